@@ -1,0 +1,9 @@
+"""The one exact kernel: find a contraction tree, turn it into a priced plan, and run that.
+
+It knows nothing of models. Variables are numbers, and a factor is a scope with an array.
+"""
+
+from pgmstudio.engine.kernel.machine import Machine, Outcome
+from pgmstudio.engine.kernel.plan import Plan, Problem
+
+__all__ = ["Machine", "Outcome", "Plan", "Problem"]

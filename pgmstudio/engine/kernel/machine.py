@@ -1,0 +1,174 @@
+"""Running a plan. All its tensors lie in one array, and each step is bound to its views beforehand."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, PLAIN, Action, Arithmetic
+from pgmstudio.engine.kernel.plan import Plan, Scope, Step
+from pgmstudio.engine.kernel.tree import SMALL_STEP
+from pgmstudio.model.table import Floats, Indices
+
+SAFE_TOTAL = 1e-200
+"""The processor reports underflow only on this thread, not on the BLAS's others. Above this total,
+whatever was lost there is below 1e-100 of it, since no partial sum of probabilities exceeds 1."""
+
+
+class Outcome(NamedTuple):
+    log_total: float
+    """The logarithm of the sum over all variables; minus infinity only if that is truly zero."""
+    values: Floats
+    """The marginals one after another, or the flat table over the kept variables; divided by the total."""
+
+
+class Machine:
+    """Keeps its tensors between runs, and skips the large forward steps whose factors did not change."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._schedule = schedule = plan.schedule
+        self.memory = schedule.memory
+        self._small = [[s for s in level if s.products <= SMALL_STEP] for level in schedule.levels]
+        self._large = [[s for s in level if s.products > SMALL_STEP] for level in schedule.levels]
+        # The results of one level's small steps lie side by side, to be written at once.
+        order = [*range(len(plan.leaves)), schedule.seed]
+        order += [step.result for level in (*self._small, *self._large) for step in level]
+        ends = list(accumulate(schedule.entries[tensor] for tensor in order))
+        self._start = dict(zip(order, [0, *ends], strict=False))
+        self._arena = np.empty(ends[-1])
+        self._scratch = np.empty((3, schedule.scratch))
+        self._answer_cells: Indices | slice = self._cells(schedule.total)
+        if schedule.marginals:
+            self._answer_cells = np.r_[tuple(map(self._cells, schedule.marginals))]
+        self._total = self._flat(schedule.total)
+        self._inputs = [self._view(leaf, scope) for leaf, scope in enumerate(plan.problem.scopes)]
+        self._gathers = [self._gather(level) if level else None for level in self._small]
+        self._programs: dict[Arithmetic, list[tuple[int, Action]]] = {}
+        self._held: tuple[Arithmetic, Sequence[Floats], Mapping[int, Floats]] | None = None
+
+    def run(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Outcome:
+        """`factors` are arrays in the order of their scopes, the last axis fastest, and must never change.
+
+        `weights` multiply some of them along that axis.
+        """
+        log_scale = sum([math.log(max(each.tolist())) for each in weights.values()])
+        try:
+            with np.errstate(under="raise", over="raise"):
+                self._compute(PLAIN, factors, weights)
+                total = float(self._total.sum())
+                if SAFE_TOTAL < total < math.inf:
+                    return Outcome(math.log(total) + log_scale, self._arena[self._answer_cells] / total)
+        except FloatingPointError:
+            pass
+        with np.errstate(divide="ignore", under="ignore"):
+            self._compute(LOGARITHMIC, factors, weights)
+            log_total = float(np.logaddexp.reduce(self._total))
+            if log_total == -math.inf:
+                return Outcome(log_total, np.empty(0))
+            logs = self._arena[self._answer_cells] - log_total
+            # What is possible stays above zero, even if no float is small enough for it.
+            values = np.where(logs > -math.inf, np.maximum(np.exp(logs), math.ulp(0)), 0.0)
+            return Outcome(log_total + log_scale, values)
+
+    def _compute(self, arithmetic: Arithmetic, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> None:
+        held, self._held = self._held, None  # an interrupted run leaves nothing to build on
+        if held is None or held[0] is not arithmetic:
+            self._arena[: self._start[self._schedule.seed] + 1] = arithmetic.one
+            changed = set(range(len(factors)))
+            current = None
+        else:
+            changed = held[2].keys() | weights.keys()
+            if held[1] is not factors:
+                changed.update(leaf for leaf, factor in enumerate(factors) if factor is not held[1][leaf])
+            current = self._above(changed)
+        for leaf in changed:
+            target = self._inputs[leaf]
+            target[...] = arithmetic.encode(factors[leaf], weights.get(leaf)).reshape(target.shape)
+        if arithmetic not in self._programs:
+            self._programs[arithmetic] = self._bind(arithmetic)
+        for tensor, action in self._programs[arithmetic]:
+            if current is None or tensor in current:
+                action()
+        self._held = arithmetic, factors, weights
+
+    def _above(self, leaves: set[int]) -> set[int]:
+        """The forward tensors that depend on these leaves, and -1, which stands for all other steps."""
+        stale, consumer = {-1}, self._schedule.consumer
+        for tensor in leaves if self._schedule.scratch else ():
+            while tensor not in stale:
+                stale.add(tensor)
+                tensor = consumer.get(tensor, -1)
+        return stale
+
+    def _cells(self, tensor: int) -> slice:
+        return slice(self._start[tensor], self._start[tensor] + self._schedule.entries[tensor])
+
+    def _flat(self, tensor: int) -> Floats:
+        return self._arena[self._cells(tensor)]
+
+    def _view(self, tensor: int, order: Scope) -> Floats:
+        axes, sizes = self._schedule.axes[tensor], self._schedule.problem.sizes
+        return self._flat(tensor).reshape([sizes[v] for v in axes]).transpose([axes.index(v) for v in order])
+
+    def _gather(self, steps: list[Step]) -> tuple[Indices, Indices, Floats]:
+        """For all products of these steps: where the two operands are, and which result cell they add to."""
+        axes, sizes, start = self._schedule.axes, self._schedule.problem.sizes, self._start
+        patterns = []
+        for step in steps:
+            grid = step.inner + axes[step.result]
+            left, right = tuple(map(grid.index, axes[step.left])), tuple(map(grid.index, axes[step.right]))
+            patterns.append(_pattern(tuple([sizes[v] for v in grid]), left, right, len(step.inner)))
+        first, last = start[steps[0].result], steps[-1].result
+        offsets = np.array([(start[s.left], start[s.right], start[s.result] - first) for s in steps]).T
+        cells = np.concatenate(patterns, axis=1) + offsets.repeat([s.products for s in steps], axis=1)
+        cells = np.ascontiguousarray(cells)
+        return cells[:2], cells[2], self._arena[first : start[last] + self._schedule.entries[last]]
+
+    def _bind(self, arithmetic: Arithmetic) -> list[tuple[int, Action]]:
+        program: list[tuple[int, Action]] = []
+        for gather, large in zip(self._gathers, self._large, strict=True):
+            if gather is not None:
+                program.append((-1, partial(_run_small_steps, arithmetic, self._arena, *gather)))
+            for step in large:
+                key = step.result if step.result <= self._schedule.total else -1
+                program += [(key, action) for action in self._bind_large(step, arithmetic)]
+        return program
+
+    def _bind_large(self, step: Step, arithmetic: Arithmetic) -> list[Action]:
+        before: list[Action] = []
+        after: list[Action] = []
+        size, matrices = self._schedule.size, []
+        parts = (step.rows, step.inner), (step.inner, step.columns), (step.rows, step.columns)
+        for tensor, (first, second), scratch in zip(step[:3], parts, self._scratch, strict=True):
+            axes, shape = self._schedule.axes[tensor], (size(step.batch), size(first), size(second))
+            if axes == step.batch + first + second:
+                matrices.append(self._flat(tensor).reshape(shape))
+            elif axes == step.batch + second + first:
+                matrices.append(self._flat(tensor).reshape(shape[0], shape[2], shape[1]).swapaxes(1, 2))
+            else:
+                home = self._view(tensor, step.batch + first + second)
+                away = scratch[: home.size].reshape(home.shape)
+                matrices.append(away.reshape(shape))
+                if tensor == step.result:
+                    after.append(partial(np.copyto, home, away))
+                else:
+                    before.append(partial(np.copyto, away, home))
+        return [*before, arithmetic.matrix_product(*matrices), *after]
+
+
+def _run_small_steps(arithmetic: Arithmetic, arena: Floats, pairs: Indices, targets: Indices, out: Floats) -> None:
+    out[:] = arithmetic.sum_products(arena.take(pairs), targets, len(out))
+
+
+@lru_cache(maxsize=4096)
+def _pattern(shape: Scope, left: Scope, right: Scope, summed: int) -> Indices:
+    """For each point of a grid, its cell in three tensors whose axes are some of the grid's."""
+    cells = np.empty((3, *shape), dtype=np.intp)
+    for row, axes in enumerate((left, right, range(summed, len(shape)))):
+        own = np.arange(math.prod([shape[axis] for axis in axes])).reshape([shape[axis] for axis in axes])
+        spread = [size if axis in axes else 1 for axis, size in enumerate(shape)]
+        cells[row] = own.transpose(sorted(range(len(axes)), key=axes.__getitem__)).reshape(spread)
+    return cells.reshape(3, -1)

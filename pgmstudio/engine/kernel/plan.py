@@ -1,0 +1,166 @@
+"""A plan: the matrix products of a forward and a backward pass, priced before anything is allocated."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pgmstudio.engine.kernel.search import greedy_tree, quick_tree
+from pgmstudio.engine.kernel.tree import SMALL_STEP, Tree
+
+Scope = tuple[int, ...]
+
+# Nanoseconds that the searches take, roughly. Counting work, not time, makes plans repeatable.
+ANNEALING_MOVE_COST = 6000
+GREEDY_TRIAL_COST_PER_FACTOR = 8000
+LONGEST_SEARCH = 1e9
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Sum the product of factors with these scopes over all variables but `keep`; or find `marginals`."""
+
+    scopes: tuple[Scope, ...]
+    sizes: tuple[int, ...]
+    marginals: Scope = ()
+    keep: Scope = ()
+
+
+class Step(NamedTuple):
+    """result[batch, rows, columns] = the sum over inner of left[batch, rows, inner] right[batch, inner, columns]."""
+
+    left: int
+    right: int
+    result: int
+    batch: Scope
+    rows: Scope
+    inner: Scope
+    columns: Scope
+    products: int
+
+
+class Plan:
+    """Tensors are numbered: the factors, factors of ones, the tree's inner nodes, then the backward pass."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        uses = Counter(variable for scope in (*problem.scopes, problem.keep) for variable in scope)
+        # A factor of ones for each variable that only one factor has makes every sum part of a matrix product.
+        ones = [(variable,) for variable, count in uses.items() if count == 1]
+        self.leaves: list[Scope] = [*problem.scopes, *ones]
+        self.leaves += [()] * (2 - len(self.leaves))
+        self.tree = quick_tree(self.leaves, problem.sizes, problem.keep)
+        self.cost = self.tree.cost()
+        """About how many nanoseconds a run takes."""
+
+    def improve(self, runs: float) -> None:
+        """Search on for about as long as so many runs would take."""
+        self.__dict__.pop("schedule", None)
+        problem = self.problem
+        effort = min(self.cost * runs, LONGEST_SEARCH)
+        if trials := min(int(effort / 4 / GREEDY_TRIAL_COST_PER_FACTOR / len(self.leaves)), 64):
+            rival = greedy_tree(self.leaves, problem.sizes, problem.keep, trials)
+            self.tree = min(self.tree, rival, key=Tree.cost)
+        effort = min(self.tree.cost() * runs, LONGEST_SEARCH)
+        if (moves := int(effort * 3 / 4 / ANNEALING_MOVE_COST)) > 5 * len(self.leaves):
+            self.tree.anneal(moves)
+        if runs > 1:
+            self.tree.flatten()
+        self.cost = self.tree.cost()
+
+    @cached_property
+    def schedule(self) -> "Schedule":
+        return Schedule(self.problem, self.tree)
+
+
+class Schedule:
+    """The steps in levels, each level needing only those before it, and the order of each tensor's axes."""
+
+    def __init__(self, problem: Problem, tree: Tree) -> None:
+        self.problem = problem
+        self.total = tree.root
+        self.axes: list[Scope] = [()] * len(tree.legs)
+        self.entries = [tree.size(legs) for legs in tree.legs]
+        self.consumer: dict[int, int] = {}
+        """For each tensor of the forward pass, the one that is made from it."""
+        self.seed = self._new_tensor(())
+        """The derivative of the total by itself, 1."""
+        forward = self._forward(tree)
+        self.marginals: list[int] = []
+        self.levels = self._in_levels([*reversed(forward.values()), *self._backward(tree, forward)])
+        large = [step for level in self.levels for step in level if step.products > SMALL_STEP]
+        self.scratch = max((self.entries[tensor] for step in large for tensor in step[:3]), default=0)
+        gathered = sum(step.products for level in self.levels for step in level if step.products <= SMALL_STEP)
+        # Besides the tensors: three scratch areas, as much again for logarithms, indices, and the answer.
+        self.memory = 8 * (sum(self.entries) + 6 * self.scratch + 6 * gathered + 2 * self.entries[self.total])
+        """The most bytes that a run needs."""
+
+    def size(self, variables: Scope) -> int:
+        return math.prod(map(self.problem.sizes.__getitem__, variables))
+
+    def _new_tensor(self, axes: Scope) -> int:
+        self.axes.append(axes)
+        self.entries.append(self.size(axes))
+        return len(self.axes) - 1
+
+    def _forward(self, tree: Tree) -> dict[int, Step]:
+        """Each tensor is laid out for the step that reads it, so that only results are ever rearranged."""
+        steps = {}
+        self.axes[tree.root] = self.problem.keep
+        for node in tree.top_down():
+            left, right = tree.children[node]
+            wanted = self.axes[node]
+            if wanted and wanted[-1] not in tree.legs[right]:
+                left, right = right, left  # the result's fastest axis stays the fastest
+            a, b = tree.legs[left], tree.legs[right]
+            batch = tuple([v for v in wanted if v in a and v in b])
+            rows, columns = tuple([v for v in wanted if v not in b]), tuple([v for v in wanted if v not in a])
+            inner = tuple(sorted((a & b) - tree.legs[node]))
+            self.axes[left], self.axes[right] = batch + rows + inner, batch + inner + columns
+            self.consumer[left] = self.consumer[right] = node
+            products = self.entries[node] * self.size(inner)
+            steps[node] = Step(left, right, node, batch, rows, inner, columns, products)
+        return steps
+
+    def _backward(self, tree: Tree, forward: dict[int, Step]) -> list[Step]:
+        """A variable's marginal is the smallest tensor that has it, times the total's derivative by that."""
+        if not self.problem.marginals:
+            return []
+        smallest: dict[int, int] = {}
+        for tensor in sorted(range(tree.root), key=self.entries.__getitem__, reverse=True):
+            smallest.update(dict.fromkeys(tree.legs[tensor], tensor))
+        needed = {tree.root}
+        for variable in self.problem.marginals:
+            tensor = smallest[variable]
+            while tensor not in needed:
+                needed.add(tensor)
+                tensor = self.consumer[tensor]
+
+        derivative, steps = {tree.root: self.seed}, []
+        for node, (left, right, _, batch, rows, inner, columns, products) in forward.items():
+            for child in needed.intersection((left, right)):
+                below = forward.get(child)
+                axes = below.batch + below.rows + below.columns if below else self.axes[child]
+                derivative[child] = result = self._new_tensor(axes)
+                if child == left:
+                    steps.append(Step(derivative[node], right, result, batch, rows, columns, inner, products))
+                else:
+                    steps.append(Step(left, derivative[node], result, batch, inner, rows, columns, products))
+        for variable in self.problem.marginals:
+            tensor, result = smallest[variable], self._new_tensor((variable,))
+            others = tuple([v for v in self.axes[tensor] if v != variable])
+            steps.append(Step(tensor, derivative[tensor], result, (variable,), (), others, (), self.entries[tensor]))
+            self.marginals.append(result)
+        return steps
+
+    def _in_levels(self, steps: list[Step]) -> list[list[Step]]:
+        ready = [0] * len(self.axes)
+        levels: list[list[Step]] = []
+        for step in steps:
+            level = max(ready[step.left], ready[step.right])
+            if level == len(levels):
+                levels.append([])
+            levels[level].append(step)
+            ready[step.result] = level + 1
+        return levels

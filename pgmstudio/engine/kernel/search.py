@@ -1,0 +1,113 @@
+"""Finding a cheap contraction tree."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import cotengrust
+
+from pgmstudio.engine.kernel.tree import Tree
+from pgmstudio.model.errors import TooLarge
+
+Scopes = Sequence[Sequence[int]]
+
+CROWDED = 40
+"""A variable with more neighbours waits its turn unscored: scoring takes the square of their number."""
+
+
+HOPELESS = 2**47
+"""A table of so many entries takes a petabyte. Giving up there keeps a refusal quick."""
+
+
+def quick_tree(scopes: Scopes, sizes: Sequence[int], keep: Sequence[int]) -> Tree:
+    """By variable elimination, least weighted fill-in first."""
+    tree = Tree(scopes, sizes, keep)
+    holders: dict[int, set[int]] = defaultdict(set)
+    for leaf, scope in enumerate(scopes):
+        for variable in scope:
+            holders[variable].add(leaf)
+    loose = set(range(len(scopes)))
+    for variable in _min_fill_order(scopes, sizes, keep):
+        if bucket := sorted(holders.pop(variable)):
+            for node in bucket:
+                for other in tree.legs[node] - {variable}:
+                    holders[other].discard(node)
+            joined = _join_all(tree, bucket)
+            if tree.size(tree.legs[joined]) > HOPELESS:
+                raise TooLarge("An exact answer would need more than a petabyte of memory.")
+            for other in tree.legs[joined]:
+                holders[other].add(joined)
+            loose.difference_update(bucket)
+            loose.add(joined)
+    _join_all(tree, sorted(loose))
+    return tree
+
+
+def greedy_tree(scopes: Scopes, sizes: Sequence[int], keep: Sequence[int], trials: int) -> Tree:
+    """The best of several randomised greedy searches, which often beat elimination on wide networks."""
+    letter = {variable: chr(0x10000 + variable) for scope in scopes for variable in scope}
+    path, _ = cotengrust.optimize_random_greedy_track_flops(
+        [[letter[variable] for variable in scope] for scope in scopes],
+        [letter[variable] for variable in keep],
+        {symbol: sizes[variable] for variable, symbol in letter.items()},
+        ntrials=trials,
+        seed=0,
+        simplify=False,
+        use_ssa=True,
+    )
+    tree = Tree(scopes, sizes, keep)
+    for left, right in path:
+        tree.join(left, right)
+    return tree
+
+
+def _join_all(tree: Tree, nodes: list[int]) -> int:
+    """Small factors first; equal ones pair off, so that a hub's children make a shallow tree."""
+    while len(nodes) > 6:
+        nodes = sorted(nodes, key=lambda node: (tree.size(tree.legs[node]), sorted(tree.legs[node])))
+        half = len(nodes) // 4 * 2
+        nodes[:half] = [tree.join(*nodes[at : at + 2]) for at in range(0, half, 2)]
+    while len(nodes) > 2:
+        pair = min(combinations(nodes, 2), key=lambda pair: tree.size(tree.legs[pair[0]] | tree.legs[pair[1]]))
+        nodes = [*(node for node in nodes if node not in pair), tree.join(*pair)]
+    return tree.join(*nodes) if len(nodes) == 2 else nodes[0]
+
+
+def _min_fill_order(scopes: Scopes, sizes: Sequence[int], keep: Sequence[int]) -> Iterator[int]:
+    neighbours: dict[int, set[int]] = defaultdict(set)
+    for scope in scopes:
+        for variable in scope:
+            neighbours[variable].update(scope)
+    for variable, others in neighbours.items():
+        others.discard(variable)
+    size = sizes.__getitem__
+
+    def score(variable: int) -> tuple[float, int]:
+        others = neighbours[variable]
+        if len(others) > CROWDED:
+            return math.inf, len(others)
+        fill = sum([size(a) * (sum(map(size, others - neighbours[a])) - size(a)) for a in others])
+        return fill, math.prod(map(size, others))
+
+    scores = {variable: score(variable) for variable in neighbours.keys() - keep}
+    heap = sorted((value, variable) for variable, value in scores.items())
+    while heap:
+        value, variable = heapq.heappop(heap)
+        if scores.get(variable) != value:
+            continue
+        del scores[variable]
+        yield variable
+        others = neighbours.pop(variable)
+        touched = set(others)
+        for a in others:
+            neighbours[a].discard(variable)
+            added = others - neighbours[a] - {a}
+            neighbours[a] |= added
+            for b in added if len(others) <= CROWDED else ():
+                touched |= neighbours[a] & neighbours[b]
+        for other in touched:
+            if other in scores and scores[other] != (value := score(other)):
+                scores[other] = value
+                heapq.heappush(heap, (value, other))

@@ -1,0 +1,76 @@
+"""Bytes to and from the disk. A file is replaced whole or not at all."""
+
+import gzip
+import hashlib
+import os
+import secrets
+import shutil
+import zlib
+from pathlib import Path
+
+from pgmstudio.model import limits
+from pgmstudio.model.errors import FileError, TooLarge
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content, decompressed if it is gzip."""
+    limit = limits.FILE_BYTES
+    try:
+        limits.require(path.stat().st_size, limit, path.name, "bytes")
+        with path.open("rb") as file:
+            source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            chunks: list[bytes] = []
+            while chunk := source.read(2**22):
+                chunks.append(chunk)
+                if len(chunks) * 2**22 > limit + 2**22:
+                    raise TooLarge(f"{path.name} holds more than {limit:,} bytes, which is the limit.")
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise FileError(f"{path.name}: The gzip data is damaged or cut short ({error}).") from None
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from None
+    return b"".join(chunks)
+
+
+def decode(data: bytes) -> str:
+    """Text from bytes in whatever encoding they were saved, with plain line ends."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        import chardet
+
+        text = data.decode(chardet.detect(data, max_bytes=2**22)["encoding"] or "latin-1", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    target = path.resolve()  # write through a symbolic link, not over it
+    temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    try:
+        if target.exists() and not target.is_file() and not target.is_dir():
+            target.write_bytes(data)  # a pipe or a device cannot be swapped
+            return
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(0, "The file is read-only")
+        try:
+            with temporary.open("xb") as file:
+                if target.is_file():
+                    shutil.copymode(target, temporary)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def fingerprint(path: Path) -> str | None:
+    """What tells whether another program has changed a file; None if there is none to read."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None

@@ -1,0 +1,101 @@
+"""Loading and saving a model in any format: read by content, written by extension."""
+
+import gzip
+import os
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pgmstudio.formats import bif_reader, bif_writer, disk, project
+from pgmstudio.model import limits
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import FileError, listed
+
+
+class LossWarning(UserWarning):
+    """A file lacks something that the model has, or the reverse."""
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    extensions: tuple[str, ...]
+    signature: str
+    """A pattern that is found in any such file."""
+    read: Callable[[str], tuple[Model, list[str]]]
+    write: Callable[[Model], tuple[bytes, list[str]]]
+
+
+PROJECT = Format("PGM Studio project", (".pgms", ".json"), r"\A\s*\{", project.read, project.write)
+BIF = Format(
+    "Bayesian Interchange Format",
+    (".bif",),
+    r"(?im)(?:^|\*/)[ \t]*(?:network|variable)\b[^{<\n]*+\s*\{",
+    bif_reader.read,
+    bif_writer.write,
+)
+FORMATS = [PROJECT, BIF]
+
+
+class Opened(NamedTuple):
+    model: Model
+    losses: list[str]
+    is_project: bool
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read a model in any supported format, gzip too. Whatever it cannot keep is told in a LossWarning."""
+    opened = read_file(Path(path))
+    _warn(opened.losses)
+    return opened.model
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write in the format that the extension names. Whatever that cannot hold is told in a LossWarning."""
+    _warn(write_file(model, Path(path)))
+
+
+def read_file(path: Path) -> Opened:
+    text = disk.decode(disk.read_bytes(path))
+    found = next((each for each in FORMATS if re.search(each.signature, text)), None)
+    if found is None:
+        known = listed([each.title for each in FORMATS])
+        cause = f"It is in no format that PGM Studio reads: {known}." if text.strip() else "The file is empty."
+        raise FileError(f"{path.name}: {cause}")
+    try:
+        return Opened(*found.read(text), found is PROJECT)
+    except FileError as error:
+        raise FileError(f"{path.name}{',' if str(error).startswith('line ') else ':'} {error}") from None
+
+
+def write_file(model: Model, path: Path) -> list[str]:
+    """Returns a sentence for each thing that the file loses or renames."""
+    found = format_for(path)
+    if found is None:
+        known = ", ".join(extension for each in FORMATS for extension in each.extensions)
+        raise FileError(f"{path.name}: The extension must be one of {known}, with or without .gz after it.")
+    try:
+        data, losses = found.write(model)
+    except UnicodeEncodeError:
+        raise FileError(f"{path.name} cannot be written: a name or a note is not valid Unicode.") from None
+    limits.require(len(data), limits.FILE_BYTES, path.name, "bytes")  # never write what cannot be opened
+    disk.write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
+    return losses
+
+
+def format_for(path: Path) -> Format | None:
+    name = path.name.lower().removesuffix(".gz")
+    return next((each for each in FORMATS if name.endswith(each.extensions)), None)
+
+
+def stem(path: Path) -> str:
+    """The file's name without its extensions."""
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def _warn(losses: list[str]) -> None:
+    if losses:
+        warnings.warn("\n".join(losses), LossWarning, stacklevel=3)

@@ -1,0 +1,1 @@
+"""Questions about structure alone. They need no numbers."""

@@ -1,0 +1,52 @@
+"""Edits: each takes a model and returns a new one that shares whatever did not change."""
+
+from pgmstudio.model.edits.arrows import add_arrow, remove_arrow, reorder_parents
+from pgmstudio.model.edits.evidence import clear_evidence, set_finding, toggle_excluded, toggle_finding
+from pgmstudio.model.edits.looks import add_note, bend_arrow, move, place, set_color, set_note_text
+from pgmstudio.model.edits.nodes import add_node, describe_node, rename_node, unused_name
+from pgmstudio.model.edits.parts import extract, paste, remove
+from pgmstudio.model.edits.states import add_state, merge_states, remove_state, rename_state, reorder_states
+from pgmstudio.model.edits.tables import (
+    accept_rows,
+    make_random,
+    make_uniform,
+    normalise_rows,
+    remove_table,
+    set_cells,
+    set_table,
+)
+
+__all__ = [
+    "accept_rows",
+    "add_arrow",
+    "add_node",
+    "add_note",
+    "add_state",
+    "bend_arrow",
+    "clear_evidence",
+    "describe_node",
+    "extract",
+    "make_random",
+    "make_uniform",
+    "merge_states",
+    "move",
+    "normalise_rows",
+    "paste",
+    "place",
+    "remove",
+    "remove_arrow",
+    "remove_state",
+    "remove_table",
+    "rename_node",
+    "rename_state",
+    "reorder_parents",
+    "reorder_states",
+    "set_cells",
+    "set_color",
+    "set_finding",
+    "set_note_text",
+    "set_table",
+    "toggle_excluded",
+    "toggle_finding",
+    "unused_name",
+]

@@ -1,0 +1,76 @@
+"""Edits that change the picture and no number."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pgmstudio.model import limits
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import InvalidModel
+from pgmstudio.model.looks import Arrow, Note, Point, Selection
+
+COLOR_PATTERN = "^#[0-9a-fA-F]{6}$"
+LARGEST_BEND = 2.0
+
+
+def with_looks(model: Model, **changes: Any) -> Model:
+    return replace(model, looks=replace(model.looks, **changes))
+
+
+def tidy(point: Point) -> Point:
+    """Within bounds, and short in a file."""
+    x, y = (round(max(-limits.COORDINATE, min(limits.COORDINATE, value)), 2) + 0.0 for value in map(float, point))
+    return x, y
+
+
+def place(model: Model, centres: Mapping[str, Point] | Mapping[str | int, Point]) -> Model:
+    """Put nodes (by name) and notes (by number) at these centres."""
+    looks = model.looks
+    nodes = {model.variables[key].name: tidy(at) for key, at in centres.items() if isinstance(key, str)}
+    notes = {k: replace(looks.notes[k], position=tidy(at)) for k, at in centres.items() if isinstance(k, int)}
+    return with_looks(model, positions=looks.positions.updated(nodes), notes=looks.notes.updated(notes))
+
+
+def centres_of(model: Model, selection: Selection) -> dict[str | int, Point]:
+    looks = model.looks
+    centres: dict[str | int, Point] = {n: looks.positions[n] for n in selection.nodes if n in looks.positions}
+    return centres | {note: looks.notes[note].position for note in selection.notes}
+
+
+def move(model: Model, selection: Selection, dx: float, dy: float) -> Model:
+    return place(model, {key: (x + dx, y + dy) for key, (x, y) in centres_of(model, selection).items()})
+
+
+def set_color(model: Model, selection: Selection, color: str | None) -> Model:
+    """Colour nodes and notes with `#rrggbb`; None is the default colour."""
+    if color is not None and not re.fullmatch(COLOR_PATTERN, color):
+        raise InvalidModel(f"“{color}” is not a colour of the form #rrggbb.")
+    looks, names = model.looks, [model.variables[name].name for name in selection.nodes]
+    colors = looks.colors.updated(dict.fromkeys(names, color)) if color else looks.colors.without(names)
+    notes = looks.notes.updated({key: replace(looks.notes[key], color=color) for key in selection.notes})
+    return with_looks(model, colors=colors, notes=notes)
+
+
+def bend_arrow(model: Model, arrow: Arrow, bend: float) -> Model:
+    if arrow[0] not in model.variables[arrow[1]].parents:
+        raise InvalidModel(f"There is no arrow from {arrow[0]} to {arrow[1]}.")
+    bend, bends = round(max(-LARGEST_BEND, min(LARGEST_BEND, float(bend))), 3), model.looks.bends
+    return with_looks(model, bends=bends.updated({arrow: bend}) if bend else bends.without([arrow]))
+
+
+def next_note(model: Model) -> int:
+    """The number that the next note will get."""
+    return max(model.looks.notes, default=0) + 1
+
+
+def add_note(model: Model, text: str, position: Point, color: str | None = None) -> Model:
+    note = Note(text, tidy(position), color)
+    return with_looks(model, notes=model.looks.notes.updated({next_note(model): note}))
+
+
+def set_note_text(model: Model, note: int, text: str) -> Model:
+    """A note left without text goes away."""
+    notes = model.looks.notes
+    changed = notes.updated({note: replace(notes[note], text=text)}) if text.strip() else notes.without([note])
+    return with_looks(model, notes=changed)

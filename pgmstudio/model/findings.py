@@ -1,0 +1,134 @@
+"""The kinds of evidence on one variable."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from pgmstudio.model.errors import InvalidQuery, listed
+from pgmstudio.model.table import SUM_TOLERANCE
+from pgmstudio.model.variable import Variable, Variables
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    """The variable was seen in this state."""
+
+    state: str
+
+
+@dataclass(frozen=True, slots=True)
+class Intervention:
+    """The variable was forced into this state, whatever its parents."""
+
+    state: str
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Excluded:
+    """The variable is in none of these states."""
+
+    states: tuple[str, ...]
+
+    def __init__(self, *states: str) -> None:
+        object.__setattr__(self, "states", tuple(map(str, states)))
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Weighted:
+    """A finding with a number for each state, in the order of the states."""
+
+    weights: tuple[float, ...]
+
+    def __init__(self, weights: Iterable[float]) -> None:
+        try:
+            if isinstance(weights, Mapping | str):
+                raise TypeError
+            object.__setattr__(self, "weights", tuple(map(float, weights)))
+        except (TypeError, ValueError):
+            raise InvalidQuery(f"{type(self).__name__} takes a list with a number for each state.") from None
+
+
+class Likelihood(Weighted):
+    """Something was seen that has these probabilities under the variable's states."""
+
+    __slots__ = ()
+
+
+class FixedProbability(Weighted):
+    """The variable has this distribution after all other findings (Jeffrey's rule)."""
+
+    __slots__ = ()
+
+
+Finding = Observed | Intervention | Excluded | Likelihood | FixedProbability
+Evidence = Mapping[str, Finding]
+
+
+def as_finding(variable: Variable, value: object) -> Finding:
+    """A checked finding, from a finding or the name of a state. A number is a name, never a position."""
+    if isinstance(value, str | int | float | np.generic):
+        value = Observed(str(value))
+    match value:
+        case Observed(state) | Intervention(state):
+            variable.position(state)
+            return value
+        case Excluded(states):
+            positions = sorted({variable.position(state) for state in states})
+            if not 0 < len(positions) < len(variable.states):
+                raise InvalidQuery(f"Exclude at least one state of {variable.name}, but not all of them.")
+            return Excluded(*(variable.states[position] for position in positions))
+        case Likelihood() | FixedProbability():
+            _check_weights(variable, value)
+            return value
+    raise InvalidQuery(
+        f"The evidence on {variable.name} must be a state's name, Excluded(...), Likelihood([...]) "
+        f"or FixedProbability([...]), not {type(value).__name__}."
+    )
+
+
+def as_evidence(variables: Variables, values: Mapping[str, object]) -> dict[str, Finding]:
+    """Checked findings; None and NaN stand for no finding."""
+    evidence = {}
+    for name, value in values.items():
+        variable = variables[name]
+        if value is not None and not (isinstance(value, float) and math.isnan(value)):
+            evidence[name] = as_finding(variable, value)
+    return evidence
+
+
+def _check_weights(variable: Variable, finding: Weighted) -> None:
+    weights, name = finding.weights, variable.name
+    if len(weights) != len(variable.states):
+        raise InvalidQuery(f"{name} has {len(variable.states)} states, but {len(weights)} numbers were given.")
+    if not all(0 <= weight < math.inf for weight in weights) or not any(weights):
+        raise InvalidQuery(f"The numbers for {name} must be finite, not negative, and not all zero.")
+    if isinstance(finding, FixedProbability) and abs(sum(weights) - 1) > SUM_TOLERANCE:
+        raise InvalidQuery(f"The fixed probabilities of {name} sum to {sum(weights):.7g}, not 1.")
+
+
+def state_weights(variable: Variable, finding: Finding) -> list[float]:
+    """The finding as a number for each state."""
+    match finding:
+        case Observed(state) | Intervention(state):
+            return [float(each == state) for each in variable.states]
+        case Excluded(states):
+            return [float(each not in states) for each in variable.states]
+    return list(finding.weights)
+
+
+def describe(name: str, finding: Finding) -> str:
+    match finding:
+        case Observed(state):
+            return f"{name} = {state}"
+        case Intervention(state):
+            return f"do({name} = {state})"
+        case Excluded(states):
+            return f"{name} ≠ {', '.join(states)}"
+    kind = "likelihood" if isinstance(finding, Likelihood) else "fixed at"
+    return f"{name} {kind} {' : '.join(f'{weight:.6g}' for weight in finding.weights)}"
+
+
+def describe_all(evidence: Evidence) -> str:
+    return listed([describe(name, finding) for name, finding in evidence.items()], most=len(evidence))

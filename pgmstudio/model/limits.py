@@ -1,0 +1,26 @@
+"""Stated limits. Input past one is refused before anything is allocated for it."""
+
+from pgmstudio.model.errors import TooLarge
+
+FILE_BYTES = 600_000_000
+TABLE_ENTRIES = 10_000_000
+MODEL_ENTRIES = 20_000_000
+NODES = 100_000
+STATES = 10_000
+LATEX_CHARACTERS = 500
+COORDINATE = 10_000_000
+
+
+def require(amount: int, limit: int, subject: str, unit: str) -> None:
+    if amount > limit:
+        figure = f"{amount:,}" if amount < 10**15 else f"about 10^{round(amount.bit_length() * 0.30103)}"
+        raise TooLarge(f"{subject} would have {figure} {unit}; the limit is {limit:,}.")
+
+
+def require_table(name: str, entries: int) -> None:
+    require(entries, TABLE_ENTRIES, f"The table of {name}", "entries")
+
+
+def require_model(nodes: int, entries: int) -> None:
+    require(nodes, NODES, "The model", "nodes")
+    require(entries, MODEL_ENTRIES, "The model", "table entries")

@@ -1,0 +1,59 @@
+"""How a model is drawn. Nothing here affects a number."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pgmstudio.model.frozen import FrozenMap
+
+Point = tuple[float, float]
+Arrow = tuple[str, str]
+View = Literal["bars", "notation"]
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Free text on the canvas, centred on its position."""
+
+    text: str
+    position: Point
+    color: str | None = None
+
+
+@dataclass(frozen=True)
+class Looks:
+    view: View = "bars"
+    spread: float = 1.0
+    """How far the positions were stretched to make room in this view; leaving the view takes it back."""
+    positions: FrozenMap[str, Point] = field(default_factory=FrozenMap)
+    """The centres of the nodes, y downwards."""
+    colors: FrozenMap[str, str] = field(default_factory=FrozenMap)
+    bends: FrozenMap[Arrow, float] = field(default_factory=FrozenMap)
+    """How far the middle of an arrow lies to the right of the straight line, as a share of its length."""
+    notes: FrozenMap[int, Note] = field(default_factory=FrozenMap)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some parts of a diagram."""
+
+    nodes: tuple[str, ...] = ()
+    arrows: tuple[Arrow, ...] = ()
+    notes: tuple[int, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.nodes) + len(self.arrows) + len(self.notes)
+
+    def __or__(self, other: "Selection") -> "Selection":
+        return Selection(
+            tuple(dict.fromkeys(self.nodes + other.nodes)),
+            tuple(dict.fromkeys(self.arrows + other.arrows)),
+            tuple(dict.fromkeys(self.notes + other.notes)),
+        )
+
+    def __sub__(self, other: "Selection") -> "Selection":
+        gone = {*other.nodes, *other.arrows, *other.notes}
+        return Selection(
+            tuple(node for node in self.nodes if node not in gone),
+            tuple(arrow for arrow in self.arrows if arrow not in gone),
+            tuple(note for note in self.notes if note not in gone),
+        )
