@@ -27,7 +27,8 @@ def fit(network: Network, weights: Weights, fixed: Weights, evidence: Evidence, 
     for name, wanted in fixed.items():
         if (ruled_out := (wanted > 0) & (by_kernel({}, name) == 0)).any():
             raise explain_impossible(network, weights | {name: 1.0 * ruled_out}, evidence, limit)
-    marginal, sweeps = by_kernel, 200
+    marginal: Marginal = by_kernel
+    sweeps = 200
     if len(fixed) in range(2, 13) and math.prod(map(len, fixed.values())) <= SMALL_JOINT:
         table = exact.joint(network, weights, list(fixed), limit).values
         if table[table > 0].min() > 1e-100:

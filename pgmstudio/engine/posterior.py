@@ -58,6 +58,10 @@ class Posterior(Mapping[str, Marginal]):
             raise missing_numbers(self._variables, "P(evidence)", self.waiting.evidence)
         return self._log_evidence
 
+    def packed(self) -> tuple[Mapping[str, slice], Floats]:
+        """All marginals in one array, and where each is in it."""
+        return self._cells, self._values
+
     def __getitem__(self, name: str) -> Marginal:
         variable = self._variables[name]
         if name not in self._cells:

@@ -86,12 +86,7 @@ def _left_out(model: Model) -> list[str]:
         return [name for name, variable in model.variables.items() if test(variable)]
 
     looks = model.looks
-    parts = {
-        "the evidence": model.evidence,
-        "colours": looks.colors,
-        "bends": looks.bends,
-        "text notes": looks.notes,
-    }
+    parts = {"the evidence": model.evidence, "colours": looks.colors, "bends": looks.bends, "text notes": looks.notes}
     sentences = {
         "BIF has no place for {}.": [name for name, part in parts.items() if part],
         "The placeholder rows of {} are written as ordinary numbers.": having(

@@ -27,11 +27,11 @@ def to_csv_file(rows: Rows) -> bytes:
     return to_delimited(rows, ",").encode("utf-8-sig")
 
 
-def to_html(header: Sequence[str], rows: Rows) -> str:
+def to_html(header: Sequence[str], rows: Rows, decimal_point: str = ".") -> str:
     def cell(value: Cell) -> str:
         if isinstance(value, str):
             return f"<td>{html.escape(_guard(value))}</td>"
-        return f'<td align="right">{value:.6g}</td>'
+        return f'<td align="right">{value:.6g}</td>'.replace(".", decimal_point)
 
     head = "".join(f"<th>{html.escape(_guard(title))}</th>" for title in header)
     body = "".join(f"<tr>{''.join(map(cell, row))}</tr>\n" for row in rows)

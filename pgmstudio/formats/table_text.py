@@ -41,7 +41,9 @@ def split_cells(text: str) -> Grid:
         grid = [re.sub(r"\s+(?=[%/])|(?<=/)\s+", "", line).split() for line in text.splitlines()]
     else:
         try:
-            grid = [[unguard(cell).strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=delimiter)]
+            grid = [
+                [unguard(cell).strip() for cell in row] for row in csv.reader(io.StringIO(text), delimiter=delimiter)
+            ]
         except csv.Error as error:
             raise InvalidModel(f"The clipboard does not hold a table ({error}).") from None
     grid = [row for row in grid if any(row)]

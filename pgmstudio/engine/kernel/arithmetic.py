@@ -53,7 +53,7 @@ class Logarithmic:
 
     def _matrix_product(self, left: Floats, right: Floats, out: Floats) -> None:
         """A product of scaled rows and columns, with the few entries that came out too small done again."""
-        row_scale, column_scale = _scale(left.max(axis=2, keepdims=True)), _scale(right.max(axis=1, keepdims=True))
+        row_scale, column_scale = (_scale(left.max(axis=2, keepdims=True)), _scale(right.max(axis=1, keepdims=True)))
         scaled_left, scaled_right = left - row_scale, right - column_scale
         np.matmul(np.exp(scaled_left, out=scaled_left), np.exp(scaled_right, out=scaled_right), out=out)
         doubtful = out < self.TRUSTED

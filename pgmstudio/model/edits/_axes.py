@@ -11,11 +11,7 @@ from pgmstudio.model.table import SUM_TOLERANCE, Table
 
 
 def regroup(
-    table: Table,
-    sizes: Sequence[int],
-    axis: int,
-    groups: Sequence[Sequence[int]],
-    weights: ArrayLike | None = None,
+    table: Table, sizes: Sequence[int], axis: int, groups: Sequence[Sequence[int]], weights: ArrayLike | None = None
 ) -> Table:
     """Give the parent at `axis` a state for each group of its old states.
 

@@ -51,12 +51,7 @@ def rename_nodes(model: Model, names: Mapping[str, str]) -> Model:
 
 
 def describe_node(
-    model: Model,
-    name: str,
-    *,
-    label: str | None = None,
-    label_is_latex: bool | None = None,
-    notes: str | None = None,
+    model: Model, name: str, *, label: str | None = None, label_is_latex: bool | None = None, notes: str | None = None
 ) -> Model:
     """Set whichever of these is given."""
     old = model.variables[name]

@@ -44,8 +44,7 @@ def extract(model: Model, selection: Selection, priors: Priors | None = None) ->
 def paste(model: Model, part: Model, offset: Point = (0, 0)) -> tuple[Model, Selection]:
     """Add another model's contents under unused names. Also returns what was added."""
     limits.require_model(
-        len(model.variables) + len(part.variables),
-        model.variables.table_entries() + part.variables.table_entries(),
+        len(model.variables) + len(part.variables), model.variables.table_entries() + part.variables.table_entries()
     )
     taken, names = {*model.variables, *part.variables}, {}
     for name in part.variables:

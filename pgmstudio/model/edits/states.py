@@ -11,15 +11,8 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.edits._axes import regroup
 from pgmstudio.model.edits.evidence import set_finding
 from pgmstudio.model.errors import InvalidModel
-from pgmstudio.model.findings import (
-    Excluded,
-    Finding,
-    FixedProbability,
-    Intervention,
-    Likelihood,
-    Observed,
-)
-from pgmstudio.model.table import Table
+from pgmstudio.model.findings import Excluded, Finding, FixedProbability, Intervention, Likelihood, Observed
+from pgmstudio.model.table import SUM_TOLERANCE, Table
 from pgmstudio.model.variable import Discrete, Variable
 
 Groups = Sequence[tuple[str, Sequence[int]]]
@@ -85,9 +78,7 @@ def _restate(model: Model, name: str, groups: Groups, weights: ArrayLike | None 
         for child in (variables[child] for child in variables.children[name]):
             if child.distribution is not None:
                 sizes, axis = variables.parent_sizes(child.name), child.parents.index(name)
-                changed.append(
-                    replace(child, distribution=regroup(child.distribution, sizes, axis, members, weights))
-                )
+                changed.append(replace(child, distribution=regroup(child.distribution, sizes, axis, members, weights)))
     finding = model.evidence.get(name)
     return set_finding(model.with_variables(*changed), name, finding and _carry(finding, old, groups, weights))
 
@@ -95,7 +86,7 @@ def _restate(model: Model, name: str, groups: Groups, weights: ArrayLike | None 
 def _own_table(table: Table, members: list[list[int]]) -> Table:
     rows = np.stack([table.rows[:, group].sum(axis=1) for group in members], axis=1)
     lost = np.delete(table.rows, [position for group in members for position in group], axis=1).any(axis=1)
-    lost[table.draft_rows] = False  # a draft stays as typed
+    lost &= abs(table.sums - 1) <= SUM_TOLERANCE  # a draft stays as typed
     rows[lost & ~rows.any(axis=1)] = 1
     rows[lost] /= rows[lost].sum(axis=1, keepdims=True)
     return Table(rows, table.invented | lost)
@@ -114,9 +105,9 @@ def _carry(finding: Finding, old: Variable, groups: Groups, weights: ArrayLike |
     numbers = np.array(finding.weights)
     members = [list(group) for _, group in groups]
     if isinstance(finding, FixedProbability):
-        return FixedProbability(_own_table(Table([numbers]), members).rows[0]) if any(
-            numbers[group].any() for group in members
-        ) else None
+        if not any(numbers[group].any() for group in members):
+            return None
+        return FixedProbability(_own_table(Table([numbers]), members).rows[0])
     # A likelihood is one column of the table of an observed child, and is averaged like one.
     likelihood = regroup(Table(numbers[:, None]), [len(numbers)], 0, members, weights).rows[:, 0]
     return Likelihood(likelihood) if likelihood.any() else None

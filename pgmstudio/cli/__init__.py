@@ -1,0 +1,51 @@
+"""The command line. `pgmstudio [FILE...]` opens the window; a subcommand needs no display."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from pgmstudio.cli import convert, info, query, window
+from pgmstudio.model.errors import PGMError, suggestion
+from pgmstudio.version import __version__
+
+COMMANDS = {
+    "query": query.declare,
+    "info": info.declare,
+    "convert": convert.declare,
+    "self-test": window.declare_self_test,
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        if not words or not (words[0] in COMMANDS or words[0].startswith("-")):
+            return window.open_files(words, suggestion(words[0], COMMANDS) if words else "")
+        options = _parser().parse_args(words)
+        options.run(options)
+        sys.stdout.flush()
+    except PGMError as error:
+        print(f"pgmstudio: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="pgmstudio",
+        usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",
+        description="Without a command, open the window with these files.",
+    )
+    parser.add_argument("--version", action="version", version=f"PGM Studio {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="pgmstudio", required=True)
+    for name, declare in COMMANDS.items():
+        declare(commands.add_parser(name, help=declare.__doc__, description=declare.__doc__))
+    return parser

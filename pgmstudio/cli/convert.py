@@ -1,0 +1,24 @@
+"""`pgmstudio convert`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pgmstudio.cli import common
+from pgmstudio.formats.files import write_file
+from pgmstudio.model.errors import FileError
+
+
+def declare(parser: ArgumentParser) -> None:
+    """Write a model in the format that the output's extension names."""
+    common.add_file(parser)
+    parser.add_argument("output", metavar="OUT", type=Path, help="the file to write; add .gz to compress it")
+    parser.set_defaults(run=run)
+
+
+def run(options: Namespace) -> None:
+    model = common.read_model(options.file)
+    if options.output.exists() and options.output.samefile(options.file):
+        raise FileError("The output is the input itself. Choose another name, so that nothing is lost.")
+    with common.progress(f"Writing {options.output.name}"):
+        losses = write_file(model, options.output)
+    common.report_losses(losses)

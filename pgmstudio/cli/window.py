@@ -1,0 +1,37 @@
+"""The two ways to start the window. Qt is imported only here, and late."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pgmstudio.model.errors import FileError, PGMError
+
+
+def open_files(names: list[str], hint: str) -> int:
+    for name in names:
+        if not Path(name).exists():
+            raise FileError(f"There is no file or command “{name}”.{hint}")
+    if not _has_display():
+        raise PGMError("The window needs a display, and none is set. See pgmstudio --help for what works without.")
+    from pgmstudio.gui import app
+
+    return app.run([Path(name) for name in names])
+
+
+def declare_self_test(parser: ArgumentParser) -> None:
+    """Check this installation by driving the real window."""
+    parser.set_defaults(run=_self_test)
+
+
+def _self_test(options: Namespace) -> None:
+    if not _has_display():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from pgmstudio.gui import self_test
+
+    self_test.run(print)
+    print("The self-test passed.")
+
+
+def _has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))

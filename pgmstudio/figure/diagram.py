@@ -1,0 +1,122 @@
+"""The shapes of one model, kept in step with it by looking at what changed."""
+
+from collections.abc import Hashable, Iterable
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from pgmstudio.figure.shapes import Bounds, Curve, Outline, curve_between, node_size, note_outline
+from pgmstudio.model.core import Model
+from pgmstudio.model.looks import Arrow, Point, Selection
+
+Key = TypeVar("Key", bound=Hashable)
+Shape = TypeVar("Shape", Outline, Curve)
+
+
+class Layer(Generic[Key, Shape]):
+    """Shapes in drawing order, with their bounds in one array for finding those in a region."""
+
+    def __init__(self, shapes: dict[Key, Shape]) -> None:
+        self.shapes: dict[Key, Shape] = shapes
+        self.keys = list(shapes)
+        self._rows = {key: row for row, key in enumerate(shapes)}
+        self.bounds = np.array([shape.bounds for shape in shapes.values()]).reshape(-1, 4)
+
+    def __getitem__(self, key: Key) -> Shape:
+        return self.shapes[key]
+
+    def __setitem__(self, key: Key, shape: Shape) -> None:
+        self.shapes[key], self.bounds[self._rows[key]] = shape, shape.bounds
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.shapes
+
+    def rows_touching(self, region: Bounds) -> list[int]:
+        left, top, right, bottom = self.bounds.T
+        hits = (left <= region[2]) & (right >= region[0]) & (top <= region[3]) & (bottom >= region[1])
+        rows: list[int] = np.flatnonzero(hits).tolist()
+        return rows
+
+    def touching(self, region: Bounds) -> list[Key]:
+        return [self.keys[row] for row in self.rows_touching(region)]
+
+    def at(self, point: Point, reach: float) -> Key | None:
+        """The topmost shape that the point is inside of, or else the nearest within reach."""
+        near = self.touching((point[0] - reach, point[1] - reach, point[0] + reach, point[1] + reach))
+        distances = {key: max(0, self.shapes[key].distance(point)) for key in reversed(near)}
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest is not None and distances[nearest] <= reach else None
+
+
+class Diagram:
+    def __init__(self, model: Model | None = None) -> None:
+        self.model = Model()
+        self.nodes: Layer[str, Outline] = Layer({})
+        self.arrows: Layer[Arrow, Curve] = Layer({})
+        self.notes: Layer[int, Outline] = Layer({})
+        if model is not None:
+            self.follow(model)
+
+    def follow(self, model: Model) -> None:
+        old, self.model = self.model, model
+        looks, variables = model.looks, model.variables
+        if looks.notes is not old.looks.notes:
+            same = {key for key, note in looks.notes.items() if note is old.looks.notes.get(key)}
+            self.notes = Layer({k: self.notes[k] if k in same else note_outline(n) for k, n in looks.notes.items()})
+        if variables is old.variables and looks is old.looks:
+            return
+        before, positions = old.variables if looks.view == old.looks.view else {}, old.looks.positions
+        edited = [name for name, variable in variables.items() if variable is not before.get(name)]
+        moved = [name for name, at in looks.positions.items() if at is not positions.get(name) and name in before]
+        outlines = {name: self._outline(name, node_size(variables[name], looks.view)) for name in edited}
+        for name in moved:
+            outlines.setdefault(name, self._outline(name, (self.nodes[name].width, self.nodes[name].height)))
+        stale = {arrow for arrow, _ in looks.bends.items() ^ old.looks.bends.items()}
+        for name, outline in outlines.items():
+            if outline != self.nodes.shapes.get(name):
+                stale.update((parent, name) for parent in variables[name].parents)
+                stale.update((name, child) for child in variables.children[name])
+        same_nodes = variables is old.variables or list(variables) == self.nodes.keys
+        if same_nodes and all(variables[name].parents == old.variables[name].parents for name in edited):
+            for name, outline in outlines.items():
+                self.nodes[name] = outline
+            for arrow in stale:
+                self.arrows[arrow] = self._curve(arrow)
+        else:
+            self.nodes = Layer({name: outlines.get(name) or self.nodes[name] for name in variables})
+            kept = self.arrows.shapes.keys() - stale
+            self.arrows = Layer({a: self.arrows[a] if a in kept else self._curve(a) for a in model.arrows})
+
+    def _outline(self, name: str, size: tuple[float, float]) -> Outline:
+        looks = self.model.looks
+        return Outline(*looks.positions.get(name, (0, 0)), *size, looks.view == "notation")
+
+    def _curve(self, arrow: Arrow) -> Curve:
+        return curve_between(self.nodes[arrow[0]], self.nodes[arrow[1]], self.model.looks.bends.get(arrow, 0))
+
+    def outlines(self, selection: Selection) -> dict[str | int, Outline]:
+        nodes: dict[str | int, Outline] = {name: self.nodes[name] for name in selection.nodes}
+        return nodes | {note: self.notes[note] for note in selection.notes}
+
+    def bounds(self, selection: Selection | None = None) -> Bounds | None:
+        """Of the selection, or of everything; None if that is nothing."""
+        if selection is not None:
+            ends = Selection(tuple(name for arrow in selection.arrows for name in arrow))
+            return enclosing(outline.bounds for outline in self.outlines(selection | ends).values())
+        apexes = [(*point, *point) for point in (self.arrows[a].at(0.5) for a in self.model.looks.bends)]
+        boxes = np.concatenate([self.nodes.bounds, self.notes.bounds, np.reshape(apexes, (-1, 4))])
+        return (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()) if len(boxes) else None
+
+    def within(self, region: Bounds) -> Selection:
+        """The nodes and notes that a rubber band touches; if there are none, the arrows whose middle it holds."""
+        found = Selection(tuple(self.nodes.touching(region)), (), tuple(self.notes.touching(region)))
+        if found:
+            return found
+        middles = {arrow: self.arrows[arrow].at(0.5) for arrow in self.arrows.touching(region)}
+        left, top, right, bottom = region
+        return Selection(arrows=tuple(a for a, (x, y) in middles.items() if left <= x <= right and top <= y <= bottom))
+
+
+def enclosing(boxes: Iterable[Bounds]) -> Bounds | None:
+    sides = list(zip(*boxes, strict=True))
+    return (min(sides[0]), min(sides[1]), max(sides[2]), max(sides[3])) if sides else None

@@ -1,0 +1,123 @@
+"""Automatic layout: parents above their children, with few crossings."""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.shapes import Outline, curve_between, note_outline
+from pgmstudio.figure.spacing import separated, switch_view
+from pgmstudio.model.core import Model
+from pgmstudio.model.edits import place
+from pgmstudio.model.edits.looks import with_looks
+from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.looks import Arrow, Point
+
+COLUMN_GAP, ROW_GAP = 28, 48
+PAGE_SHAPE = 1.8
+ROUTED_ARROWS = 400
+Block = dict[str, Outline]
+
+
+def with_positions(model: Model) -> Model:
+    """A model from another program or from code, made fit to show: laid out, or stretched to fit our nodes."""
+    if len(set(model.looks.positions.values())) <= len(model.variables) / 2:
+        return automatic_layout(model)
+    outlines = Diagram(model).nodes.shapes
+    centre = np.mean(list(model.looks.positions.values()), axis=0).tolist()
+    new = {name: (centre[0], centre[1]) for name in outlines if name not in model.looks.positions}
+    return switch_view(place(model, new), model.looks.view)
+
+
+def automatic_layout(model: Model) -> Model:
+    if not model.variables:
+        return model
+    outlines = Diagram(model).nodes.shapes
+    blocks = _layered_blocks(model.arrows, outlines)
+    placed = {name for block in blocks for name in block}
+    blocks += [{name: outline} for name, outline in outlines.items() if name not in placed]
+    nodes = _packed(blocks)
+    centres: dict[str | int, Point] = {name: nodes[name].centre for name in model.variables}
+    centres.update(separated(nodes).items())
+    top = 0.0
+    for key, note in model.looks.notes.items():  # in a column on the left
+        outline = note_outline(note)
+        centres[key] = -outline.width / 2 - 2 * COLUMN_GAP, top + outline.height / 2
+        top += outline.height + COLUMN_GAP
+    model = with_looks(place(model, centres), bends=FrozenMap(), spread=1.0)
+    return with_looks(model, bends=FrozenMap(_detours(Diagram(model))))
+
+
+def _layered_blocks(arrows: list[Arrow], outlines: Block) -> list[Block]:
+    """A block for each connected part."""
+    from fast_sugiyama import from_edges
+
+    names = list(outlines)
+    number = {name: position for position, name in enumerate(names)}
+    pitch = float(np.median([outline.width for outline in outlines.values()])) + COLUMN_GAP
+    edges = [(number[parent], number[child]) for parent, child in arrows]
+    blocks = []
+    for positions, width, _, _ in from_edges(edges, vertex_spacing=100, dummy_vertices=False) if edges else ():
+        rows: dict[float, list[tuple[float, str]]] = defaultdict(list)
+        for node, (x, y) in positions:
+            rows[-y].append((x * pitch / 100, names[int(node)]))
+        # In a very wide network, arrows between rows close together would run almost flat.
+        gap = max(ROW_GAP, min(width * pitch / 100 / len(rows) / 8, 10 * ROW_GAP))
+        block, top = {}, 0.0
+        for _, row in sorted(rows.items()):
+            row.sort()
+            members = [outlines[name] for _, name in row]
+            height = max(outline.height for outline in members)
+            for (_, name), x in zip(row, _spaced([x for x, _ in row], members), strict=True):
+                block[name] = replace(outlines[name], x=round(x), y=round(top + height / 2))
+            top += height + gap
+        blocks.append(block)
+    return blocks
+
+
+def _spaced(wanted: list[float], row: list[Outline]) -> list[float]:
+    """The nearest positions, in this order, at which a row's nodes are apart."""
+    widths = np.array([outline.width for outline in row]) + COLUMN_GAP
+    tight = np.cumsum(widths) - widths / 2
+    slack = np.array(wanted) - tight
+    pushed_right, pushed_left = np.maximum.accumulate(slack), np.minimum.accumulate(slack[::-1])[::-1]
+    return list(map(float, tight + (pushed_right + pushed_left) / 2))
+
+
+def _packed(blocks: list[Block]) -> Block:
+    """The blocks on shelves, the largest first."""
+    measured: list[tuple[Block, float, float, float, float]] = []
+    for block in sorted(blocks, key=len, reverse=True):
+        sides = np.array([outline.bounds for outline in block.values()])
+        corner = sides[:, :2].min(axis=0)
+        width, height = (sides[:, 2:].max(axis=0) - corner + ROW_GAP).tolist()
+        measured.append((block, corner[0], corner[1], width, height))
+    area = sum(width * height for _, _, _, width, height in measured)
+    page = max(math.sqrt(area * PAGE_SHAPE), *(width for _, _, _, width, _ in measured))
+    nodes, x, y, shelf = {}, 0.0, 0.0, 0.0
+    for block, left, top, width, height in measured:
+        if x + width > page:
+            x, y, shelf = 0, y + shelf, 0
+        nodes.update({name: replace(o, x=o.x - left + x, y=o.y - top + y) for name, o in block.items()})
+        x, shelf = x + width, max(shelf, height)
+    return nodes
+
+
+def _detours(diagram: Diagram) -> dict[Arrow, float]:
+    """The slightest bends that take arrows round the nodes in their way."""
+    if len(diagram.arrows.keys) > ROUTED_ARROWS:
+        return {}
+    left, top, right, bottom = (diagram.nodes.bounds + np.array([-6, -6, 6, 6])).T
+    t = np.linspace(0, 1, 60)[:, None]
+
+    def obstacles(arrow: Arrow, bend: float) -> int:
+        curve = curve_between(diagram.nodes[arrow[0]], diagram.nodes[arrow[1]], bend)
+        x, y = ((1 - t) ** 2 * curve.start + 2 * t * (1 - t) * curve.control + t**2 * curve.end).T[:, :, None]
+        return int(((left < x) & (x < right) & (top < y) & (y < bottom)).any(axis=0).sum())
+
+    choices = [0.0, *(sign * step / 25 for step in range(1, 11) for sign in (1, -1))]
+    blocked = [arrow for arrow in diagram.arrows.keys if obstacles(arrow, 0) > 2]  # its own ends count
+    best = {arrow: min(choices, key=lambda bend: obstacles(arrow, bend) + 3 * abs(bend)) for arrow in blocked}
+    return {arrow: bend for arrow, bend in best.items() if bend}

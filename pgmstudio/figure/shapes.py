@@ -1,0 +1,161 @@
+"""The geometry of nodes, arrows and notes, in diagram units with y downwards."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from pgmstudio.figure.text import text_width, wrap
+from pgmstudio.figure.typeset import Formula, typeset
+from pgmstudio.model.looks import Note, Point, View
+from pgmstudio.model.variable import Variable
+
+Size = tuple[float, float]
+Bounds = tuple[float, float, float, float]
+"""Left, top, right, bottom."""
+
+TITLE_SIZE, STATE_SIZE, NOTE_SIZE, CIRCLE_TEXT_SIZE = 13, 12, 13, 14
+CARD_HEADER, CARD_ROW, CARD_PADDING = 30, 22, 6
+MOST_ROWS = 16
+"""A card with more states than this shows them as columns, with a caption below."""
+COLUMNS_HEIGHT = 56
+CIRCLE = 54
+NOTE_WIDTH, NOTE_LINE, NOTE_PADDING, NOTE_LINES = 250, 18, 10, 60
+ARROW_HEAD = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    x: float
+    y: float
+    width: float
+    height: float
+    is_round: bool = False
+
+    @property
+    def centre(self) -> Point:
+        return self.x, self.y
+
+    @property
+    def bounds(self) -> Bounds:
+        return (self.x - self.width / 2, self.y - self.height / 2, self.x + self.width / 2, self.y + self.height / 2)
+
+    def edge_towards(self, point: Point) -> Point:
+        """Where the ray from the centre through a point meets the outline."""
+        dx, dy = point[0] - self.x, point[1] - self.y
+        across, down = 2 * abs(dx) / self.width, 2 * abs(dy) / self.height
+        reach = math.hypot(across, down) if self.is_round else max(across, down)
+        return (self.x + dx / reach, self.y + dy / reach) if reach else (self.x + self.width / 2, self.y)
+
+    def distance(self, point: Point) -> float:
+        """From the outline; negative inside."""
+        if self.is_round:
+            return math.dist(point, self.centre) - math.dist(self.edge_towards(point), self.centre)
+        return max(abs(point[0] - self.x) - self.width / 2, abs(point[1] - self.y) - self.height / 2)
+
+
+class Curve(NamedTuple):
+    """A quadratic Bézier curve from one outline to another."""
+
+    start: Point
+    control: Point
+    end: Point
+    bent: bool
+
+    def at(self, t: float) -> Point:
+        a, b, c = (1 - t) ** 2, 2 * t * (1 - t), t * t
+        (x0, y0), (x1, y1), (x2, y2) = self[:3]
+        return a * x0 + b * x1 + c * x2, a * y0 + b * y1 + c * y2
+
+    @property
+    def bounds(self) -> Bounds:
+        xs, ys = zip(self.start, self.control, self.end, strict=True)
+        return min(xs) - ARROW_HEAD, min(ys) - ARROW_HEAD, max(xs) + ARROW_HEAD, max(ys) + ARROW_HEAD
+
+    def reversed(self) -> "Curve":
+        return Curve(self.end, self.control, self.start, self.bent)
+
+    def head(self, length: float = ARROW_HEAD) -> tuple[Point, Point, Point, Point]:
+        """The tip, a barb, the notch where the line should stop, and the other barb."""
+        (x, y), span = self.end, math.dist(self.control, self.end) or 1
+        dx, dy = length * (x - self.control[0]) / span, length * (y - self.control[1]) / span
+        left, right = (x - dx + 0.4 * dy, y - dy - 0.4 * dx), (x - dx - 0.4 * dy, y - dy + 0.4 * dx)
+        return self.end, left, (x - 0.8 * dx, y - 0.8 * dy), right
+
+    def distance(self, point: Point) -> float:
+        corners = [self.at(step / 24) for step in range(25)] if self.bent else [self.start, self.end]
+        return min(_segment_distance(point, a, b) for a, b in pairwise(corners))
+
+
+def _segment_distance(point: Point, a: Point, b: Point) -> float:
+    dx, dy = b[0] - a[0], b[1] - a[1]
+    along = min(1, max(0, ((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy or 1)))
+    return math.dist(point, (a[0] + along * dx, a[1] + along * dy))
+
+
+def curve_between(tail: Outline, head: Outline, bend: float = 0) -> Curve:
+    if not bend:
+        start, end = tail.edge_towards(head.centre), head.edge_towards(tail.centre)
+        return Curve(start, ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2), end, False)
+    dx, dy = head.x - tail.x, head.y - tail.y
+    control = tail.x + dx / 2 - 2 * bend * dy, tail.y + dy / 2 + 2 * bend * dx
+    return Curve(tail.edge_towards(control), control, head.edge_towards(control), True)
+
+
+def sideways(tail: Outline, head: Outline, point: Point) -> float:
+    """How far a point is to the right of the line between two centres, as a share of its length."""
+    dx, dy = head.x - tail.x, head.y - tail.y
+    return ((point[1] - tail.y) * dx - (point[0] - tail.x) * dy) / (dx * dx + dy * dy or 1)
+
+
+def caption(variable: Variable, view: View) -> Formula | str:
+    """What stands for a node: its label, typeset if it is LaTeX, or else its name."""
+    if variable.label and variable.label_is_latex:
+        return typeset(variable.label, 16 if view == "bars" else 22) or variable.label
+    return variable.label or variable.name
+
+
+def node_size(variable: Variable, view: View) -> Size:
+    title = caption(variable, view)
+    if view == "notation":
+        width, height = (text_width(title, CIRCLE_TEXT_SIZE), 0.0) if isinstance(title, str) else title[1:3]
+        if math.hypot(width, height) <= CIRCLE - 4:
+            return CIRCLE, CIRCLE
+        return min(max(CIRCLE, 2 * round(0.54 * width + 12)), 280), min(max(CIRCLE, 2 * round(0.7 * height)), 120)
+    count = len(variable.states)
+    widest = (text_width(title, TITLE_SIZE) * 1.04 if isinstance(title, str) else title.width) + 42
+    if count <= MOST_ROWS:
+        widest = max(widest, max(text_width(state, STATE_SIZE) for state in variable.states) + 92)
+    body = count * CARD_ROW if count <= MOST_ROWS else COLUMNS_HEIGHT + CARD_ROW
+    return min(
+        max(144 if count <= MOST_ROWS else 200, 8 * math.ceil(widest / 8)), 264
+    ), CARD_HEADER + body + CARD_PADDING + 2
+
+
+def state_bounds(card: Outline, count: int, position: int) -> Bounds:
+    """The part of a card that shows one state."""
+    left, top, right, _ = card.bounds
+    left, right, top = left + CARD_PADDING, right - CARD_PADDING, top + CARD_HEADER + 4
+    if count <= MOST_ROWS:
+        return left, top + position * CARD_ROW, right, top + (position + 1) * CARD_ROW - 2
+    step = (right - left) / count
+    return left + position * step, top, left + (position + 1) * step, top + COLUMNS_HEIGHT
+
+
+def state_at(card: Outline, count: int, point: Point) -> int | None:
+    left, top, _, _ = state_bounds(card, count, 0)
+    _, _, right, bottom = state_bounds(card, count, count - 1)
+    if not (left <= point[0] < right and top <= point[1] < bottom):
+        return None
+    return int((point[1] - top) / CARD_ROW if count <= MOST_ROWS else (point[0] - left) / (right - left) * count)
+
+
+def note_lines(note: Note) -> list[str]:
+    lines = wrap(note.text[: NOTE_LINES * 200], NOTE_SIZE, NOTE_WIDTH)
+    return lines if len(lines) <= NOTE_LINES else [*lines[: NOTE_LINES - 1], "…"]
+
+
+def note_outline(note: Note) -> Outline:
+    lines = note_lines(note)
+    width = max(40, *(text_width(line, NOTE_SIZE) for line in lines))
+    return Outline(*note.position, math.ceil(width) + 2 * NOTE_PADDING, len(lines) * NOTE_LINE + 2 * NOTE_PADDING)

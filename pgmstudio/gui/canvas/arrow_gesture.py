@@ -1,0 +1,96 @@
+"""Drawing an arrow from a node's rim. What is not allowed is greyed, with the reason in place."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from pgmstudio.figure.shapes import Outline, curve_between
+from pgmstudio.graph.dag import Dag
+from pgmstudio.gui import theme as themes
+from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
+from pgmstudio.gui.canvas.gestures import Gesture, Keys
+from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, draw_text, font, pen, translucent
+from pgmstudio.model import edits
+from pgmstudio.model.edits.arrows import check_arrow
+from pgmstudio.model.errors import PGMError
+from pgmstudio.model.looks import Selection
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.canvas.view import Canvas
+
+NEW_CHILD_DISTANCE = 30
+"""Nearer to its source than this, a drag that ends on nothing was a slip."""
+
+
+class DrawArrow(Gesture):
+    hint = "Let go on a node for an arrow, or on empty space for a new child  ·  Escape cancels"
+    cursor = Qt.CursorShape.CrossCursor
+
+    def __init__(self, canvas: Canvas, position: QPointF, source: str) -> None:
+        super().__init__(canvas, position)
+        self.source = source
+        self.target: str | None = None
+        self.refusal: PGMError | None = None
+        dag = Dag.of(self.document.model.variables)
+        self._barred = (dag.with_ancestors([source]) | set(dag.children[source])) - {source}
+
+    def drag(self, position: QPointF, keys: Keys) -> None:
+        target = self.diagram.nodes.at(self.point, 6 / self.canvas.camera.zoom)
+        if (target := None if target == self.source else target) != self.target:
+            self.target, self.refusal = target, None
+            try:
+                if target is not None:
+                    check_arrow(self.document.model, self.source, target)
+            except PGMError as error:
+                self.refusal = error
+
+    @property
+    def _makes_child(self) -> bool:
+        return self.target is None and self.diagram.nodes[self.source].distance(self.point) > NEW_CHILD_DISTANCE
+
+    def release(self) -> None:
+        source, target = self.source, self.target
+        if not self.has_moved:
+            self.document.select(Selection(nodes=(source,)))
+        elif self.refusal is not None:
+            self.canvas.workspace.hinted.emit(str(self.refusal))
+        elif target is not None:
+            if self.document.edit("Add arrow", lambda model: edits.add_arrow(model, source, target)):
+                self.document.select(Selection(nodes=(target,)))
+        elif self._makes_child:
+            self.canvas.editor.add_node(self.point, parent=source)
+
+    def paint(self, painter: QPainter) -> None:
+        if not self.has_moved:
+            return
+        theme, nodes = themes.current(), self.diagram.nodes
+        cycle: tuple[str, ...] = getattr(self.refusal, "nodes", ())
+        veiled = [
+            nodes[name] for name in nodes.touching(self.canvas.visible()) if name in self._barred and name not in cycle
+        ]
+        paint_rings(painter, veiled, pen(theme.canvas, 0, NO_PEN), 2, translucent(theme.canvas, 0.7))
+        color = theme.danger if self.refusal else theme.accent
+        for arrow in pairwise(cycle):
+            paint_arrow(painter, self.diagram.arrows[arrow], color, 3)
+        end = Outline(*self.point, 1, 1) if self.target is None else nodes[self.target]
+        paint_rings(painter, [nodes[name] for name in cycle or filter(None, [self.target])], pen(color, 2), 3)
+        style = Qt.PenStyle.DashLine if self.refusal else Qt.PenStyle.SolidLine
+        paint_arrow(painter, curve_between(nodes[self.source], end, 0.15 if len(cycle) == 2 else 0), color, 2, style)
+        if self.refusal or self._makes_child:
+            self._paint_remark(painter, str(self.refusal or "New child"), color)
+
+    def _paint_remark(self, painter: QPainter, text: str, color: QColor) -> None:
+        canvas, at = self.canvas, self.canvas.camera.to_screen(self.point)
+        width = min(font(12, True)[1].horizontalAdvance(text) + 20, canvas.width() - 16)
+        area = QRectF(
+            max(8, min(at.x() + 14, canvas.width() - width - 8)), min(at.y() + 16, canvas.height() - 32), width, 24
+        )
+        painter.resetTransform()
+        painter.setPen(NO_PEN)
+        painter.setBrush(color)
+        painter.drawRoundedRect(area, 6, 6)
+        draw_text(painter, area, text, 12, themes.current().on_accent, CENTRE, bold=True)

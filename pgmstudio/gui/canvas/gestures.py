@@ -1,0 +1,163 @@
+"""What a press and a drag do. A gesture previews as it goes, and makes at most one undo step at its end."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QPainter
+
+from pgmstudio.figure.arrange import snap
+from pgmstudio.figure.shapes import Bounds, sideways
+from pgmstudio.gui import theme
+from pgmstudio.gui.canvas.camera import rect
+from pgmstudio.gui.canvas.hits import Hit
+from pgmstudio.gui.canvas.pens import pen, translucent
+from pgmstudio.model import edits
+from pgmstudio.model.findings import Intervention, Observed
+from pgmstudio.model.looks import Arrow, Point, Selection
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.canvas.view import Canvas
+
+Keys = Qt.KeyboardModifier
+ADDING = Keys.ShiftModifier | Keys.ControlModifier
+DRAG_PIXELS, SNAP_PIXELS = 4, 6
+
+
+class Gesture:
+    hint = ""
+    cursor = Qt.CursorShape.ArrowCursor
+    scrolls = True
+    """Whether the canvas scrolls when the drag reaches its edge."""
+
+    def __init__(self, canvas: Canvas, position: QPointF) -> None:
+        self.canvas, self.document, self.diagram = canvas, canvas.document, canvas.diagram
+        self.pressed_at = position
+        self.start = self.point = canvas.camera.to_diagram(position)
+        self.has_moved = False
+
+    def move(self, position: QPointF, keys: Keys) -> None:
+        self.has_moved = self.has_moved or (position - self.pressed_at).manhattanLength() >= DRAG_PIXELS
+        self.point = self.canvas.camera.to_diagram(position)
+        if self.has_moved:
+            self.drag(position, keys)
+
+    def drag(self, position: QPointF, keys: Keys) -> None:
+        """The pointer has moved, and this is no click."""
+
+    def release(self) -> None:
+        """The button is up, and the gesture is no longer the canvas's."""
+
+    def paint(self, painter: QPainter) -> None:
+        """Draw over the diagram, in its units."""
+
+    def _commit_preview(self, title: str) -> None:
+        shown = self.document.model
+        self.document.edit(title, lambda _: shown)
+
+
+class Pan(Gesture):
+    cursor = Qt.CursorShape.ClosedHandCursor
+    scrolls = False
+
+    def drag(self, position: QPointF, keys: Keys) -> None:
+        camera = self.canvas.camera
+        self.canvas.look(camera.panned(position - camera.to_screen(self.start)))
+
+
+class RubberBand(Gesture):
+    hint = "Hold Shift to add to the selection"
+
+    def __init__(self, canvas: Canvas, position: QPointF, keys: Keys) -> None:
+        super().__init__(canvas, position)
+        self._kept = self.document.selection if keys & ADDING else Selection()
+        self._found = Selection()
+
+    def _region(self) -> Bounds:
+        xs, ys = zip(self.start, self.point, strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    def drag(self, position: QPointF, keys: Keys) -> None:
+        self._found = self.diagram.within(self._region())
+        self.canvas.provisional_selection = self._kept | self._found  # the docks follow only at the end
+
+    def release(self) -> None:
+        self.document.select(self._kept | self._found)
+
+    def paint(self, painter: QPainter) -> None:
+        if self.has_moved:
+            painter.setPen(pen(theme.current().accent, 0))
+            painter.setBrush(translucent(theme.current().accent, 0.08))
+            painter.drawRect(rect(self._region()))
+
+
+class Move(Gesture):
+    """On a node or a note. Without a drag it is a click, which selects or sets a finding."""
+
+    hint = "Hold Alt to move without snapping  ·  Escape cancels"
+
+    def __init__(self, canvas: Canvas, position: QPointF, keys: Keys, hit: Hit) -> None:
+        super().__init__(canvas, position)
+        self._hit, self._keys = hit, keys
+        self._was_selected = not hit.selection - self.document.selection
+        keeps_others = self._was_selected or keys & ADDING
+        self._moving = self.document.selection | hit.selection if keeps_others else hit.selection
+        self._bounds = self.diagram.bounds(Selection(self._moving.nodes, (), self._moving.notes))
+        self._guides: list[tuple[Point, Point]] = []
+        canvas.provisional_selection = self._moving
+
+    def drag(self, position: QPointF, keys: Keys) -> None:
+        canvas, nodes = self.canvas, self.diagram.nodes
+        offset, self._guides = (self.point[0] - self.start[0], self.point[1] - self.start[1]), []
+        if self._bounds and canvas.workspace.settings.flag("snap", True) and not keys & Keys.AltModifier:
+            moving = set(self._moving.nodes)
+            others = nodes.bounds[
+                [row for row in nodes.rows_touching(canvas.visible()) if nodes.keys[row] not in moving]
+            ]
+            offset, self._guides = snap(self._bounds, offset, others, SNAP_PIXELS / canvas.camera.zoom)
+        self.document.preview(edits.move(self.document.committed, self._moving, *offset))
+
+    def release(self) -> None:
+        document, name, state = self.document, self._hit.node, self._hit.state
+        if self.has_moved:
+            self._commit_preview("Move")
+            document.select(self._moving)
+        elif name is None or state is None or self._keys & Keys.ControlModifier:
+            toggled = document.selection - self._hit.selection if self._was_selected else self._moving
+            document.select(toggled if self._keys & ADDING else self._hit.selection)
+        else:
+            if self._keys & Keys.ShiftModifier:
+                document.edit("Exclude", lambda model: edits.toggle_excluded(model, name, state))
+            else:
+                finding = Intervention(state) if self._keys & Keys.AltModifier else Observed(state)
+                document.edit("Change finding", lambda model: edits.toggle_finding(model, name, finding))
+            document.select(self._hit.selection)
+
+    def paint(self, painter: QPainter) -> None:
+        painter.setPen(pen(theme.current().forced, 0, Qt.PenStyle.DashLine))
+        painter.drawLines([QLineF(*start, *end) for start, end in self._guides])
+
+
+class Bend(Gesture):
+    hint = "Drag back to the straight line to straighten  ·  Escape cancels"
+
+    def __init__(self, canvas: Canvas, position: QPointF, keys: Keys, arrow: Arrow) -> None:
+        super().__init__(canvas, position)
+        self._arrow = arrow
+        own, selection = Selection(arrows=(arrow,)), self.document.selection
+        self.document.select(
+            (selection - own if arrow in selection.arrows else selection | own) if keys & ADDING else own
+        )
+
+    def drag(self, position: QPointF, keys: Keys) -> None:
+        tail, head = (self.diagram.nodes[name] for name in self._arrow)
+        model = self.document.committed
+        bend = (
+            model.looks.bends.get(self._arrow, 0) + sideways(tail, head, self.point) - sideways(tail, head, self.start)
+        )
+        pixels = abs(bend) * QLineF(*tail.centre, *head.centre).length() * self.canvas.camera.zoom
+        self.document.preview(edits.bend_arrow(model, self._arrow, bend if pixels > SNAP_PIXELS else 0))
+
+    def release(self) -> None:
+        self._commit_preview("Bend arrow")

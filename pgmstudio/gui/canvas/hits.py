@@ -1,0 +1,78 @@
+"""What is under the pointer, and what to say about it."""
+
+from typing import NamedTuple
+
+from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.shapes import state_at
+from pgmstudio.gui.document import Document
+from pgmstudio.model.findings import Observed, describe
+from pgmstudio.model.looks import Arrow, Point, Selection
+from pgmstudio.model.numbers import format_probability
+
+# In pixels on the screen.
+RIM_OUTSIDE, RIM_INSIDE, ARROW_REACH, SMALLEST_WITH_PARTS = 9, 4, 5, 18
+
+
+class Hit(NamedTuple):
+    node: str | None = None
+    on_rim: bool = False
+    state: str | None = None
+    arrow: Arrow | None = None
+    note: int | None = None
+
+    @property
+    def selection(self) -> Selection:
+        if self.node is not None:
+            return Selection(nodes=(self.node,))
+        return Selection(arrows=(self.arrow,) if self.arrow else (), notes=() if self.note is None else (self.note,))
+
+
+def hit_test(diagram: Diagram, point: Point, zoom: float) -> Hit:
+    if (name := diagram.nodes.at(point, RIM_OUTSIDE / zoom)) is not None:
+        outline, states = diagram.nodes[name], diagram.model.variables[name].states
+        if min(outline.width, outline.height) * zoom < SMALLEST_WITH_PARTS:
+            return Hit(name)
+        if outline.distance(point) > -RIM_INSIDE / max(1, zoom):
+            return Hit(name, on_rim=True)
+        position = None if outline.is_round or zoom < 0.3 else state_at(outline, len(states), point)
+        return Hit(name, state=None if position is None else states[position])
+    if (arrow := diagram.arrows.at(point, ARROW_REACH / zoom)) is not None:
+        return Hit(arrow=arrow)
+    return Hit(note=diagram.notes.at(point, 0))
+
+
+def hint(document: Document, hit: Hit) -> str:
+    """For the status bar: what can be done here."""
+    if hit.on_rim:
+        return "Drag to another node for an arrow, or to empty space for a new child"
+    if hit.node is not None and hit.state is not None:
+        verb = "retract" if document.model.evidence.get(hit.node) == Observed(hit.state) else "observe"
+        return f"Click to {verb}  ·  Shift-click to exclude  ·  Alt-click to intervene  ·  Right-click for more"
+    if hit.node is not None:
+        return "Drag to move  ·  Double-click to rename  ·  Keys 1 to 9 observe a state of the selected node"
+    if hit.arrow is not None:
+        return "Drag to bend  ·  Double-click to straighten"
+    if hit.note is not None:
+        return "Drag to move  ·  Double-click to edit"
+    return "Double-click for a node  ·  Drag to select  ·  Scroll to zoom  ·  Space-drag or middle-drag to pan"
+
+
+def description(document: Document, hit: Hit) -> str:
+    """For the tooltip, as plain text."""
+    if hit.node is None or hit.on_rim:
+        return " → ".join(hit.arrow or ())
+    model, name = document.model, hit.node
+    variable, lines = model.variables[name], [name]
+    if hit.state is not None:
+        lines = [f"{name} = {hit.state}"]
+        for title, belief in (("Posterior", document.belief(name)), ("Prior", document.belief(name, prior=True))):
+            if belief is not None and document.is_answered:
+                lines.append(f"{title}: {format_probability(belief[variable.position(hit.state)])}")
+    else:
+        lines += [variable.notes[:600]] if variable.notes else []
+        lines += [f"Finding: {describe(name, model.evidence[name])}"] if name in model.evidence else []
+        if variable.distribution is not None and variable.distribution.invented_count:
+            lines.append("Its table has placeholder numbers: edit or accept them.")
+    if document.is_answered and (culprit := document.answer.waiting.nodes.get(name)):
+        lines.append(f"Waiting, because {model.variables.why_no_numbers(culprit)}.")
+    return "\n".join(lines)

@@ -1,0 +1,121 @@
+"""Making nodes and notes, and typing their text in place. Making and naming are one undo step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+
+from pgmstudio.figure import shapes
+from pgmstudio.gui.widgets import configure
+from pgmstudio.model import edits
+from pgmstudio.model.core import Model
+from pgmstudio.model.edits.looks import next_note
+from pgmstudio.model.looks import Point, Selection
+from pgmstudio.model.variable import DEFAULT_STATES
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.canvas.view import Canvas
+
+
+class InlineEditor(QObject):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas, self._document = canvas, canvas.document
+        self.field: QLineEdit | QPlainTextEdit | None = None
+        self._commit: Callable[[str], bool] = bool
+
+    def add_node(self, at: Point, states: tuple[str, ...] = DEFAULT_STATES, parent: str | None = None) -> None:
+        name, gesture = edits.unused_name("X1", self._document.committed.variables), object()
+
+        def change(model: Model) -> Model:
+            model = edits.add_node(model, name, (round(at[0]), round(at[1])), states)
+            return model if parent is None else edits.add_arrow(model, parent, name)
+
+        if self._document.edit("Add node", change, gesture):
+            self.rename(name, gesture)
+
+    def rename(self, name: str, gesture: object = None) -> None:
+        document = self._document
+
+        def commit(text: str) -> bool:
+            new_name = text.strip() or name
+            renamed = document.edit("Rename", lambda model: edits.rename_node(model, name, new_name), gesture)
+            document.select(Selection(nodes=(new_name if renamed else name,)))
+            return renamed
+
+        self._canvas.workspace.reveal(Selection(nodes=(name,)))
+        outline = self._canvas.diagram.nodes[name]
+        area = self._canvas.camera.screen_rect(outline.bounds)
+        middle = (
+            area.center().y() if outline.is_round else area.top() + shapes.CARD_HEADER / 2 * self._canvas.camera.zoom
+        )
+        width = max(area.width() - 6, 130)
+        field = configure(QLineEdit(name, self._canvas), accessibleName="Name of the node")
+        self._open(field, QRectF(area.center().x() - width / 2, middle - 13, width, 28), commit)
+
+    def add_note(self, at: Point) -> None:
+        def commit(text: str) -> bool:
+            note = next_note(self._document.committed)
+            if text.strip() and self._document.edit("Add note", lambda model: edits.add_note(model, text, at)):
+                self._document.select(Selection(notes=(note,)))
+            return True
+
+        self._open_note("", at, commit)
+
+    def edit_note(self, key: int) -> None:
+        note = self._document.model.looks.notes[key]
+        self._open_note(
+            note.text,
+            note.position,
+            lambda text: self._document.edit("Edit note", lambda m: edits.set_note_text(m, key, text)),
+        )
+
+    def _open_note(self, text: str, at: Point, commit: Callable[[str], bool]) -> None:
+        field = configure(QPlainTextEdit(text, self._canvas, tabChangesFocus=True), accessibleName="Text of the note")
+        field.setPlaceholderText("Type a note. Shift+Enter starts a new line.")
+        area = QRectF(0, 0, shapes.NOTE_WIDTH + 30, 120)
+        area.moveCenter(self._canvas.camera.to_screen(at))
+        self._open(field, area, commit)
+
+    def _open(self, field: QLineEdit | QPlainTextEdit, area: QRectF, commit: Callable[[str], bool]) -> None:
+        self.finish()
+        self.field, self._commit = field, commit
+        area.moveLeft(max(0, min(area.left(), self._canvas.width() - area.width())))
+        area.moveTop(max(0, min(area.top(), self._canvas.height() - area.height())))
+        field.setGeometry(area.toRect())
+        field.installEventFilter(self)
+        field.show()
+        field.selectAll()
+        field.setFocus()
+
+    def finish(self, keep: bool = True, insist: bool = False) -> None:
+        """With `insist`, text that is refused stays open to be put right."""
+        field, self.field = self.field, None
+        if field is None:
+            return
+        text = field.text() if isinstance(field, QLineEdit) else field.toPlainText()
+        if keep and not self._commit(text) and insist:
+            self.field = field
+            return
+        if field.hasFocus():
+            self._canvas.setFocus()
+        field.hide()
+        field.deleteLater()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is not self.field:
+            return False
+        if isinstance(event, QFocusEvent) and event.lostFocus():
+            if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+                self.finish()
+        elif isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if event.type() == QEvent.Type.ShortcutOverride:
+                event.accept()
+            elif event.type() == QEvent.Type.KeyPress and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self.finish(keep=event.key() != Qt.Key.Key_Escape, insist=True)
+                return True
+        return False

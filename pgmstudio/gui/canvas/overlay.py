@@ -1,0 +1,65 @@
+"""What the canvas draws over the diagram: the selection, what is under the pointer, and first steps."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.shapes import Bounds, state_bounds
+from pgmstudio.gui import theme as themes
+from pgmstudio.gui.canvas.camera import rect
+from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
+from pgmstudio.gui.canvas.hits import Hit
+from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, draw_text, pen, translucent
+from pgmstudio.model.looks import Point, Selection
+
+MANY_RINGS = 60
+
+
+def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, visible: Bounds, zoom: float) -> None:
+    accent, chosen = themes.current().accent, set(selection.nodes)
+    outlines = [diagram.nodes[name] for name in diagram.nodes.touching(visible) if name in chosen] if chosen else []
+    outlines += [diagram.notes[note] for note in selection.notes]
+    if len(outlines) <= MANY_RINGS:
+        paint_rings(painter, outlines, pen(accent, 2 / min(1, zoom)), 3)
+    else:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(pen(accent, 0))
+        painter.setBrush(translucent(accent, 0.2))
+        painter.drawRects([rect(outline.bounds) for outline in outlines])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for arrow in selection.arrows:
+        paint_arrow(painter, diagram.arrows[arrow], accent, 2.4 / min(1, zoom))
+        _paint_handle(painter, diagram.arrows[arrow].at(0.5), zoom)
+
+
+def paint_hover(painter: QPainter, diagram: Diagram, hit: Hit, pointer: Point, zoom: float) -> None:
+    accent = themes.current().accent
+    if hit.arrow is not None:
+        paint_arrow(painter, diagram.arrows[hit.arrow], accent, 1.6 / min(1, zoom))
+    if hit.node is None:
+        return
+    outline, variable = diagram.nodes[hit.node], diagram.model.variables[hit.node]
+    if hit.on_rim:
+        paint_rings(painter, [outline], pen(translucent(accent, 0.25), 8 / zoom), 3 / zoom)
+        _paint_handle(painter, outline.edge_towards(pointer), zoom)
+    elif hit.state is not None:
+        painter.setPen(pen(accent, 1.2))
+        painter.setBrush(NO_BRUSH)
+        painter.drawRoundedRect(rect(state_bounds(outline, len(variable.states), variable.position(hit.state))), 4, 4)
+    elif outline.height * zoom > 30:  # shows that arrows start at the rim
+        for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+            _paint_handle(painter, outline.edge_towards((outline.x + dx, outline.y + dy)), zoom * 1.3)
+
+
+def _paint_handle(painter: QPainter, at: Point, zoom: float) -> None:
+    painter.setPen(pen(themes.current().accent, 1.6 / zoom))
+    painter.setBrush(themes.current().card)
+    painter.drawEllipse(QPointF(*at), 4.5 / zoom, 4.5 / zoom)
+
+
+def paint_first_steps(painter: QPainter, area: QRectF) -> None:
+    theme = themes.current()
+    draw_text(
+        painter, area.translated(0, -16), "Double-click anywhere to add a node", 17, theme.muted, CENTRE, bold=True
+    )
+    draw_text(painter, area.translated(0, 14), "Then drag from its rim to draw an arrow.", 13, theme.muted, CENTRE)

@@ -1,0 +1,179 @@
+"""Drawing a document quickly enough to pan, zoom and drag: less when zoomed out, and nodes from kept images."""
+
+import math
+import time
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from pgmstudio.figure import shapes
+from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.shapes import Bounds, Outline
+from pgmstudio.gui import theme as themes
+from pgmstudio.gui.canvas.camera import Camera
+from pgmstudio.gui.canvas.diagram_painter import arrow_color, paint_arrow, paint_head, paint_line, paint_note
+from pgmstudio.gui.canvas.faces import Face, answered_face
+from pgmstudio.gui.canvas.node_painter import fill_color, paint_node
+from pgmstudio.gui.canvas.pens import NO_PEN, pen, translucent
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.theme import Theme, mix
+
+TEXT_ZOOM = 0.3
+BARS_ZOOM = 0.12
+MANY_ARROWS = 80
+"""More than this are drawn one pixel wide, which Qt does many times faster."""
+HURRIED_SECONDS, CALM_SECONDS = 0.004, 0.03
+"""How long a frame may spend on new node images. Those left over follow in the next frames."""
+KEPT_PIXELS = 20_000_000
+SPRITE_MARGIN = 6
+
+
+class Sprite(NamedTuple):
+    face: Face
+    theme: Theme
+    scale: float
+    image: QImage
+
+
+class Scene:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.diagram = Diagram(document.model)
+        self._faces: dict[str, Face] = {}
+        self._sprites: dict[str, Sprite] = {}
+
+    def follow(self) -> None:
+        old, new = self.diagram.model, self.document.model
+        self.diagram.follow(new)
+        kept = old.variables, old.evidence, old.looks.colors
+        if old.looks.view != new.looks.view or any(
+            a is not b for a, b in zip(kept, (new.variables, new.evidence, new.looks.colors), strict=True)
+        ):
+            self.forget_faces()
+
+    def forget_faces(self) -> None:
+        self._faces.clear()
+
+    def face(self, name: str) -> Face:
+        if name not in self._faces:
+            self._faces[name] = answered_face(self.document, name)
+        return self._faces[name]
+
+    def paint(self, painter: QPainter, camera: Camera, size: QSize, hurried: bool) -> bool:
+        """Returns whether everything is drawn as well as it can be."""
+        theme, visible, diagram = themes.current(), camera.visible(size, SPRITE_MARGIN), self.diagram
+        painter.setTransform(camera.transform)
+        for key in diagram.notes.touching(visible):
+            paint_note(painter, diagram.notes[key], diagram.model.looks.notes[key], theme, camera.zoom >= TEXT_ZOOM)
+        self._paint_arrows(painter, visible, camera.zoom, theme)
+        names = diagram.nodes.touching(visible)
+        is_complete, rough = True, names
+        if camera.zoom >= TEXT_ZOOM:
+            is_complete, rough = self._paint_sprites(
+                painter, names, camera, HURRIED_SECONDS if hurried else CALM_SECONDS
+            )
+        painter.setTransform(camera.transform)
+        self._paint_rough(painter, rough, camera.zoom, theme)
+        return is_complete
+
+    def _paint_arrows(self, painter: QPainter, visible: Bounds, zoom: float, theme: Theme) -> None:
+        layer, color = self.diagram.arrows, arrow_color(self.diagram.model.looks.view, theme)
+        curves = [layer.shapes[arrow] for arrow in layer.touching(visible)]
+        if len(curves) <= MANY_ARROWS and zoom >= 0.7:
+            for curve in curves:
+                paint_arrow(painter, curve, color)
+            return
+        thin = pen(translucent(color, min(1, 0.35 + zoom)), 0)
+        painter.setPen(thin)
+        painter.drawLines([QLineF(*curve.start, *curve.end) for curve in curves if not curve.bent])
+        left, top, right, bottom = visible
+        for curve in curves:
+            if curve.bent:
+                paint_line(painter, curve, thin)
+            if zoom >= TEXT_ZOOM * 0.7 and left < curve.end[0] < right and top < curve.end[1] < bottom:
+                paint_head(painter, curve, color, max(shapes.ARROW_HEAD, 5 / zoom))
+
+    def _paint_sprites(
+        self, painter: QPainter, names: list[str], camera: Camera, seconds: float
+    ) -> tuple[bool, list[str]]:
+        """Returns whether all images were current, and the nodes for which there was none."""
+        theme, ratio = themes.current(), painter.device().devicePixelRatioF()
+        scale, spent, is_complete, rough = camera.zoom * ratio, 0.0, True, []
+        painter.resetTransform()
+        painter.scale(1 / ratio, 1 / ratio)
+        for name in names:
+            outline, face, sprite = self.diagram.nodes.shapes[name], self.face(name), self._sprites.get(name)
+            if sprite is not None and (sprite.theme is not theme or sprite.face != face):
+                sprite = None
+            if sprite is None or sprite.scale != scale:
+                if spent < seconds:
+                    started = time.perf_counter()
+                    sprite = self._sprites[name] = Sprite(face, theme, scale, _render(outline, face, theme, scale))
+                    spent += time.perf_counter() - started
+                else:
+                    is_complete = False
+            if sprite is None:
+                rough.append(name)
+                continue
+            image, stretch = sprite.image, scale / sprite.scale
+            width, height = image.width() * stretch, image.height() * stretch
+            x, y = (outline.x * scale + camera.x * ratio - width / 2, outline.y * scale + camera.y * ratio - height / 2)
+            painter.drawImage(QRectF(round(x), round(y), width, height), image)
+        if spent and sum(s.image.width() * s.image.height() for s in self._sprites.values()) > KEPT_PIXELS:
+            self._sprites = {name: self._sprites[name] for name in names if name in self._sprites}
+        return is_complete, rough
+
+    def _paint_rough(self, painter: QPainter, names: list[str], zoom: float, theme: Theme) -> None:
+        """Without text, in a few calls."""
+        model, outlines = self.diagram.model, self.diagram.nodes.shapes
+        is_round, special = model.looks.view == "notation", model.evidence.keys() | model.looks.colors.keys()
+        groups: dict[int, list[QRectF]] = defaultdict(list)
+        plain = (theme.card if zoom >= BARS_ZOOM else mix(theme.card, theme.bar, 0.6)).rgb()
+        for name in names:
+            color = plain
+            if name in special:
+                color = (
+                    theme.accent if name in model.evidence and not is_round else fill_color(self.face(name), theme)
+                ).rgb()
+            o = outlines[name]
+            groups[color].append(QRectF(o.x - o.width / 2, o.y - o.height / 2, o.width, o.height))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_round and zoom >= BARS_ZOOM)
+        painter.setPen(pen(theme.line, 0))
+        for color, areas in groups.items():
+            painter.setBrush(QColor(color))
+            if is_round and zoom >= BARS_ZOOM:
+                for area in areas:
+                    painter.drawEllipse(area)
+            else:
+                painter.drawRects(areas)
+        if not is_round and zoom >= BARS_ZOOM:
+            painter.setPen(NO_PEN)
+            painter.setBrush(theme.bar)
+            painter.drawRects([bar for name in names for bar in _bars(outlines[name], self.face(name))])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def _bars(outline: Outline, face: Face) -> list[QRectF]:
+    if face.posterior is None or len(face.posterior) > shapes.MOST_ROWS:
+        return []
+    left, top, right, bottom = shapes.state_bounds(outline, len(face.posterior), 0)
+    return [
+        QRectF(left, top + position * shapes.CARD_ROW, probability * (right - left), bottom - top)
+        for position, probability in enumerate(face.posterior)
+        if probability > 0.02
+    ]
+
+
+def _render(outline: Outline, face: Face, theme: Theme, scale: float) -> QImage:
+    width, height = (math.ceil((side + 2 * SPRITE_MARGIN) * scale) for side in (outline.width, outline.height))
+    image = QImage(width + 1, height + 1, QImage.Format.Format_ARGB32_Premultiplied)  # odd sizes keep lines crisp
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        painter.translate(QPointF(image.width() / 2, image.height() / 2))
+        painter.scale(scale, scale)
+        paint_node(painter, replace(outline, x=0, y=0), face, theme)
+    return image

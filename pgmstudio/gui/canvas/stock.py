@@ -1,0 +1,48 @@
+"""The things that can be put on the canvas from the palette."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtGui import QCursor
+
+from pgmstudio.figure.shapes import Outline, node_size
+from pgmstudio.figure.spacing import free_position
+from pgmstudio.model.looks import Point
+from pgmstudio.model.variable import Variable
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.canvas.view import Canvas
+
+MIME_TYPE = "application/x-pgmstudio-stock"
+
+
+class Item(NamedTuple):
+    icon: str
+    tip: str
+    add: Callable[[Canvas, Point], object]
+
+
+STOCK = {
+    "Node": Item("circle-outline", "A node with the states yes and no", lambda canvas, at: canvas.editor.add_node(at)),
+    "Three levels": Item(
+        "signal-cellular-2",
+        "A node with the states low, medium and high",
+        lambda canvas, at: canvas.editor.add_node(at, ("low", "medium", "high")),
+    ),
+    "Arrow": Item(
+        "arrow-top-right",
+        "Then drag from one node to another. A drag from a node’s rim always draws an arrow.",
+        lambda canvas, _: canvas.start_arrow_tool(),
+    ),
+    "Note": Item("note-text-outline", "Free text on the canvas", lambda canvas, at: canvas.editor.add_note(at)),
+}
+
+
+def vacant_spot(canvas: Canvas, near: Point | None = None) -> Point:
+    """Room for a new node: near this point, or else the pointer, or else the middle of the view."""
+    pointer, view = canvas.mapFromGlobal(QCursor.pos()), canvas.document.model.looks.view
+    if near is None:
+        near = canvas.camera.to_diagram(pointer.toPointF()) if canvas.rect().contains(pointer) else canvas.centre()
+    return free_position(canvas.diagram, Outline(*near, *node_size(Variable("Some name"), view)))

@@ -1,0 +1,296 @@
+"""The canvas widget: it holds the camera, paints, and hands pointer input to a gesture."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from pgmstudio.figure.shapes import Bounds
+from pgmstudio.gui import theme
+from pgmstudio.gui.canvas import hits, keyboard, overlay
+from pgmstudio.gui.canvas.arrow_gesture import DrawArrow
+from pgmstudio.gui.canvas.camera import Camera
+from pgmstudio.gui.canvas.gestures import Bend, Gesture, Keys, Move, Pan, RubberBand
+from pgmstudio.gui.canvas.hits import Hit
+from pgmstudio.gui.canvas.inline_editor import InlineEditor
+from pgmstudio.gui.canvas.overview import Overview
+from pgmstudio.gui.canvas.scene import Scene
+from pgmstudio.gui.canvas.stock import MIME_TYPE, STOCK
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.widgets import tooltip
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model import edits
+from pgmstudio.model.looks import Point, Selection
+
+FIT_MARGIN = 24
+LEGIBLE_ZOOM = 0.5
+
+
+class Canvas(QWidget):
+    camera_changed = Signal()
+    hint_changed = Signal(str)
+    menu_requested = Signal(object, QPoint)
+
+    def __init__(self, workspace: Workspace, document: Document) -> None:
+        super().__init__()
+        self.workspace, self.document = workspace, document
+        self.scene = Scene(document)
+        self.diagram = self.scene.diagram
+        self.camera = Camera()
+        self.gesture: Gesture | None = None
+        self.provisional_selection: Selection | None = None
+        self.arrow_tool = False
+        """Whether the next drag from anywhere on a node draws an arrow."""
+        self.editor: InlineEditor = InlineEditor(self)
+        self.overview = Overview(self)
+        self._keeps_fitting = bool(document.model.variables)
+        self._pointer, self._keys, self._hover = QPointF(), Keys.NoModifier, Hit()
+        self._space_is_down = False
+        self._nudge = object()
+        self._hurry = QTimer(self, singleShot=True, interval=90)
+        self._hurry.timeout.connect(self.update)
+        self._scroller = QTimer(self, interval=16)
+        self._scroller.timeout.connect(self._scroll_at_edge)
+        self.setAccessibleName("Canvas")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(240, 160)
+        document.changed.connect(self._follow_model)
+        document.answer_changed.connect(self._follow_answer)
+        document.selection_changed.connect(self.update)
+        workspace.settling.connect(self.settle)
+
+    def visible(self) -> Bounds:
+        return self.camera.visible(self.size())
+
+    def centre(self) -> Point:
+        return self.camera.to_diagram(QRectF(self.rect()).center())
+
+    def look(self, camera: Camera) -> None:
+        self.editor.finish()
+        self.camera, self._keeps_fitting = camera, False
+        self._hurry.start()
+        self.overview.follow_camera()
+        self.camera_changed.emit()
+        self.update()
+
+    def zoom_by(self, factor: float) -> None:
+        self.look(self.camera.zoomed(factor, QRectF(self.rect()).center()))
+
+    def fit(self, selection: Selection | None = None) -> None:
+        if bounds := self.diagram.bounds(selection):
+            self.look(Camera.fitting(bounds, self.size(), FIT_MARGIN))
+            self._keeps_fitting = selection is None
+
+    def reveal(self, selection: Selection) -> None:
+        """Move the camera only if the selection cannot be read where it is."""
+        if bounds := self.diagram.bounds(selection):
+            if self.camera.zoom < LEGIBLE_ZOOM * 0.6:
+                self.fit(selection)
+            elif not QRectF(self.rect()).contains(self.camera.screen_rect(bounds)):
+                self.look(Camera.fitting(bounds, self.size(), FIT_MARGIN, self.camera.zoom))
+
+    def settle(self) -> None:
+        self.editor.finish()
+        if self._end_gesture() is not None:
+            self.document.preview(None)
+
+    def start_arrow_tool(self) -> None:
+        self.arrow_tool = True
+        self.setFocus()
+        self._show_hover()
+
+    def _follow_model(self) -> None:
+        other_view = self.diagram.model.looks.view != self.document.model.looks.view
+        spread = self.document.model.looks.spread / self.diagram.model.looks.spread
+        self.scene.follow()
+        if other_view and self._keeps_fitting:
+            self.fit()
+        elif other_view:  # the same nodes stay in the middle
+            x, y = self.centre()
+            self.look(Camera.centred((x * spread, y * spread), self.size(), self.camera.zoom))
+        self._hover = Hit()
+        self.update()
+
+    def _follow_answer(self) -> None:
+        self.scene.forget_faces()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        zoom, selection = self.camera.zoom, self.provisional_selection
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.current().canvas)
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+            if not self.diagram.nodes.keys and not self.diagram.notes.keys:
+                overlay.paint_first_steps(painter, QRectF(self.rect()))
+            if (
+                not self.scene.paint(painter, self.camera, self.size(), self._hurry.isActive())
+                and not self._hurry.isActive()
+            ):
+                QTimer.singleShot(0, self, self.update)
+            shown = self.document.selection if selection is None else selection
+            overlay.paint_selection(painter, self.diagram, shown, self.visible(), zoom)
+            if self.gesture is not None:
+                self.gesture.paint(painter)
+            elif self.editor.field is None:
+                overlay.paint_hover(painter, self.diagram, self._hover, self.camera.to_diagram(self._pointer), zoom)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._keeps_fitting:
+            self.fit()
+        self.overview.follow_camera()
+
+    def hit_at(self, position: QPointF) -> Hit:
+        return hits.hit_test(self.diagram, self.camera.to_diagram(position), self.camera.zoom)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.workspace.settling.emit()
+        position, keys, button = event.position(), event.modifiers(), event.button()
+        hit, self._pointer = self.hit_at(position), position
+        if button == Qt.MouseButton.MiddleButton or (button == Qt.MouseButton.LeftButton and self._space_is_down):
+            self.gesture = Pan(self, position)
+        elif button != Qt.MouseButton.LeftButton:
+            return
+        elif hit.node is not None and (hit.on_rim or self.arrow_tool):
+            self.gesture = DrawArrow(self, position, hit.node)
+        elif hit.arrow is not None:
+            self.gesture = Bend(self, position, keys, hit.arrow)
+        else:
+            self.gesture = Move(self, position, keys, hit) if hit.selection else RubberBand(self, position, keys)
+        self.arrow_tool = False
+        self.setCursor(self.gesture.cursor)
+        self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer, self._keys = event.position(), event.modifiers()
+        if self.gesture is None:
+            self._show_hover()
+            return
+        self.gesture.move(self._pointer, self._keys)
+        if self.gesture.has_moved:
+            self._keeps_fitting = False
+            self.hint_changed.emit(self.gesture.hint)
+            if self.gesture.scrolls and not self._scroller.isActive():
+                self._scroller.start()
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if gesture := self._end_gesture():
+            gesture.release()
+        self._pointer = event.position()
+        self._show_hover()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        hit = self.hit_at(event.position())
+        if event.button() != Qt.MouseButton.LeftButton or hit.state is not None or hit.on_rim or self._space_is_down:
+            self.mousePressEvent(event)
+        elif hit.node is not None:
+            self.editor.rename(hit.node)
+        elif hit.note is not None:
+            self.editor.edit_note(hit.note)
+        elif arrow := hit.arrow:
+            self.document.edit("Straighten arrow", lambda model: edits.bend_arrow(model, arrow, 0))
+        else:
+            self.editor.add_node(self.camera.to_diagram(event.position()))
+
+    def _end_gesture(self) -> Gesture | None:
+        gesture, self.gesture, self.provisional_selection = self.gesture, None, None
+        self._scroller.stop()
+        if gesture is not None:
+            self.update()
+        return gesture
+
+    def _show_hover(self) -> None:
+        hit, shape = self.hit_at(self._pointer), Qt.CursorShape
+        if self.arrow_tool:
+            hit = Hit(hit.node, on_rim=hit.node is not None)
+        cursor = shape.PointingHandCursor if hit.state is not None else shape.ArrowCursor
+        cursor = shape.CrossCursor if hit.on_rim or self.arrow_tool else cursor
+        self.setCursor(shape.OpenHandCursor if self._space_is_down else cursor)
+        self.hint_changed.emit(hits.hint(self.document, Hit(on_rim=True) if self.arrow_tool else hit))
+        if hit != self._hover or hit.on_rim:
+            self._hover = hit
+            self.update()
+
+    def _scroll_at_edge(self) -> None:
+        x, y = self._pointer.x(), self._pointer.y()
+        beyond = QPointF(x - min(max(x, 4), self.width() - 4), y - min(max(y, 4), self.height() - 4))
+        if self.gesture is not None and not beyond.isNull():
+            self.look(self.camera.panned(-beyond * min(0.3, 25 / beyond.manhattanLength())))
+            self.gesture.move(self._pointer, self._keys)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover = Hit()
+        self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """A wheel zooms; two fingers on a touchpad pan, or zoom with Ctrl."""
+        turn, keys = event.angleDelta(), event.modifiers()
+        is_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase or turn.x() != 0
+        if keys & Keys.ControlModifier or not (is_touchpad or keys & Keys.ShiftModifier):
+            self.look(self.camera.zoomed(1.2 ** (turn.y() / 120), event.position()))
+        else:
+            by = QPointF(turn) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta())
+            self.look(self.camera.panned(by if is_touchpad else QPointF(by.y(), 0)))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.look(self.camera.zoomed(1 + event.value(), event.position()))
+            return True
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            text = "" if self.gesture else hits.description(self.document, self.hit_at(QPointF(event.pos())))
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self._space_is_down = True
+            self._show_hover()
+        elif event.key() == Qt.Key.Key_Escape:
+            if self.gesture is None and not self.arrow_tool:
+                self.document.select(Selection())
+            self.arrow_tool = False
+            self.settle()
+            self._show_hover()
+        elif self.gesture is None:
+            self._nudge = self._nudge if event.isAutoRepeat() else object()
+            event.setAccepted(keyboard.handle(self, event, self._nudge))
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._space_is_down = False
+            self._show_hover()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._space_is_down = False  # its release may have gone elsewhere
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        hit, position = Hit(self.document.node), event.globalPos()
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            hit = self.hit_at(QPointF(event.pos()))
+            if not hit.selection or hit.selection - self.document.selection:
+                self.document.select(hit.selection)
+        self.menu_requested.emit(hit, position)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasFormat(MIME_TYPE))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        title = bytes(event.mimeData().data(MIME_TYPE).data()).decode()
+        STOCK[title].add(self, self.camera.to_diagram(event.position()))

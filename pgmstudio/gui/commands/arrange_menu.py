@@ -1,0 +1,114 @@
+"""The Arrange menu: layout, alignment, bends and colours."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pgmstudio.figure.arrange import Axis, align, distribute
+from pgmstudio.figure.layout import automatic_layout
+from pgmstudio.gui import swatches, theme
+from pgmstudio.gui.commands.record import Command, Menu, has_document, has_nodes, has_selected
+from pgmstudio.gui.workers import Job
+from pgmstudio.model import edits
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import PGMError
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.main_window import MainWindow
+
+BEND_STEP = 0.06
+
+
+def _lay_out(window: MainWindow) -> None:
+    document, model = window.document, window.document.committed
+
+    def apply(result: Model | PGMError) -> None:
+        if isinstance(result, PGMError):
+            window.workspace.hinted.emit(str(result))
+        elif document is window.workspace.current:
+            window.workspace.settling.emit()
+            if document.committed.looks is not model.looks or document.committed.arrows != model.arrows:
+                window.workspace.hinted.emit("The layout was dropped, because the diagram changed meanwhile.")
+            elif document.edit("Automatic layout", lambda now: replace(now, looks=result.looks)):
+                window.canvas.fit()
+
+    sketch = model.with_variables(*(replace(variable, distribution=None) for variable in model.variables.values()))
+    window.workspace.long_jobs.submit(Job("Laying out", automatic_layout, (sketch,), apply))
+
+
+def _align(title: str, icon: str, axis: Axis, side: float) -> Command:
+    def run(window: MainWindow) -> None:
+        window.document.edit("Align", lambda _: align(window.canvas.diagram, window.document.selection, axis, side))
+
+    return Command(f"align-{title}", f"Align {title}", run, (), f"align-{icon}", has_selected(2))
+
+
+def _distribute(title: str, icon: str, axis: Axis) -> Command:
+    def run(window: MainWindow) -> None:
+        window.document.edit("Distribute", lambda _: distribute(window.canvas.diagram, window.document.selection, axis))
+
+    return Command(f"distribute-{title}", f"Distribute {title}", run, (), f"distribute-{icon}-center", has_selected(3))
+
+
+def _bend(name: str, title: str, key: str, step: float) -> Command:
+    def change(model: Model, window: MainWindow) -> Model:
+        for arrow in window.document.selection.arrows:
+            model = edits.bend_arrow(model, arrow, step and model.looks.bends.get(arrow, 0) + step)
+        return model
+
+    return Command(
+        name,
+        title,
+        lambda w: w.document.edit(title, lambda model: change(model, w)),
+        (key,),
+        enabled=lambda w: has_document(w) and w.document.selection.arrows,
+        on_canvas=True,
+    )
+
+
+def _color(title: str, color: str | None) -> Command:
+    return Command(
+        f"color-{title.lower()}", title, lambda w: swatches.paint_selection(w.workspace, color), enabled=has_selected(1)
+    )
+
+
+ARRANGE = Menu(
+    "&Arrange",
+    [
+        Command("layout", "Automatic layout", _lay_out, ("Ctrl+L",), "sitemap-outline", has_nodes),
+        Menu(
+            "Align",
+            [
+                _align("left", "horizontal-left", 0, 0),
+                _align("centres", "horizontal-center", 0, 0.5),
+                _align("right", "horizontal-right", 0, 1),
+                None,
+                _align("top", "vertical-top", 1, 0),
+                _align("middles", "vertical-center", 1, 0.5),
+                _align("bottom", "vertical-bottom", 1, 1),
+                None,
+                _distribute("across", "horizontal", 0),
+                _distribute("down", "vertical", 1),
+            ],
+        ),
+        None,
+        _bend("bend-left", "Bend arrow left", "[", -BEND_STEP),
+        _bend("bend-right", "Bend arrow right", "]", BEND_STEP),
+        _bend("straighten", "Straighten arrow", "\\", 0),
+        None,
+        Menu(
+            "Colour",
+            [
+                _color("None", None),
+                *(_color(name, color) for name, color in theme.NODE_COLORS.items()),
+                Command(
+                    "color-other",
+                    "Other colour…",
+                    lambda w: swatches.choose_color(w.workspace),
+                    enabled=has_selected(1),
+                ),
+            ],
+        ),
+    ],
+)

@@ -1,0 +1,78 @@
+"""The canvas's context menus."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu
+
+from pgmstudio.gui.canvas.hits import Hit
+from pgmstudio.gui.widgets import menu_text, on_trigger
+from pgmstudio.model import edits
+from pgmstudio.model.findings import Excluded, Intervention, Observed
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.main_window import MainWindow
+
+_CLIPBOARD = ["cut", "copy", "duplicate", "delete"]
+ON_NODE = [
+    "finding",
+    "retract-finding",
+    "",
+    "rename",
+    "edit-table",
+    "add-child",
+    "add-arrow",
+    "Colour",
+    "",
+    *_CLIPBOARD,
+]
+ON_SEVERAL = ["Align", "Colour", "retract-finding", "", *_CLIPBOARD]
+ON_NOTE = ["rename", "Colour", "", *_CLIPBOARD]
+ON_ARROW = ["bend-left", "bend-right", "straighten", "", "delete"]
+ON_NOTHING = ["paste", "select-all", "", "layout", "fit", "clear-evidence", "", "copy-picture"]
+MOST_STATES = 40
+
+
+def show_context_menu(window: MainWindow, hit: Hit, at: QPoint) -> None:
+    menu, selection, canvas = QMenu(window), window.document.selection, window.canvas
+    menu.aboutToHide.connect(menu.deleteLater)
+    if len(selection.nodes) + len(selection.notes) > 1:
+        items = ON_SEVERAL
+    elif selection.nodes:
+        items = ON_NODE
+        _add_findings(window, menu, selection.nodes[0], hit.state)
+    elif selection:
+        items = ON_NOTE if selection.notes else ON_ARROW
+    else:
+        items, point = ON_NOTHING, canvas.camera.to_diagram(canvas.mapFromGlobal(at).toPointF())
+        on_trigger(menu.addAction("Add node here"), partial(canvas.editor.add_node, point))
+        on_trigger(menu.addAction("Add note here"), partial(canvas.editor.add_note, point))
+        menu.addSeparator()
+    for item in items:
+        if item in window.commands.menus:
+            menu.addMenu(window.commands.menus[item])
+        elif item:
+            menu.addAction(window.commands.actions[item])
+        else:
+            menu.addSeparator()
+    menu.popup(at)
+
+
+def _add_findings(window: MainWindow, menu: QMenu, name: str, pointed_at: str | None) -> None:
+    document = window.document
+    finding = document.model.evidence.get(name)
+    for title, kind in (("Observe", Observed), ("Exclude", Excluded), ("Intervene", Intervention)):
+        target = menu if pointed_at else menu.addMenu(title)
+        for state in [pointed_at] if pointed_at else document.model.variables[name].states[:MOST_STATES]:
+            action = target.addAction(menu_text(f"{title}: {state}" if pointed_at else state))
+            action.setCheckable(True)
+            if kind is Excluded:
+                action.setChecked(isinstance(finding, Excluded) and state in finding.states)
+                change = partial(edits.toggle_excluded, name=name, state=state)
+            else:
+                action.setChecked(finding == kind(state))
+                change = partial(edits.toggle_finding, name=name, finding=kind(state))
+            on_trigger(action, partial(document.edit, title, change))

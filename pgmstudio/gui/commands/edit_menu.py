@@ -1,0 +1,161 @@
+"""The Edit menu. Cut, copy, paste and delete go to the dock that has the focus, or else to the diagram."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
+
+from pgmstudio.figure.diagram import Diagram
+from pgmstudio.gui import clipboard, picture
+from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_document, has_nodes, has_selected
+from pgmstudio.gui.dialogs.picker import Entry, Picker
+from pgmstudio.gui.docks.outline import Outline
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.results import Results
+from pgmstudio.model import edits
+from pgmstudio.model.core import Model
+from pgmstudio.model.edits.parts import everything
+from pgmstudio.model.looks import Selection
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.main_window import MainWindow
+
+Run = Callable[["MainWindow"], object]
+PASTE_STEP = 32
+
+
+def _routed(verb: str, on_diagram: Run) -> Run:
+    def run(window: MainWindow) -> None:
+        widget = QApplication.focusWidget()
+        while widget is not None and not isinstance(widget, Outline):
+            if hasattr(widget, verb):
+                getattr(widget, verb)()
+                return
+            if isinstance(widget, Panel):
+                return  # a key pressed in a dock must not delete a node
+            widget = widget.parentWidget()
+        on_diagram(window)
+
+    return run
+
+
+def _selected_part(window: MainWindow) -> Model:
+    return edits.extract(window.document.model, window.document.selection, window.document.priors)
+
+
+def _copy(window: MainWindow) -> None:
+    if has_selected(1)(window):
+        clipboard.put_model(_selected_part(window))
+
+
+def _delete(window: MainWindow, title: str = "Delete") -> None:
+    document = window.document
+    document.edit(title, lambda model: edits.remove(model, document.selection, document.priors))
+
+
+def _cut(window: MainWindow) -> None:
+    _copy(window)
+    _delete(window, "Cut")
+
+
+def _paste(window: MainWindow) -> None:
+    if (part := clipboard.take_model()) is None:
+        window.workspace.hinted.emit("The clipboard holds no nodes. To paste numbers, click a cell of the table first.")
+    else:
+        insert(window, part, "Paste")
+
+
+def insert(window: MainWindow, part: Model, title: str) -> None:
+    """Where it was if that is in view, or else in the middle; moved right until it covers no node."""
+    canvas, shapes = (window.canvas, Diagram(edits.looks.with_looks(part, view=window.document.model.looks.view)))
+    if (bounds := shapes.bounds()) is None:
+        return
+    dx = dy = 0.0
+    if not shapes.nodes.touching(canvas.visible()) and not shapes.notes.touching(canvas.visible()):
+        dx, dy = (canvas.centre()[0] - (bounds[0] + bounds[2]) / 2, canvas.centre()[1] - (bounds[1] + bounds[3]) / 2)
+    layers = canvas.diagram.nodes, canvas.diagram.notes
+    while covered := [
+        layer.bounds[row, 2]
+        for layer in layers
+        for row in layer.rows_touching((bounds[0] + dx, bounds[1] + dy, bounds[2] + dx, bounds[3] + dy))
+    ]:
+        dx = float(max(covered)) + PASTE_STEP - bounds[0]
+    joined, added = edits.paste(window.document.committed, part, (round(dx), round(dy)))
+    window.document.edit(title, lambda _: joined)
+    window.workspace.reveal(added)
+
+
+def _copy_picture(window: MainWindow) -> None:
+    QGuiApplication.clipboard().setImage(picture.image_of(window.document))
+    window.workspace.hinted.emit("Copied the diagram as a picture.")
+
+
+def _find(window: MainWindow) -> None:
+    def go(name: str) -> None:
+        window.workspace.reveal(Selection(nodes=(name,)))
+        window.canvas.setFocus()
+
+    variables = window.document.model.variables.values()
+    entries = [Entry(v.name, v.label or ", ".join(v.states[:8]), partial(go, v.name)) for v in variables]
+    Picker(window, "Find a node", entries)
+
+
+EDIT = Menu(
+    "&Edit",
+    [
+        Command(
+            "undo",
+            "Undo",
+            lambda w: w.document.undo(),
+            (Standard.Undo,),
+            "undo",
+            lambda w: has_document(w) and w.document.history.done,
+        ),
+        Command(
+            "redo",
+            "Redo",
+            lambda w: w.document.redo(),
+            ("Ctrl+Shift+Z", "Ctrl+Y"),
+            "redo",
+            lambda w: has_document(w) and w.document.history.undone,
+        ),
+        None,
+        Command("cut", "Cut", _routed("cut", _cut), (Standard.Cut,), "content-cut"),
+        Command("copy", "Copy", _routed("copy", _copy), (Standard.Copy,), "content-copy"),
+        Command("paste", "Paste", _routed("paste", _paste), (Standard.Paste,), "content-paste"),
+        Command(
+            "duplicate",
+            "Duplicate",
+            lambda w: insert(w, _selected_part(w), "Duplicate"),
+            ("Ctrl+D",),
+            "content-duplicate",
+            has_selected(1),
+        ),
+        Command("delete", "Delete", _routed("delete", _delete), ("Del", "Backspace"), "trash-can-outline"),
+        Command(
+            "select-all",
+            "Select all",
+            _routed("select_all", lambda w: w.document.select(everything(w.document.model))),
+            (Standard.SelectAll,),
+        ),
+        None,
+        Command(
+            "copy-picture", "Copy diagram as picture", _copy_picture, ("Ctrl+Shift+C",), "image-outline", has_nodes
+        ),
+        Command("copy-results", "Copy results", lambda w: w.docks[Results].copy(), enabled=has_nodes),
+        None,
+        Command("find", "Find node…", _find, (Standard.Find,), "magnify", has_nodes),
+        Command(
+            "commands",
+            "Command palette…",
+            lambda w: Picker(w, "Type a command", w.commands.entries()),
+            ("Ctrl+K", "Ctrl+Shift+P"),
+            "console-line",
+            always,
+        ),
+    ],
+)

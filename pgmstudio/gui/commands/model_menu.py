@@ -1,0 +1,167 @@
+"""The Model menu: nodes, arrows, tables and evidence."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pgmstudio.engine.memory import budget, default_budget, format_bytes
+from pgmstudio.graph.dag import Dag
+from pgmstudio.gui.canvas.stock import STOCK, vacant_spot
+from pgmstudio.gui.commands.record import Command, Menu, always, has_document, has_one_node
+from pgmstudio.gui.dialogs.finding import FindingDialog
+from pgmstudio.gui.dialogs.picker import Entry, Picker
+from pgmstudio.gui.dialogs.prompts import ask_for_text
+from pgmstudio.gui.docks.table.editor import TableEditor
+from pgmstudio.model import edits
+from pgmstudio.model.core import Model
+from pgmstudio.model.looks import Selection
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.main_window import MainWindow
+
+
+def add_stock(window: MainWindow, title: str) -> None:
+    STOCK[title].add(window.canvas, vacant_spot(window.canvas))
+
+
+def _add_child(window: MainWindow) -> None:
+    canvas, parent = window.canvas, window.node
+    outline = canvas.diagram.nodes[parent]
+    canvas.editor.add_node(vacant_spot(canvas, (outline.x, outline.y + outline.height + 60)), parent=parent)
+
+
+def _add_arrow(window: MainWindow) -> None:
+    document, source = window.document, window.node
+    dag = Dag.of(document.model.variables)
+    reasons = dict.fromkeys(dag.with_ancestors([source]), "would make a cycle") | dict.fromkeys(
+        dag.children[source], "is already a child"
+    )
+
+    def connect(target: str) -> None:
+        if document.edit("Add arrow", lambda model: edits.add_arrow(model, source, target)):
+            window.workspace.reveal(Selection(nodes=(target,)))
+
+    others = [name for name in dag.parents if name != source]
+    Picker(
+        window,
+        f"Arrow from {source} to…",
+        [Entry(n, reasons.get(n, ""), None if n in reasons else partial(connect, n)) for n in others],
+    )
+
+
+def _select_arrow(window: MainWindow) -> None:
+    name = window.document.node
+    arrows = [arrow for arrow in window.document.model.arrows if name is None or name in arrow]
+    Picker(
+        window,
+        "Select an arrow",
+        [Entry(" → ".join(a), "", partial(window.workspace.reveal, Selection(arrows=(a,)))) for a in arrows],
+    )
+
+
+def _rename(window: MainWindow) -> None:
+    if window.document.node is not None:
+        window.canvas.editor.rename(window.node)
+    else:
+        window.canvas.editor.edit_note(window.document.selection.notes[0])
+
+
+def _for_each_node(title: str, change: partial[Model]) -> Command:
+    def run(window: MainWindow) -> None:
+        def change_all(model: Model) -> Model:
+            for name in window.document.selection.nodes:
+                model = change(model, name)
+            return model
+
+        window.document.edit(title, change_all)
+
+    return Command(
+        title.lower().replace(" ", "-"), title, run, enabled=lambda w: has_document(w) and w.document.selection.nodes
+    )
+
+
+def _on_table(name: str, title: str, method: str) -> Command:
+    return Command(name, title, lambda w: getattr(w.docks.bring_up(TableEditor), method)(), enabled=_has_table)
+
+
+def _has_table(window: MainWindow) -> bool:
+    return has_one_node(window) and window.document.model.variables[window.node].distribution is not None
+
+
+def _set_budget(window: MainWindow) -> None:
+    settings = window.workspace.settings
+    prompt = (
+        "The most memory for one exact answer, such as 4 GB.\nLeave it empty for half of this computer’s: "
+        f"{format_bytes(default_budget())}."
+    )
+    text = ask_for_text(window, "Memory budget", prompt, format_bytes(settings.memory) if settings.memory else "")
+    if text is not None:
+        settings.set("memory", str(budget(text)) if text.strip() else "")
+        window.answers.recompute()
+
+
+MODEL = Menu(
+    "&Model",
+    [
+        Command("add-node", "Add node", lambda w: add_stock(w, "Node"), ("N",), "circle-outline", on_canvas=True),
+        Command("add-child", "Add child", _add_child, ("C",), enabled=has_one_node, on_canvas=True),
+        Command("add-arrow", "Add arrow to…", _add_arrow, ("A",), "arrow-top-right", has_one_node, on_canvas=True),
+        Command("add-note", "Add note", lambda w: add_stock(w, "Note"), ("T",), "note-text-outline", on_canvas=True),
+        Command("select-arrow", "Select arrow…", _select_arrow, ("Shift+A",), on_canvas=True),
+        Command(
+            "rename",
+            "Rename",
+            _rename,
+            ("F2",),
+            "pencil-outline",
+            lambda w: has_one_node(w) or (has_document(w) and len(w.document.selection.notes) == 1),
+            on_canvas=True,
+        ),
+        None,
+        Command(
+            "edit-table",
+            "Edit table",
+            lambda w: w.docks.bring_up(TableEditor),
+            ("P",),
+            "table",
+            has_one_node,
+            on_canvas=True,
+        ),
+        Menu(
+            "Table",
+            [
+                _on_table("normalise", "Normalise", "normalise"),
+                _on_table("uniform", "Uniform", "make_uniform"),
+                _on_table("random", "Random", "make_random"),
+                _on_table("fill", "Fill…", "fill"),
+                _on_table("accept", "Accept placeholders", "accept"),
+                _on_table("transpose", "Swap rows and columns", "transpose"),
+                None,
+                _for_each_node("Remove table", partial(edits.remove_table)),
+            ],
+        ),
+        None,
+        Command(
+            "finding",
+            "Enter finding…",
+            lambda w: FindingDialog(w, w.document, w.node).open(),
+            ("E",),
+            "eye-outline",
+            has_one_node,
+            on_canvas=True,
+        ),
+        _for_each_node("Retract finding", partial(edits.set_finding, finding=None)),
+        Command(
+            "clear-evidence",
+            "Clear all evidence",
+            lambda w: w.document.edit("Clear evidence", edits.clear_evidence),
+            ("Ctrl+Shift+E",),
+            "eraser",
+            lambda w: has_document(w) and w.document.model.evidence,
+        ),
+        None,
+        Command("recompute", "Recompute", lambda w: w.answers.recompute(), ("F5",)),
+        Command("memory", "Memory budget…", _set_budget, enabled=always),
+    ],
+)

@@ -1,0 +1,141 @@
+"""Entering any kind of finding on one node. The bars follow while the dialog is open."""
+
+from contextlib import suppress
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QHeaderView,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from pgmstudio.gui import theme
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.widgets import column, configure, label, set_role
+from pgmstudio.model import edits
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import InvalidQuery, PGMError
+from pgmstudio.model.findings import (
+    Excluded,
+    Finding,
+    FixedProbability,
+    Intervention,
+    Likelihood,
+    Observed,
+    Weighted,
+    state_weights,
+)
+from pgmstudio.model.numbers import complement, parse_number
+
+KINDS: dict[type[Finding], tuple[str, str]] = {
+    Observed: ("Observed", "The node was seen in this state."),
+    Excluded: ("Excluded", "The node is in none of the ticked states."),
+    Likelihood: ("Likelihood", "How probable is what you saw, under each state? Only the ratios move the bars."),
+    FixedProbability: ("Fixed probability", "The node has these probabilities, whatever the other findings."),
+    Intervention: ("Intervention", "The node is forced into this state, which says nothing about its causes."),
+}
+
+
+class FindingDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document, name: str, kind: type[Finding] | None = None) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(f"Finding on {name}")
+        self._document, self._variable = document, document.model.variables[name]
+        self._old = document.model.evidence.get(name)
+        self.kinds = configure(QComboBox(), accessibleName="Kind of finding")
+        self.kinds.addItems([title for title, _ in KINDS.values()])
+        self.kinds.setCurrentIndex(list(KINDS).index(kind or (type(self._old) if self._old else Observed)))
+        self._explanation = label(wrap=True, role="muted")
+        self.table = configure(
+            QTableWidget(len(self._variable.states), 1), accessibleName="States", tabKeyNavigation=False
+        )
+        self.table.horizontalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.setVerticalHeaderLabels(list(self._variable.states))
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.setEditTriggers(self.table.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
+        standard = QDialogButtonBox.StandardButton
+        self._buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        self.setLayout(column(self.kinds, self.table, self._explanation, self._buttons, margin=16, spacing=theme.SPACE))
+        self.resize(380, 170 + 30 * min(10, len(self._variable.states)))
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        self.kinds.currentIndexChanged.connect(self._fill)
+        self.table.itemChanged.connect(self._edited)
+        self._fill()
+        self.table.setFocus()
+
+    @property
+    def _kind(self) -> type[Finding]:
+        return list(KINDS)[self.kinds.currentIndex()]
+
+    def _items(self) -> list[QTableWidgetItem]:
+        return [item for position in range(self.table.rowCount()) if (item := self.table.item(position, 0))]
+
+    def _fill(self) -> None:
+        kind, count = self._kind, len(self._variable.states)
+        if self._old is not None and type(self._old) is kind:
+            weights = state_weights(self._variable, self._old)
+        elif kind in (Observed, Intervention):
+            weights = [1.0] + [0.0] * (count - 1)
+        else:
+            weights = [1 / count if kind is FixedProbability else 1.0] * count
+        self.table.blockSignals(True)
+        for position, weight in enumerate(weights):
+            item = QTableWidgetItem(repr(weight).removesuffix(".0") if issubclass(kind, Weighted) else "")
+            if not issubclass(kind, Weighted):
+                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+                item.setCheckState(
+                    Qt.CheckState.Checked if bool(weight) != (kind is Excluded) else Qt.CheckState.Unchecked
+                )
+            self.table.setItem(position, 0, item)
+        self.table.blockSignals(False)
+        self.table.setCurrentCell(0, 0)
+        self._preview()
+
+    def _edited(self, edited: QTableWidgetItem) -> None:
+        others = [item for item in self._items() if item.row() != edited.row()]
+        self.table.blockSignals(True)
+        if self._kind in (Observed, Intervention):
+            for item in others:
+                item.setCheckState(Qt.CheckState.Unchecked)
+        elif self._kind is FixedProbability and len(others) == 1:
+            with suppress(PGMError):  # the preview names the mistake
+                others[0].setText(repr(complement(min(1, parse_number(edited.text())))))
+        self.table.blockSignals(False)
+        self._preview()
+
+    def _with_finding(self, model: Model) -> Model:
+        kind, items = self._kind, self._items()
+        ticked = [self._variable.states[item.row()] for item in items if item.checkState() == Qt.CheckState.Checked]
+        finding: Finding
+        if issubclass(kind, Weighted):
+            finding = kind(parse_number(item.text()) for item in items)
+        elif not ticked:
+            raise InvalidQuery("Tick a state.")
+        else:
+            finding = kind(*ticked)
+        return edits.set_finding(model, self._variable.name, finding)
+
+    def _preview(self) -> None:
+        try:
+            model, remark = self._with_finding(self._document.committed), KINDS[self._kind][1]
+        except PGMError as error:
+            model, remark = None, str(error)
+        self._document.preview(model)
+        self._explanation.setText(remark)
+        set_role(self._explanation, "muted" if model else "error")
+        self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(model is not None)
+
+    def done(self, result: int) -> None:
+        self.kinds.setFocus()  # a cell that is still being edited hands in its text
+        if result and not self._document.edit("Set finding", self._with_finding):
+            return
+        self._document.preview(None)
+        super().done(result)

@@ -1,0 +1,75 @@
+"""A pop-up list that narrows as one types: the command palette, Find, and choosing a node by keyboard."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from pgmstudio.gui import theme
+from pgmstudio.gui.widgets import column, configure
+
+MOST_SHOWN = 200
+
+
+class Entry(NamedTuple):
+    title: str
+    detail: str
+    run: Callable[[], object] | None
+    """None shows the entry greyed."""
+
+
+class Picker(QFrame):
+    def __init__(self, window: QWidget, prompt: str, entries: Sequence[Entry]) -> None:
+        super().__init__(window, Qt.WindowType.Popup)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setProperty("role", "popup")
+        self._entries = entries
+        self._shown: list[Entry] = []
+        self.search = configure(QLineEdit(placeholderText=prompt), accessibleName=prompt)
+        self.list = configure(
+            QTreeWidget(columnCount=2), headerHidden=True, rootIsDecorated=False, uniformRowHeights=True
+        )
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setLayout(column(self.search, self.list, margin=theme.SPACE))
+        self.search.textChanged.connect(self._narrow)
+        self.search.returnPressed.connect(self._choose)
+        self.search.installEventFilter(self)
+        self.list.itemClicked.connect(self._choose)
+        self._narrow("")
+        self.resize(560, 340)
+        self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 80)))
+        self.show()
+        self.search.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        moves = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in moves:
+            return QApplication.sendEvent(self.list, event) or True
+        return False
+
+    def _narrow(self, text: str) -> None:
+        wanted = text.strip().casefold()
+
+        def rank(entry: Entry) -> tuple[bool, ...]:
+            title = entry.title.casefold()
+            return entry.run is None, title != wanted, not title.startswith(wanted), wanted not in title
+
+        words = wanted.split()
+        found = [e for e in self._entries if all(word in f"{e.title} {e.detail}".casefold() for word in words)]
+        self._shown = sorted(found, key=rank)[:MOST_SHOWN]
+        self.list.clear()
+        for entry in self._shown:
+            item = QTreeWidgetItem(self.list, [entry.title, entry.detail])
+            item.setForeground(1, theme.current().muted)
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setDisabled(entry.run is None)
+        self.list.setCurrentIndex(self.list.model().index(0, 0))
+
+    def _choose(self) -> None:
+        position = self.list.currentIndex().row()
+        if position >= 0 and (run := self._shown[position].run) is not None:
+            self.close()
+            run()

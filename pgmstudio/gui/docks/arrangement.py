@@ -1,0 +1,126 @@
+"""Which docks there are, and where they start. A new dock is a module and a line in DOCKS."""
+
+from typing import NamedTuple, TypeVar
+
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from pgmstudio.gui.docks.evidence import Evidence
+from pgmstudio.gui.docks.inspector import Inspector
+from pgmstudio.gui.docks.outline import Outline
+from pgmstudio.gui.docks.palette import Palette
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.problems import Problems
+from pgmstudio.gui.docks.results import Results
+from pgmstudio.gui.docks.table.editor import TableEditor
+from pgmstudio.gui.widgets import boxed, configure, label, row, tool_button
+from pgmstudio.gui.workspace import Workspace
+
+P = TypeVar("P", bound=Panel)
+Area = Qt.DockWidgetArea
+
+
+class Spec(NamedTuple):
+    title: str
+    panel: type[Panel]
+    area: Area
+    shortcut: str
+    behind: str = ""
+    """The dock with which it shares a place."""
+    at_first: bool = True
+
+
+DOCKS = [
+    Spec("Palette", Palette, Area.LeftDockWidgetArea, "Alt+1"),
+    Spec("Outline", Outline, Area.LeftDockWidgetArea, "Alt+2"),
+    Spec("Inspector", Inspector, Area.RightDockWidgetArea, "Alt+3"),
+    Spec("Evidence", Evidence, Area.RightDockWidgetArea, "Alt+4"),
+    Spec("Table", TableEditor, Area.BottomDockWidgetArea, "Alt+5"),
+    Spec("Results", Results, Area.BottomDockWidgetArea, "Alt+6", behind="Table"),
+    Spec("Problems", Problems, Area.BottomDockWidgetArea, "Alt+7", behind="Table"),
+]
+LAYOUT_VERSION = len(DOCKS)
+
+
+class Docks(QObject):
+    def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
+        super().__init__(window)
+        self._window = window
+        self.panels: dict[type[Panel], Panel] = {}
+        self.frames: dict[type[Panel], QDockWidget] = {}
+        self._state = workspace.settings.blob("docks")
+        self._are_shown = False
+        self._retitle = QTimer(self, singleShot=True, interval=0)
+        self._retitle.timeout.connect(self._show_titles)
+        window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
+        window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        for spec in DOCKS:
+            frame = self.frames[spec.panel] = configure(QDockWidget(spec.title, window), objectName=spec.title)
+            self.panels[spec.panel] = spec.panel(workspace)
+            frame.setWidget(self.panels[spec.panel])
+            title = row(label(spec.title, "heading"), None, tool_button("close", f"Close {spec.title}", frame.close))
+            title.setContentsMargins(10, 1, 2, 1)
+            frame.setTitleBarWidget(boxed(title, "dock-title"))
+            frame.visibilityChanged.connect(lambda _: self._retitle.start())
+            frame.dockLocationChanged.connect(lambda _: self._retitle.start())
+            frame.hide()
+
+    def __getitem__(self, kind: type[P]) -> P:
+        panel = self.panels[kind]
+        assert isinstance(panel, kind)
+        return panel
+
+    def bring_up(self, kind: type[P], focus: bool = True) -> P:
+        self.frames[kind].show()
+        self.frames[kind].raise_()
+        if focus:
+            self.frames[kind].activateWindow()
+            self.panels[kind].setFocus()
+        return self[kind]
+
+    def set_shown(self, shown: bool) -> None:
+        """The gallery has the window to itself."""
+        if shown == self._are_shown:
+            return
+        self._state, self._are_shown = self.state(), shown
+        if not shown:
+            for frame in self.frames.values():
+                frame.hide()
+            return
+        self.reset()
+        self._window.restoreState(self._state, LAYOUT_VERSION)
+        self._show_titles()
+
+    def state(self) -> QByteArray:
+        return self._window.saveState(LAYOUT_VERSION) if self._are_shown else self._state
+
+    def reset(self) -> None:
+        window, frames = self._window, {spec.title: self.frames[spec.panel] for spec in DOCKS}
+        for spec in DOCKS:
+            frames[spec.title].setFloating(False)
+            window.addDockWidget(spec.area, frames[spec.title])
+            if spec.behind:
+                window.tabifyDockWidget(frames[spec.behind], frames[spec.title])
+            frames[spec.title].setVisible(spec.at_first)
+        for spec in DOCKS:
+            if not spec.behind:
+                frames[spec.title].raise_()
+        height = window.height()
+        window.resizeDocks([frames["Palette"], frames["Inspector"]], [190, 290], Qt.Orientation.Horizontal)
+        heights = {
+            "Palette": 150,
+            "Outline": height,
+            "Inspector": 3 * height // 5,
+            "Evidence": 2 * height // 5,
+            "Table": max(225, height // 4),
+        }
+        window.resizeDocks([frames[title] for title in heights], list(heights.values()), Qt.Orientation.Vertical)
+
+    def _show_titles(self) -> None:
+        """A dock with a tab needs no second title: its bar shrinks to a strip to drag it by."""
+        for frame in self.frames.values():
+            has_tab = not frame.isFloating() and any(not o.isHidden() for o in self._window.tabifiedDockWidgets(frame))
+            bar = frame.titleBarWidget()
+            for child in bar.findChildren(QWidget):
+                child.setVisible(not has_tab)

@@ -1,0 +1,123 @@
+"""The inspector: the selected node's name, label, states and notes, or else the project's."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
+
+from pgmstudio.figure.shapes import caption
+from pgmstudio.gui import theme
+from pgmstudio.gui.docks.fields import LiveText
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.state_list import StateList
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.swatches import swatch_row
+from pgmstudio.gui.widgets import boxed, column, configure, label, row
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model import edits
+from pgmstudio.model.looks import Selection
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _notes_field(placeholder: str) -> QPlainTextEdit:
+    return configure(QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True), minimumHeight=56)
+
+
+class Inspector(Panel):
+    follows = ("content_changed", "selection_changed", "answer_changed")
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._node = ""
+        self.name = configure(QLineEdit(), accessibleName="Name")
+        self.label = LiveText(
+            workspace,
+            QLineEdit(placeholderText=r"\theta_d"),
+            "Label",
+            lambda m, t: edits.describe_node(m, self._node, label=t),
+        )
+        self.latex = configure(QCheckBox("LaTeX"), toolTip="Typeset the label as mathematics")
+        self._bad_latex = label("This label cannot be typeset, so it shows as typed.", "warning", wrap=True)
+        self.states = StateList(workspace)
+        self.notes = LiveText(
+            workspace,
+            _notes_field("Notes and sources"),
+            "Notes",
+            lambda m, t: edits.describe_node(m, self._node, notes=t),
+        )
+        form = QFormLayout(horizontalSpacing=theme.SPACE, verticalSpacing=6)
+        form.addRow(label("Name", "heading"), self.name)
+        form.addRow(label("Label", "heading"), row(self.label.field, self.latex, spacing=6))
+        self._node_page = boxed(column(form, self._bad_latex, self.states, self.notes.field, spacing=6))
+
+        self.title = LiveText(workspace, QLineEdit(placeholderText="Title"), "Title", lambda m, t: replace(m, title=t))
+        self.about = LiveText(
+            workspace, _notes_field("What this model is about"), "Project notes", lambda m, t: replace(m, notes=t)
+        )
+        self._project_page = boxed(column(label("Project", "heading"), self.title.field, self.about.field, spacing=6))
+        self._summary = label(role="muted", wrap=True)
+        self._colors = boxed(swatch_row(workspace))
+        self._filler = boxed(column(None))
+
+        pages = self._node_page, self._project_page, self._summary, self._colors, self._filler
+        scroller = configure(QScrollArea(widgetResizable=True), focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(boxed(column(*pages, margin=10, spacing=theme.SPACE), "panel"))
+        self.setLayout(column(scroller))
+        self.setMinimumWidth(260)
+        self.name.editingFinished.connect(self._rename)
+        workspace.settling.connect(self._rename)
+        self.latex.clicked.connect(
+            lambda on: self.document.edit("Edit label", lambda m: edits.describe_node(m, self._node, label_is_latex=on))
+        )
+
+    def refresh(self, document: Document) -> None:
+        model, selection, name = document.model, document.selection, document.node
+        self._node_page.setVisible(name is not None)
+        self._project_page.setVisible(not selection)
+        self._summary.setVisible(name is None)
+        self._colors.setVisible(bool(selection.nodes or selection.notes))
+        self._filler.setVisible(name is None and bool(selection))
+        self.setFocusProxy(self.title.field if name is None else self.name)
+        if name is not None:
+            self._show_node(document, name)
+        elif selection:
+            self._summary.setText(self._describe(selection))
+        else:
+            self.title.show_text(model.title)
+            self.about.show_text(model.notes)
+            size = f"{counted(len(model.variables), 'node')}, {counted(len(model.arrows), 'arrow')}"
+            self._summary.setText(f"{size}. Select a node to edit it.")
+
+    def _show_node(self, document: Document, name: str) -> None:
+        variable = document.model.variables[name]
+        if name != self._node or not self.name.isModified():
+            self._node = name
+            if self.name.text() != name:
+                self.name.setText(name)
+        self.label.show_text(variable.label)
+        self.latex.setChecked(variable.label_is_latex)
+        self._bad_latex.setVisible(
+            variable.label_is_latex and caption(variable, document.model.looks.view) == variable.label
+        )
+        self.notes.show_text(variable.notes)
+        self.states.show_node(document, name)
+
+    @staticmethod
+    def _describe(selection: Selection) -> str:
+        if len(selection) == 1 and selection.arrows:
+            return f"The arrow {' → '.join(selection.arrows[0])}. Drag it to bend it."
+        parts = (selection.nodes, "node"), (selection.arrows, "arrow"), (selection.notes, "note")
+        return ", ".join(counted(len(part), noun) for part, noun in parts if part) + " selected."
+
+    def _rename(self) -> None:
+        old, new, document = self._node, self.name.text().strip(), self.workspace.current
+        if not self.name.isModified() or document is None or document.node != old:
+            return
+        self.name.setModified(False)
+        if document.edit("Rename", lambda model: edits.rename_node(model, old, new)):
+            document.select(Selection(nodes=(new,)))
+        self.catch_up()

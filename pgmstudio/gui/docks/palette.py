@@ -1,0 +1,52 @@
+"""The palette: drag something to the canvas, or click it."""
+
+from PySide6.QtCore import QByteArray, QMimeData, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QDrag, QMouseEvent
+from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QToolButton
+
+from pgmstudio.gui import theme
+from pgmstudio.gui.canvas.stock import MIME_TYPE, STOCK
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.widgets import column, configure
+from pgmstudio.gui.workspace import Workspace
+
+
+class Tile(QToolButton):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        configure(self, text=title, toolTip=STOCK[title].tip, iconSize=QSize(24, 24))
+        self.setIcon(theme.icon(STOCK[title].icon, "accent"))
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self._pressed_at = QPoint()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        distance = (event.position().toPoint() - self._pressed_at).manhattanLength()
+        if self.isDown() and distance >= QApplication.startDragDistance():
+            self.setDown(False)
+            drag, data = QDrag(self), QMimeData()
+            data.setData(MIME_TYPE, QByteArray(self.text().encode()))
+            drag.setMimeData(data)
+            drag.setPixmap(self.icon().pixmap(36))
+            drag.setHotSpot(QPoint(18, 18))
+            drag.exec(Qt.DropAction.CopyAction)
+
+
+class Palette(Panel):
+    chosen = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.tiles = {title: Tile(title) for title in STOCK}
+        grid = QGridLayout()
+        for position, (title, tile) in enumerate(self.tiles.items()):
+            grid.addWidget(tile, *divmod(position, 2))
+            tile.clicked.connect(lambda _=False, title=title: self.chosen.emit(title))
+        self.setLayout(column(grid, None, margin=theme.SPACE))
+        self.setMinimumWidth(170)
+        self.setFocusProxy(next(iter(self.tiles.values())))

@@ -1,0 +1,126 @@
+"""What all docks share: following the current document, and lists that cost only what is in view."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+
+from pgmstudio.gui import theme
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.widgets import configure
+from pgmstudio.gui.workspace import Workspace
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class Panel(QWidget):
+    follows: ClassVar[tuple[str, ...]] = ()
+    """The workspace's signals after which `refresh` is called. A hidden panel catches up when it shows."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.setProperty("role", "panel")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        for name in ("switched", *self.follows):
+            getattr(workspace, name).connect(self.catch_up)
+
+    @property
+    def document(self) -> Document:
+        assert self.workspace.current is not None  # docks show only beside a document
+        return self.workspace.current
+
+    def catch_up(self) -> None:
+        if self.workspace.current is not None and self.isVisible():
+            self.refresh(self.workspace.current)
+
+    def refresh(self, document: Document) -> None:
+        """Show the document as it is now."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.catch_up()
+
+
+Cell = Callable[[int, int, int], object]
+"""From a row, a column and a role to Qt's data for them."""
+
+
+class Rows(QAbstractTableModel):
+    def __init__(self, parent: QObject, titles: Sequence[str]) -> None:
+        super().__init__(parent)
+        self.titles = titles
+        self.numeric: Sequence[int] = ()
+        self._count = 0
+        self._cell: Cell = lambda *_: None
+
+    def replace(self, count: int, cell: Cell, titles: Sequence[str] | None = None) -> None:
+        if count == self._count and titles in (None, self.titles):
+            self._cell = cell
+        else:
+            self.beginResetModel()
+            self._count, self._cell, self.titles = count, cell, titles or self.titles
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.titles)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return RIGHT if index.column() in self.numeric else None
+        return self._cell(index.row(), index.column(), role)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole:
+            return RIGHT if section in self.numeric else Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        return self.titles[section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
+
+
+class RowList(QTableView):
+    """Rows whose cells come from a function. When there are none, it says what to do."""
+
+    def __init__(self, name: str, titles: Sequence[str] = ("",), placeholder: str = "") -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        configure(self, accessibleName=name, tabKeyNavigation=False)
+        self.setProperty("role", "list")
+        self.placeholder = placeholder
+        self.rows = Rows(self, titles)
+        self.setModel(self.rows)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(theme.ROW_HEIGHT)
+        self.horizontalHeader().setVisible(any(titles))
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setMinimumHeight(2 * theme.ROW_HEIGHT)
+
+    def show_rows(self, count: int, cell: Cell, titles: Sequence[str] | None = None) -> None:
+        self.rows.replace(count, cell, titles)
+        self.viewport().update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.clicked.emit(self.currentIndex())  # Qt's `activated` would come twice for a click on some desktops
+        else:
+            super().keyPressEvent(event)
+
+    def fix_column(self, column: int, width: int) -> None:
+        self.horizontalHeader().setMinimumSectionSize(20)
+        self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
+        self.setColumnWidth(column, width)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows.rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.current().muted)
+                area = self.viewport().rect().adjusted(16, 0, -16, 0)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder)

@@ -1,0 +1,78 @@
+"""The problems dock: whatever holds results up or wants a look. A click goes to the cause."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex
+
+from pgmstudio.gui import theme
+from pgmstudio.gui.docks.panel import Panel, Role, RowList
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.widgets import column, tooltip
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.looks import Selection
+
+
+class Problem(NamedTuple):
+    severity: int
+    """0 stops some results; 1 is a sketch's missing table; 2 only wants a look."""
+    text: str
+    nodes: tuple[str, ...]
+    row: int | None = None
+
+
+def find_problems(document: Document) -> list[Problem]:
+    variables, error = document.model.variables, document.answer.error
+    problems = [Problem(0, str(error), getattr(error, "nodes", ()))] if error else []
+    for name, variable in variables.items():
+        table = variable.distribution
+        if table is None:
+            problems.append(Problem(1, f"{name} has no table.", (name,), 0))
+        elif not variable.has_numbers:
+            reason = variables.why_no_numbers(name)
+            problems.append(Problem(0, f"T{reason[1:]}.", (name,), int(table.draft_rows[0])))
+        elif count := table.invented_count:
+            rows = "a row" if count == 1 else f"{count:,} rows"
+            problems.append(
+                Problem(2, f"{name} has {rows} of placeholder numbers.", (name,), int(table.invented.argmax()))
+            )
+    return sorted(problems, key=lambda problem: problem.severity)
+
+
+class Problems(Panel):
+    follows = ("content_changed", "answer_changed")
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.problems: list[Problem] = []
+        self._icons = (
+            theme.icon("alert", "danger"),
+            theme.icon("table-off", "muted"),
+            theme.icon("help-circle-outline", "warning"),
+        )
+        self.list = RowList("Problems", placeholder="No problems. Every table is filled in and sums to 1.")
+        self.setLayout(column(self.list))
+        self.setFocusProxy(self.list)
+        self.list.clicked.connect(self._go)
+
+    def refresh(self, document: Document) -> None:
+        problems = self.problems = find_problems(document)
+
+        def cell(position: int, _: int, role: int) -> object:
+            problem = problems[position]
+            if role == Role.ToolTipRole:
+                return tooltip(problem.text)
+            return (
+                problem.text
+                if role == Role.DisplayRole
+                else self._icons[problem.severity]
+                if role == Role.DecorationRole
+                else None
+            )
+
+        self.list.show_rows(len(problems), cell)
+
+    def _go(self, index: QModelIndex) -> None:
+        problem = self.problems[index.row()]
+        self.workspace.reveal(Selection(problem.nodes))
+        if problem.row is not None:
+            self.workspace.row_requested.emit(problem.row)

@@ -1,0 +1,129 @@
+"""The results dock: posteriors beside their priors, to read, copy or save."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from pathlib import Path
+
+from PySide6.QtCore import QModelIndex, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem
+
+from pgmstudio.formats import spreadsheet
+from pgmstudio.formats.results import HEADER, result_rows
+from pgmstudio.gui import clipboard, theme
+from pgmstudio.gui.dialogs.prompts import save_csv
+from pgmstudio.gui.docks.panel import Index, Panel, Role, RowList
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.widgets import ElidedLabel, column, row, tool_button
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.findings import describe
+from pgmstudio.model.looks import Selection
+from pgmstudio.model.numbers import format_probability
+
+NODE, STATE, PRIOR, POSTERIOR, BAR, FINDING = range(6)
+
+
+class BarDelegate(QStyledItemDelegate):
+    """Draws a probability as a bar, with a tick at another."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        colors, area = theme.current(), QRectF(option.rect).adjusted(12, 8, -12, -8)
+        tick, length = index.data(Role.UserRole)
+        painter.fillRect(area, colors.track)
+        if length:
+            painter.fillRect(QRectF(area.x(), area.y(), max(1, length * area.width()), area.height()), colors.accent)
+        if tick is not None:
+            painter.fillRect(
+                QRectF(area.x() + tick * (area.width() - 2), area.y() - 3, 2, area.height() + 6), colors.muted
+            )
+
+
+class Results(Panel):
+    follows = ("content_changed", "selection_changed", "answer_changed")
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._names: list[str] = []
+        self._starts = [0]
+        self.selected_only = QCheckBox("Selected nodes only")
+        self._remark = ElidedLabel("warning")
+        self._copy = tool_button("content-copy", "Copy as text and as a table for a word processor", self.copy, "Copy")
+        self._save = tool_button("download-outline", "Save as a CSV file", self.save, "Save CSV…")
+        self.list = RowList("Results", (*HEADER[:BAR], "", HEADER[-1]))
+        self.list.rows.numeric = PRIOR, POSTERIOR
+        self.list.setItemDelegateForColumn(BAR, BarDelegate(self))
+        header = row(self.selected_only, self._remark, self._copy, self._save, spacing=theme.SPACE)
+        header.setContentsMargins(10, 4, 4, 0)
+        self.setLayout(column(header, self.list, spacing=0))
+        self.setFocusProxy(self.list)
+        self.selected_only.toggled.connect(self.catch_up)
+        self.list.clicked.connect(self._go)
+
+    def _chosen(self, document: Document) -> list[str]:
+        return list(document.selection.nodes if self.selected_only.isChecked() else document.model.variables)
+
+    def refresh(self, document: Document) -> None:
+        model = document.model
+        names = self._names = self._chosen(document)
+        starts = self._starts = [0, *accumulate(len(model.variables[name].states) for name in names)]
+
+        def cell(position: int, part: int, role: int) -> object:
+            if role == Role.ForegroundRole:
+                return theme.current().muted if part == PRIOR or document.dimmed else None
+            if role != Role.DisplayRole and role != Role.UserRole:
+                return None
+            number = bisect_right(starts, position) - 1
+            name, state = names[number], position - starts[number]
+            beliefs = (
+                (document.belief(name, True), document.belief(name))
+                if document.model.variables is model.variables
+                else (None, None)
+            )
+            numbers = [None if belief is None else float(belief[state]) for belief in beliefs]
+            if role == Role.UserRole:
+                return numbers
+            if part in (PRIOR, POSTERIOR):
+                return "–" if (value := numbers[part - PRIOR]) is None else format_probability(value)
+            if part == STATE:
+                return model.variables[name].states[state]
+            finding = describe(name, model.evidence[name]) if name in model.evidence else ""
+            return "" if state or part == BAR else name if part == NODE else finding
+
+        self.list.placeholder = (
+            "Select some nodes." if model.variables else "Posteriors appear here when there are nodes."
+        )
+        self.list.show_rows(starts[-1], cell)
+        self._remark.setText(waiting_remark(document))
+        self._copy.setEnabled(bool(names))
+        self._save.setEnabled(bool(names))
+
+    def _rows(self) -> list[list[spreadsheet.Cell]] | None:
+        document = self.document
+        if not document.is_answered:
+            self.workspace.failed.emit("The results are still being computed. Try again in a moment.")
+            return None
+        return result_rows(document.model, self._chosen(document), document.answer.priors, document.answer.posteriors)
+
+    def copy(self) -> None:
+        if (rows := self._rows()) is not None:
+            clipboard.put_table(HEADER, rows)
+            self.workspace.hinted.emit("Copied the results.")
+
+    def save(self) -> None:
+        if (rows := self._rows()) is not None:
+            save_csv(self, self.workspace, f"{Path(self.document.name).stem} results", [HEADER, *rows])
+
+    def _go(self, index: QModelIndex) -> None:
+        name = self._names[bisect_right(self._starts, index.row()) - 1]
+        if not self.selected_only.isChecked():
+            self.workspace.reveal(Selection(nodes=(name,)))
+
+
+def waiting_remark(document: Document) -> str:
+    """Why some results are missing, if any are."""
+    answer, model = document.answer, document.answered
+    culprit = next(iter(answer.waiting.nodes.values()), answer.waiting.evidence)
+    if answer.error is not None:
+        return str(answer.error)
+    return f"Some results wait, because {model.variables.why_no_numbers(culprit)}." if culprit and model else ""

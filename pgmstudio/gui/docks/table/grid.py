@@ -1,0 +1,123 @@
+"""A node's table as the editor lays it out: which rows show, and which way round."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QObject, Qt
+
+from pgmstudio.gui.docks.panel import ROOT, Index, Role
+from pgmstudio.model.table import Flags, Indices, Table
+from pgmstudio.model.variable import Variables
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All but the numbers. A line is one distribution: a row on the screen, or a column if `transposed`."""
+
+    name: str = ""
+    states: tuple[str, ...] = ()
+    parents: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    transposed: bool = False
+    filters: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, variables: Variables, name: str, transposed: bool, filters: dict[str, str]) -> "Frame":
+        parents = {parent: variables[parent].states for parent in variables[name].parents}
+        valid = {parent: state for parent, state in filters.items() if state in parents.get(parent, ())}
+        return cls(name, variables[name].states, tuple(parents.items()), transposed, valid)
+
+    @cached_property
+    def rows(self) -> Indices:
+        """For each line, its row in the table."""
+        rows = np.zeros(1 if self.states else 0, dtype=np.intp)
+        for parent, states in self.parents:
+            shown = [states.index(self.filters[parent])] if parent in self.filters else np.arange(len(states))
+            rows = (rows[:, None] * len(states) + shown).ravel()
+        return rows
+
+    def oriented(self, a: int, b: int) -> tuple[int, int]:
+        """From (line, state) to the screen's (row, column), and back."""
+        return (b, a) if self.transposed else (a, b)
+
+
+def cell_text(value: float) -> str:
+    return f"{value:.6g}" if value != 1 and f"{value:.6g}" != "1" else exact_text(value)
+
+
+def exact_text(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")
+
+
+class Grid(QAbstractTableModel):
+    """After the states comes one more cell in each line, its sum."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.frame = Frame()
+        self.variables = Variables()
+        self._shape = 0, 0
+
+    @property
+    def table(self) -> Table:
+        table = self.variables[self.frame.name].distribution
+        assert table is not None
+        return table
+
+    def show(self, variables: Variables, frame: Frame) -> bool:
+        """Returns whether more than the numbers changed."""
+        if frame == self.frame:
+            self.variables = variables
+            return False
+        self.beginResetModel()
+        self.variables, self.frame = variables, frame
+        self._shape = frame.oriented(len(frame.rows), len(frame.states) + bool(frame.states))
+        self.endResetModel()
+        return True
+
+    def place(self, index: Index) -> tuple[int, int]:
+        """The row of the table and the state."""
+        line, state = self.frame.oriented(index.row(), index.column())
+        return int(self.frame.rows[line]), state
+
+    def cell(self, line: int, state: int) -> QModelIndex:
+        return self.index(*self.frame.oriented(line, state))
+
+    def mask(self, selection: QItemSelection) -> Flags:
+        """Lines by states: which cells are selected."""
+        mask = np.zeros(self._shape, dtype=np.bool_)
+        for part in selection.toList():
+            mask[part.top() : part.bottom() + 1, part.left() : part.right() + 1] = True
+        return (mask.T if self.frame.transposed else mask)[:, :-1]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._shape[0]
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self._shape[1]
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        is_sum = self.frame.oriented(index.row(), index.column())[1] == len(self.frame.states)
+        return Qt.ItemFlag.NoItemFlags if is_sum else _EDITABLE
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
+            return None
+        row, state = self.place(index)
+        if state == len(self.frame.states):
+            return f"{self.table.sums[row]:.7g}" if role == Role.DisplayRole else None
+        if role == Role.ToolTipRole and self.table.invented[row]:
+            return "A placeholder that the program made up. Type a number, or accept it."
+        return (cell_text if role == Role.DisplayRole else exact_text)(self.table.rows[row, state])
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        """The headers draw themselves; this is for screen readers."""
+        if role != Role.DisplayRole or not 0 <= section < self._shape[orientation == Qt.Orientation.Horizontal]:
+            return None
+        if (orientation == Qt.Orientation.Vertical) == self.frame.transposed:
+            return (*self.frame.states, "Sum")[section]
+        return self.variables.describe_row(self.frame.name, int(self.frame.rows[section]))
+
+
+_EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable

@@ -1,0 +1,161 @@
+"""The grid of cells: drawing them, and typing into them."""
+
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from pgmstudio.gui import theme
+from pgmstudio.gui.canvas.pens import pen, translucent
+from pgmstudio.gui.docks.panel import RIGHT, Index
+from pgmstudio.gui.docks.table.grid import Grid, cell_text
+from pgmstudio.gui.docks.table.headers import PADDING, Bands, Corner, Heading
+from pgmstudio.gui.widgets import configure
+from pgmstudio.model.errors import PGMError
+from pgmstudio.model.numbers import parse_number
+from pgmstudio.model.table import SUM_TOLERANCE
+
+Hint = QAbstractItemDelegate.EndEditHint
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, view: "TableView") -> None:
+        super().__init__(view)
+        self._view, self._grid = view, view.grid
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colors, table, area = theme.current(), self._grid.table, option.rect
+        row, state = self._grid.place(index)
+        total, font, color = table.sums[row], option.font, colors.text
+        is_draft = abs(total - 1) > SUM_TOLERANCE
+        if is_draft:
+            painter.fillRect(area, translucent(colors.danger, 0.08))
+        if state == table.rows.shape[1]:
+            text, color = (f"{total:.7g} ≠ 1", colors.danger) if is_draft else ("1", colors.line)
+        else:
+            value = table.rows[row, state]
+            text = cell_text(value)
+            if option.state & QStyle.StateFlag.State_Selected:
+                painter.fillRect(area, translucent(colors.accent, 0.12))
+            bar = QRectF(area.x(), area.y() + 4, min(1, value) * area.width(), area.height() - 8)
+            painter.fillRect(bar, translucent(colors.line if table.invented[row] else colors.accent, 0.14))
+            if table.invented[row]:
+                font.setItalic(True)
+                color = colors.warning
+            if option.state & QStyle.StateFlag.State_HasFocus:
+                painter.setPen(pen(colors.accent, 2))
+                painter.drawRect(QRectF(area).adjusted(1, 1, -1, -1))
+        painter.setFont(font)
+        painter.setPen(color)
+        painter.drawText(area.adjusted(0, 0, -PADDING, 0), RIGHT, text)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor, place = QLineEdit(parent, alignment=RIGHT), self._grid.place(index)
+        editor.textEdited.connect(lambda text: self._view.typing.emit(*place, text))
+        return editor
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, QLineEdit) and editor.isModified():
+            self._view.typed.emit(*self._grid.place(index), editor.text())
+
+
+class TableView(QTableView):
+    typing = Signal(int, int, str)
+    typed = Signal(int, int, str)
+    typing_ended = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        configure(self, accessibleName="Probability table")
+        self.grid = Grid(self)
+        self.headings = (
+            Heading(Qt.Orientation.Horizontal, self, self.grid),
+            Heading(Qt.Orientation.Vertical, self, self.grid),
+        )
+        self.corner = Corner(self, self.grid)
+        self.setHorizontalHeader(self.headings[0])
+        self.setVerticalHeader(self.headings[1])
+        self.setModel(self.grid)
+        self.setItemDelegate(_Cells(self))
+        self.setCornerButtonEnabled(False)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.headings[1].setDefaultSectionSize(theme.ROW_HEIGHT)
+        self.setMinimumHeight(3 * theme.ROW_HEIGHT)
+
+    def fit_headings(self) -> None:
+        """Each as wide as its text, but leaving room for the numbers however many parents there are."""
+        frame, metrics = self.grid.frame, self.fontMetrics()
+
+        def width(*texts: str) -> int:
+            return min(200, round(1.08 * metrics.horizontalAdvance(max(texts, key=len, default=""))) + 2 * PADDING + 8)
+
+        wanted = [
+            theme.ROW_HEIGHT - 2 if frame.transposed else width(f"{parent} =", *states)
+            for parent, states in frame.parents
+        ]
+        room = 0.65 * (self.height() if frame.transposed else self.width())
+        scale = min(1, room / (sum(wanted) or 1))
+        bands = Bands([max(14, round(size * scale)) for size in wanted], frame.transposed)
+        top, side = self.headings
+        if frame.transposed:
+            top.thickness = bands.edges[-1] or theme.ROW_HEIGHT
+            side.thickness = width("Sum", *frame.states, *(f"{parent} =" for parent, _ in frame.parents))
+        else:
+            top.thickness, side.thickness = theme.ROW_HEIGHT, bands.edges[-1] or width("Probability")
+        titles = [state for _, states in frame.parents for state in states] if frame.transposed else frame.states
+        top.setDefaultSectionSize(width("0.000123456", *titles))
+        top.bands = side.bands = self.corner.bands = bands
+        self.updateGeometries()
+        self.corner.setGeometry(0, 0, side.thickness, top.thickness)
+        self.corner.raise_()
+        self.corner.update()
+
+    def finish_typing(self) -> None:
+        if self.state() == QAbstractItemView.State.EditingState and (editor := self.indexWidget(self.currentIndex())):
+            self.commitData(editor)
+            self.closeEditor(editor, Hint.NoHint)
+
+    def closeEditor(self, editor: QWidget, hint: Hint) -> None:
+        """Enter goes on to the same state in the next line, so that a whole column can be typed."""
+        entered = hint == Hint.SubmitModelCache
+        if (
+            isinstance(editor, QLineEdit)
+            and hint not in (Hint.NoHint, Hint.RevertModelCache)
+            and not _is_number(editor.text())
+        ):
+            editor.selectAll()
+            return
+        super().closeEditor(editor, hint)
+        self.typing_ended.emit()
+        if entered:
+            self._step()
+
+    def _step(self) -> None:
+        frame, current = self.grid.frame, self.currentIndex()
+        line, state = frame.oriented(current.row(), current.column())
+        if len(frame.rows) == 1 and len(frame.states) > 2:
+            state = min(state + 1, len(frame.states) - 1)
+        self.setCurrentIndex(self.grid.cell(min(line + 1, len(frame.rows) - 1), state))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in _ENTER:
+            super().keyPressEvent(event)
+        elif self.state() != QAbstractItemView.State.EditingState and self.currentIndex() != QModelIndex():
+            self.edit(self.currentIndex())
+
+
+def _is_number(text: str) -> bool:
+    try:
+        parse_number(text)
+    except PGMError:
+        return not text.strip()
+    return True

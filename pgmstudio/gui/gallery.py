@@ -1,0 +1,145 @@
+"""What the window opens on: examples with something to try, and recent files."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLabel, QPushButton, QScrollArea
+
+from pgmstudio.figure.diagram import Diagram
+from pgmstudio.formats.examples import GALLERY, RESOURCES, example_path
+from pgmstudio.formats.files import load
+from pgmstudio.gui import theme as themes
+from pgmstudio.gui.canvas.camera import Camera
+from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
+from pgmstudio.gui.canvas.pens import NO_PEN, draw_text, font, pen
+from pgmstudio.gui.docks.panel import Role, RowList
+from pgmstudio.gui.storage import Storage
+from pgmstudio.gui.widgets import boxed, column, configure, label, row, scale_font, tooltip
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.edits.looks import with_looks
+from pgmstudio.model.frozen import FrozenMap
+
+TILE = QSize(212, 216)
+PICTURE_HEIGHT = 116
+GAP = 16
+
+
+class Tile(QAbstractButton):
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path, self._model = path, load(path)
+        self.setAccessibleName(self._model.title)
+        self.setAccessibleDescription(self._model.notes)
+        self.setMinimumWidth(TILE.width())
+        self.setFixedHeight(TILE.height())
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    @cached_property
+    def _diagram(self) -> Diagram:
+        """Without notes and labels: typesetting would slow the start."""
+        bare = self._model.with_variables(*(replace(v, label="") for v in self._model.variables.values()))
+        return Diagram(with_looks(bare, notes=FrozenMap()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, area = themes.current(), QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        camera = Camera.fitting(self._diagram.bounds() or (0, 0, 1, 1), QSize(self.width(), PICTURE_HEIGHT), 14, 0.34)
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(theme.accent, 2) if self.underMouse() or self.hasFocus() else pen(theme.border))
+            painter.setBrush(theme.card)
+            painter.drawRoundedRect(area, 10, 10)
+            painter.setPen(NO_PEN)
+            painter.setBrush(theme.track)
+            painter.drawRoundedRect(QRectF(6, 6, self.width() - 12, PICTURE_HEIGHT - 6), 6, 6)
+            words = area.adjusted(13, PICTURE_HEIGHT + 32, -13, -6)
+            draw_text(
+                painter,
+                QRectF(words.x(), words.y() - 26, words.width(), 24),
+                self._model.title,
+                14,
+                theme.text,
+                bold=True,
+            )
+            painter.setFont(font(12)[0])
+            painter.setPen(theme.muted)
+            painter.drawText(words, Qt.TextFlag.TextWordWrap, self._model.notes.partition("\n")[0])
+            painter.translate(0, 3)
+            painter.setTransform(camera.transform, combine=True)
+            for curve in self._diagram.arrows.shapes.values():
+                paint_arrow(painter, curve, theme.line, 1 / camera.zoom)
+            paint_rings(painter, self._diagram.nodes.shapes.values(), pen(theme.accent, 1 / camera.zoom), 0, theme.tint)
+
+
+class Gallery(QScrollArea):
+    def __init__(self, workspace: Workspace, storage: Storage) -> None:
+        super().__init__(widgetResizable=True)
+        configure(self, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._workspace = workspace
+        self._recent: list[Path] = []
+        logo, title = QLabel(), label("PGM Studio")
+        logo.setPixmap(QIcon(str(RESOURCES / "icon.svg")).pixmap(56))
+        scale_font(title, 1.9)
+        self.new, opener = QPushButton("New project"), QPushButton("Open…")
+        self.new.setProperty("primary", True)
+        self.new.clicked.connect(storage.new)
+        opener.clicked.connect(storage.choose_and_open)
+        words = column(
+            title,
+            label("Draw a Bayesian network, observe what you know, and see exact answers at once.", "muted"),
+            spacing=0,
+        )
+        self.tiles = [Tile(example_path(name)) for name in GALLERY]
+        for tile in self.tiles:
+            tile.clicked.connect(lambda _=False, path=tile.path: storage.open(path))
+        self._grid = configure(QGridLayout(), spacing=GAP)
+        self.recent = RowList(
+            "Recent files", ("", ""), "Files that you open or save appear here. You can also drop one on this window."
+        )
+        self.recent.fix_column(0, 260)
+        self.recent.clicked.connect(lambda index: storage.open(self._recent[index.row()]))
+        header = row(logo, words, None, self.new, opener, spacing=12)
+        self._page = boxed(
+            column(
+                header,
+                label("Examples", "heading"),
+                self._grid,
+                label("Recent files", "heading"),
+                self.recent,
+                None,
+                spacing=GAP,
+            )
+        )
+        self._page.setMaximumWidth(1240)
+        outer = row(None, self._page, None, margin=32)
+        outer.setStretch(1, 1000)
+        self.setWidget(boxed(outer, "panel"))
+        self.setFocusProxy(self.new)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        columns = max(1, (min(self.width() - 80, self._page.maximumWidth()) + GAP) // (TILE.width() + GAP))
+        for position, tile in enumerate(self.tiles):
+            self._grid.addWidget(tile, *divmod(position, columns))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        paths = self._recent = self._workspace.settings.recent
+        icon = themes.icon("file-outline", "muted")
+
+        def cell(position: int, part: int, role: int) -> object:
+            if role == Role.DisplayRole:
+                return str(paths[position].parent) if part else paths[position].name
+            if role == Role.ToolTipRole:
+                return tooltip(str(paths[position]))
+            return (
+                (icon, themes.current().muted)[part]
+                if role == (Role.DecorationRole, Role.ForegroundRole)[part]
+                else None
+            )
+
+        self.recent.show_rows(len(paths), cell)
+        self.recent.setFixedHeight(max(2, len(paths)) * themes.ROW_HEIGHT + 2)

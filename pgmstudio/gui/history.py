@@ -1,0 +1,58 @@
+"""Undo and redo. A step is the model before and the model after, so undoing cannot fail or miss anything."""
+
+from typing import NamedTuple
+
+from pgmstudio.model.core import Model
+
+KEPT_BYTES = 1_000_000_000
+"""When the steps hold more than this, the oldest are forgotten."""
+
+
+class Step(NamedTuple):
+    title: str
+    before: Model
+    after: Model
+    gesture: object
+    size: int
+
+
+class History:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+
+    def push(self, title: str, after: Model, gesture: object = None) -> None:
+        """Consecutive edits with the same `gesture` become one step. One that changes nothing is no step."""
+        if after == self.model:
+            return
+        before = self.model
+        if gesture is not None and self.done and self.done[-1].gesture is gesture and not self.undone:
+            title, before, *_ = self.done.pop()
+        self.undone.clear()
+        self.model = before if after == before else after
+        if self.model is after:
+            self.done.append(Step(title, before, after, gesture, _size(before, after)))
+        excess = sum(step.size for step in self.done) - KEPT_BYTES
+        while excess > 0 and len(self.done) > 1:
+            excess -= self.done.pop(0).size
+
+    def undo(self) -> None:
+        if self.done:
+            self.undone.append(self.done.pop()._replace(gesture=None))
+            self.model = self.undone[-1].before
+
+    def redo(self) -> None:
+        if self.undone:
+            self.done.append(self.undone.pop())
+            self.model = self.done[-1].after
+
+
+def _size(before: Model, after: Model) -> int:
+    """About how many bytes only this step keeps alive."""
+    size = 1000 + 50 * len(before.variables)
+    for name, variable in before.variables.items() if before.variables is not after.variables else ():
+        table, successor = variable.distribution, after.variables.get(name)
+        if table is not None and (successor is None or successor.distribution is not table):
+            size += 2 * table.rows.nbytes
+    return size

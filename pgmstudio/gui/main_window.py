@@ -1,0 +1,142 @@
+"""The main window. It only wires the parts together."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from pgmstudio.gui import theme
+from pgmstudio.gui.answers import Answers
+from pgmstudio.gui.banner import Banner
+from pgmstudio.gui.canvas.view import Canvas
+from pgmstudio.gui.commands.arrange_menu import ARRANGE
+from pgmstudio.gui.commands.context_menu import show_context_menu
+from pgmstudio.gui.commands.edit_menu import EDIT
+from pgmstudio.gui.commands.file_menu import FILE, fill_recent
+from pgmstudio.gui.commands.model_menu import MODEL, add_stock
+from pgmstudio.gui.commands.registry import Registry
+from pgmstudio.gui.commands.toolbar import Toolbar
+from pgmstudio.gui.commands.view_menu import HELP, VIEW
+from pgmstudio.gui.docks.arrangement import Docks
+from pgmstudio.gui.docks.palette import Palette
+from pgmstudio.gui.docks.problems import Problems
+from pgmstudio.gui.docks.table.editor import TableEditor
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.recovery import Recovery
+from pgmstudio.gui.status import Status
+from pgmstudio.gui.storage import Storage
+from pgmstudio.gui.tabs import Tabs
+from pgmstudio.gui.workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        workspace = Workspace(self)
+        self.workspace: Workspace = workspace
+        self.apply_theme()
+        self.answers: Answers = Answers(workspace)
+        self.storage: Storage = Storage(workspace, self)
+        self.recovery = Recovery(workspace)
+        self.tabs: Tabs = Tabs(workspace, self.storage)
+        self.banner = Banner(self.tabs)
+        self.docks: Docks = Docks(self, workspace)
+        self.status = Status(workspace, [workspace.long_jobs, self.answers.worker])
+        self.commands: Registry = Registry(self, [FILE, EDIT, MODEL, ARRANGE, VIEW, HELP])
+        self.toolbar = Toolbar(self.commands)
+        self.setCentralWidget(self.tabs)
+        self.setStatusBar(self.status)
+        self.addToolBar(self.toolbar)
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self.restoreGeometry(workspace.settings.blob("geometry"))
+        self._connect()
+        self._follow_document()
+
+    def _connect(self) -> None:
+        workspace, recent = self.workspace, self.commands.menus["Open recent"]
+        workspace.switched.connect(self._follow_document)
+        workspace.status_changed.connect(self._follow_status)
+        workspace.status_changed.connect(self.banner.hide_error)
+        workspace.selection_changed.connect(self.commands.refresh)
+        workspace.failed.connect(self.banner.show_error)
+        workspace.noticed.connect(self.banner.show_notice)
+        workspace.reveal_requested.connect(lambda selection: self.canvas.reveal(selection))
+        workspace.row_requested.connect(lambda row: self.docks.bring_up(TableEditor).show_row(row))
+        recent.aboutToShow.connect(partial(fill_recent, self, recent))
+        self.tabs.canvas_added.connect(self._connect_canvas)
+        self.docks[Palette].chosen.connect(partial(add_stock, self))
+        self.status.problems_clicked.connect(lambda: self.docks.bring_up(Problems))
+        QApplication.styleHints().colorSchemeChanged.connect(self.apply_theme)
+
+    def _connect_canvas(self, canvas: Canvas) -> None:
+        canvas.hint_changed.connect(self.status.hint)
+        canvas.camera_changed.connect(self._follow_zoom)
+        canvas.menu_requested.connect(partial(show_context_menu, self))
+
+    @property
+    def document(self) -> Document:
+        """For commands that are available only with a document; so too `canvas`, and `node` with one selected."""
+        assert self.workspace.current is not None
+        return self.workspace.current
+
+    @property
+    def canvas(self) -> Canvas:
+        assert self.tabs.canvas is not None
+        return self.tabs.canvas
+
+    @property
+    def node(self) -> str:
+        assert self.document.node is not None
+        return self.document.node
+
+    def start_workers(self) -> None:
+        self.workspace.long_jobs.start()
+        self.answers.worker.start()
+
+    def apply_theme(self) -> None:
+        theme.apply(self.workspace.settings.text("theme", "system"))
+
+    def _follow_document(self) -> None:
+        is_open = self.workspace.current is not None
+        self.toolbar.setVisible(is_open)
+        self.docks.set_shown(is_open)
+        self._follow_status()
+        self._follow_zoom()
+
+    def _follow_status(self) -> None:
+        document = self.workspace.current
+        name = document.name.replace("[*]", "[*][*]") if document else ""
+        self.setWindowTitle(f"{name}[*] — PGM Studio" if document else "PGM Studio[*]")
+        self.setWindowModified(document is not None and document.is_modified)
+        self.commands.refresh()
+
+    def _follow_zoom(self) -> None:
+        if self.tabs.canvas is not None:
+            self.toolbar.show_zoom(self.canvas.camera.zoom)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(_local_files(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for path in _local_files(event.mimeData()):
+            self.storage.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(self.storage.may_discard(document) for document in list(self.workspace.documents)):
+            event.ignore()
+            return
+        self.workspace.settings.set("geometry", self.saveGeometry())
+        self.workspace.settings.set("docks", self.docks.state())
+        self.shut_down()
+
+    def shut_down(self) -> None:
+        self.recovery.close()
+        self.answers.worker.close()
+        self.workspace.long_jobs.close()
+
+
+def _local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -1,0 +1,135 @@
+"""Autosave, and bringing unsaved work back after the program was killed.
+
+Each run has a locked folder with a file for each modified document: a line of JSON about where the work
+belongs, then the project. A folder whose lock is stale was left by a run that did not end well.
+"""
+
+import shutil
+import uuid
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from pgmstudio.formats import disk, project
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.settings import home
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import PGMError, listed
+
+INTERVAL_MS = 2000
+
+
+class Origin(msgspec.Struct):
+    name: str
+    path: str | None
+    fingerprint: str | None
+
+
+def _lock(folder: Path) -> QLockFile | None:
+    lock = QLockFile(f"{folder}.lock")
+    lock.setStaleLockTime(0)  # stale only when its process is gone, however old
+    return lock if lock.tryLock(0) else None
+
+
+class Recovery(QObject):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._folder = home() / "recovery" / uuid.uuid4().hex
+        with suppress(OSError):  # the first autosave reports it
+            self._folder.parent.mkdir(parents=True, exist_ok=True)
+        self._lock = _lock(self._folder)
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+        self._written: dict[str, Model] = {}
+        self._has_complained = False
+        self._timer = QTimer(self, interval=INTERVAL_MS)
+        self._timer.timeout.connect(self.autosave)
+        self._timer.start()
+
+    def autosave(self) -> None:
+        if self._writing is not None:
+            if not self._writing.done():
+                return
+            error, self._writing = self._writing.exception(), None
+            if error is not None:
+                self._written.clear()
+                if not self._has_complained:
+                    self._workspace.failed.emit(f"Autosave is not working, so save often. {error}")
+            self._has_complained = error is not None
+        modified = {document.key: document for document in self._workspace.documents if document.is_modified}
+        fresh = {
+            key: (Origin(d.name, str(d.path) if d.path else None, d.fingerprint), d.committed)
+            for key, d in modified.items()
+            if d.committed is not self._written.get(key)
+        }
+        if fresh or modified.keys() != self._written.keys():
+            self._written = {key: document.committed for key, document in modified.items()}
+            self._writing = self._writer.submit(self._write, fresh, set(modified))
+
+    def flush(self) -> bool:
+        """Autosave now and wait for it. Returns whether all work is safe."""
+        for _ in range(2):  # the first may only find an earlier write under way
+            self.autosave()
+            if self._writing is not None and self._writing.exception() is not None:
+                return False
+        return True
+
+    def _write(self, fresh: dict[str, tuple[Origin, Model]], wanted: set[str]) -> None:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        for key, (origin, model) in fresh.items():
+            data = msgspec.json.encode(origin) + b"\n" + project.write(model)[0]
+            disk.write_atomically(self._folder / f"{key}.unsaved", data)
+        for path in self._folder.glob("*.unsaved"):
+            if path.stem not in wanted:
+                path.unlink()
+
+    def restore(self) -> None:
+        """Reopen what earlier runs left unsaved."""
+        names: list[str] = []
+        remarks: list[str] = []
+        for folder in sorted(self._folder.parent.glob("*/")):
+            if folder == self._folder or (lock := _lock(folder)) is None:
+                continue
+            is_whole = True
+            for path in sorted(folder.glob("*.unsaved")):
+                try:
+                    names.append(self._reopen(path, remarks).name)
+                except (PGMError, OSError, ValueError) as error:
+                    is_whole = False
+                    remarks.append(f"The unsaved work in {path.with_suffix('.kept')} cannot be read: {error}")
+                    path.rename(path.with_suffix(".kept"))
+            if self.flush():
+                for path in folder.glob("*.unsaved"):
+                    path.unlink()
+                if is_whole and not any(folder.glob("*.kept")):
+                    shutil.rmtree(folder, ignore_errors=True)
+            lock.unlock()
+        if names:
+            remarks.insert(0, f"Recovered the unsaved work on {listed(names)}. Save it to keep it.")
+        if remarks:
+            self._workspace.noticed.emit("\n".join(remarks))
+
+    def _reopen(self, path: Path, remarks: list[str]) -> Document:
+        head, _, body = path.read_bytes().partition(b"\n")
+        origin, model = msgspec.json.decode(head, type=Origin), project.read(body.decode())[0]
+        if origin.path is None or disk.fingerprint(Path(origin.path)) == origin.fingerprint:
+            document = Document(model, origin.name, Path(origin.path) if origin.path else None, origin.fingerprint)
+        else:
+            document = Document(model, f"{Path(origin.path).stem} (recovered)")
+            remarks.append(f"{origin.name} has changed since, so the work is in a separate project.")
+        document.saved = None
+        self._workspace.add(document)
+        return document
+
+    def close(self) -> None:
+        """At a clean exit, when the user has saved or discarded everything."""
+        self._timer.stop()
+        self._writer.shutdown()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        if self._lock is not None:
+            self._lock.unlock()

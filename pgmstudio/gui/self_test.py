@@ -1,0 +1,87 @@
+"""A check that an installed program works: it drives the real window, with settings of its own."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QEventLoop, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
+
+from pgmstudio.figure.shapes import state_bounds
+from pgmstudio.figure.typeset import typeset
+from pgmstudio.formats import files
+from pgmstudio.formats.examples import example_path
+from pgmstudio.gui import picture
+from pgmstudio.gui.app import application, open_window
+from pgmstudio.gui.canvas.view import Canvas
+from pgmstudio.gui.main_window import MainWindow
+from pgmstudio.model.errors import PGMError
+
+BURGLARY_GIVEN_CALLS = 0.2841718353643929
+"""By hand: 0.00059224259 / 0.002084100239."""
+
+
+def run(report: Callable[[str], object]) -> None:
+    """Raises PGMError at the first step that fails."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.environ["PGMSTUDIO_HOME"] = folder
+        platform = application().platformName()
+        window = open_window()
+        try:
+            _steps(window, Path(folder), lambda step: report(f"ok  {step}"), platform)
+        finally:
+            window.shut_down()
+
+
+def _steps(window: MainWindow, folder: Path, passed: Callable[[str], object], platform: str) -> None:
+    def require(step: str, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + 30
+        while not condition():
+            if time.monotonic() > deadline or window.banner.isVisible():
+                raise PGMError(f"The self-test failed at: {step}. {window.banner.message}")
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents, 20)
+            time.sleep(0.005)
+        passed(step)
+
+    def believes_in_burglary() -> bool:
+        belief = window.document.belief("Burglary") if window.document.is_answered else None
+        return belief is not None and abs(belief[0] - BURGLARY_GIVEN_CALLS) < 1e-9
+
+    require(f"the window shows ({platform})", lambda: window.windowHandle().isExposed())
+    window.storage.open(example_path("burglary"))
+    require("an example opens and is answered", lambda: window.workspace.current and window.document.is_answered)
+    for caller in ("John", "Mary"):
+        _click_first_state(window.canvas, caller)
+    require("two clicks give P(Burglary | both call) = 0.284172", believes_in_burglary)
+    document = window.document
+    document.path = folder / "saved.pgms"
+    window.commands.run("save")
+    window.commands.run("close")
+    window.storage.open(document.path)
+    require(
+        "it is saved and reopens whole",
+        lambda: (
+            window.workspace.current not in (None, document)
+            and window.document.model == document.model
+            and believes_in_burglary()
+        ),
+    )
+    for each in files.FORMATS:
+        files.write_file(document.model, path := folder / f"copy{each.extensions[0]}.gz")
+        require(
+            f"{each.title} is written and read", lambda: files.read_file(path).model.arrows == document.model.arrows
+        )
+    window.commands.run("layout")
+    require("automatic layout", lambda: window.document.history.done)
+    require("mathematics is typeset", lambda: typeset(r"\theta_d", 20))
+    require("the diagram becomes a picture", lambda: not picture.image_of(window.document).allGray())
+
+
+def _click_first_state(canvas: Canvas, name: str) -> None:
+    position = canvas.camera.screen_rect(state_bounds(canvas.diagram.nodes[name], 2, 0)).center()
+    left, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    for kind, held in ((QEvent.Type.MouseButtonPress, left), (QEvent.Type.MouseButtonRelease, Qt.MouseButton.NoButton)):
+        QApplication.sendEvent(canvas, QMouseEvent(kind, position, canvas.mapToGlobal(position), left, held, keys))

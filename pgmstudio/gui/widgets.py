@@ -1,0 +1,122 @@
+"""Small makers of widgets, so that all parts of the window look alike and users' text stays text."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from pgmstudio.gui import theme
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Object = TypeVar("Object", bound=QObject)
+Part = QWidget | QLayout | None
+"""None stands for a stretch."""
+
+
+def configure(target: Object, **properties: object) -> Object:
+    """Set Qt properties by name. Constructors take them too, but PySide's type stubs lack the inherited ones."""
+    for name, value in properties.items():
+        getattr(target, f"set{name[0].upper()}{name[1:]}")(value)
+    return target
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def scale_font(widget: QWidget, factor: float, bold: bool = True) -> None:
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * factor)
+    font.setWeight(font.Weight.DemiBold if bold else font.Weight.Normal)
+    widget.setFont(font)
+
+
+def tooltip(text: str) -> str:
+    """Qt reads a tooltip as HTML if it looks like HTML."""
+    return f'<div style="white-space: pre-wrap">{html.escape(text)}</div>' if text else ""
+
+
+def menu_text(text: str) -> str:
+    """In menus, tabs and buttons, an ampersand would mark a shortcut."""
+    return " ".join(text.split())[:80].replace("&", "&&")
+
+
+def tool_button(icon: str, title: str, run: Callable[[], object] | None = None, text: str = "") -> QToolButton:
+    button = QToolButton()
+    if icon:
+        button.setIcon(theme.icon(icon))
+    button.setIconSize(QSize(17, 17))
+    button.setToolTip(title)
+    button.setAccessibleName(title)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if text:
+        button.setText(text)
+        style = Qt.ToolButtonStyle
+        button.setToolButtonStyle(style.ToolButtonTextBesideIcon if icon else style.ToolButtonTextOnly)
+    if run is not None:
+        button.clicked.connect(lambda: run())
+    return button
+
+
+def on_trigger(action: QAction, run: Callable[[], object]) -> QAction:
+    action.triggered.connect(lambda: run())
+    return action
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = theme.SPACE // 2) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = theme.SPACE // 2) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def boxed(layout: QLayout, role: str = "") -> QWidget:
+    widget = QWidget()
+    widget.setProperty("role", role)
+    widget.setLayout(layout)
+    return widget
+
+
+def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+class ElidedLabel(QLabel):
+    """One line that gives way, instead of making the window wider."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)

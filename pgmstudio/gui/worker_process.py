@@ -1,0 +1,52 @@
+"""What runs in a worker process. It must not import Qt."""
+
+import os
+import signal
+import threading
+import traceback
+from multiprocessing import parent_process
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from pgmstudio.figure.layout import with_positions
+from pgmstudio.formats.disk import fingerprint
+from pgmstudio.formats.files import Opened, read_file
+from pgmstudio.model.errors import PGMError, TooLarge
+
+
+def serve(connection: Connection) -> None:
+    """Call each function that arrives, and send back its result or its error."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(5)  # painting comes first
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    while True:
+        try:
+            function, arguments = connection.recv()
+        except (EOFError, OSError):
+            return
+        try:
+            result = function(*arguments)
+        except PGMError as error:
+            result = error
+        except MemoryError:
+            result = TooLarge("The computer ran out of memory. Your work is not affected.")
+        except Exception as error:
+            traceback.print_exc()
+            result = PGMError(f"An internal error stopped the computation: {error!r}")
+        connection.send(result)
+
+
+def _end_with_parent() -> None:
+    if (parent := parent_process()) is not None:
+        parent.join()
+        os._exit(0)
+
+
+def open_for_display(path: Path) -> tuple[Opened, str | None]:
+    """The file's model with a place for every node, and the file's fingerprint."""
+    stamp = fingerprint(path)  # first, so that a change during reading is noticed at the next save
+    opened = read_file(path)
+    if not opened.is_project or len(opened.model.looks.positions) < len(opened.model.variables):
+        opened = opened._replace(model=with_positions(opened.model))
+    return opened, stamp

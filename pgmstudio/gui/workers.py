@@ -1,0 +1,106 @@
+"""A long-lived process that computes, so that the thread that paints never does."""
+
+import multiprocessing
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from queue import SimpleQueue
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from pgmstudio.gui.worker_process import serve
+from pgmstudio.model.errors import PGMError
+
+
+class Cancelled(PGMError):
+    """The job was stopped on purpose."""
+
+
+@dataclass(frozen=True)
+class Job:
+    title: str
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    done: Callable[[Any], None]
+    """Called on the window's thread with the result, or with a PGMError."""
+
+
+class Worker(QObject):
+    busy_changed = Signal()
+    _returned = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs: deque[Job] = deque()
+        """The first one is running."""
+        self.generation = 0
+        """Counts the processes that ended, and so forgot what they were sent."""
+        self._link: tuple[BaseProcess, SimpleQueue[Job | None], threading.Thread] | None = None
+        self._returned.connect(self._finish)
+
+    def start(self) -> None:
+        if self._link is None:
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            process = context.Process(target=serve, args=(theirs,), daemon=True)
+            process.start()
+            theirs.close()
+            outbox: SimpleQueue[Job | None] = SimpleQueue()
+            thread = threading.Thread(target=self._relay, args=(ours, outbox), daemon=True)
+            thread.start()
+            self._link = process, outbox, thread
+
+    def submit(self, job: Job) -> None:
+        self.jobs.append(job)
+        if len(self.jobs) == 1:
+            self._send_next()
+
+    def cancel(self) -> None:
+        """Stop the running job. Those behind it go to a new process."""
+        if self.jobs:
+            self._stop_process()
+            self._finish(self.jobs[0], Cancelled("Cancelled."))
+
+    def close(self) -> None:
+        self.jobs.clear()
+        self._stop_process()
+
+    def _send_next(self) -> None:
+        if self.jobs:
+            self.start()
+            assert self._link is not None
+            self._link[1].put(self.jobs[0])
+        self.busy_changed.emit()
+
+    def _relay(self, connection: Connection, outbox: "SimpleQueue[Job | None]") -> None:
+        """On a thread of its own, since sending and receiving both block."""
+        with connection:
+            while job := outbox.get():
+                try:
+                    connection.send((job.function, job.arguments))
+                    self._returned.emit(job, connection.recv())
+                except (EOFError, OSError) as error:
+                    self._returned.emit(job, error)
+
+    @Slot(object, object)
+    def _finish(self, job: Job, result: object) -> None:
+        if not self.jobs or job is not self.jobs[0]:
+            return
+        if isinstance(result, EOFError | OSError):
+            self._stop_process()
+            result = PGMError("The computation was stopped, perhaps for lack of memory. Your work is not affected.")
+        self.jobs.popleft()
+        self._send_next()
+        job.done(result)
+
+    def _stop_process(self) -> None:
+        if self._link is not None:
+            process, outbox, thread = self._link
+            self._link, self.generation = None, self.generation + 1
+            process.kill()
+            outbox.put(None)
+            thread.join(0.05)

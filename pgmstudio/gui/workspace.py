@@ -1,0 +1,79 @@
+"""The open documents. Docks and commands follow the current one through these signals."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.settings import Settings
+from pgmstudio.gui.workers import Worker
+from pgmstudio.model.looks import Selection
+
+_FORWARDED = ("changed", "content_changed", "selection_changed", "answer_changed", "status_changed")
+
+
+class Workspace(QObject):
+    added = Signal(object)
+    removed = Signal(object)
+    switched = Signal()
+
+    changed = Signal()
+    content_changed = Signal()
+    selection_changed = Signal()
+    answer_changed = Signal()
+    status_changed = Signal()
+
+    settling = Signal()
+    """A command is about to run: editors hand in what was typed, and drags end."""
+    failed = Signal(str)
+    noticed = Signal(str)
+    """Something that the user should read, though nothing went wrong."""
+    hinted = Signal(str)
+    """A passing remark for the status bar."""
+    reveal_requested = Signal(object)
+    row_requested = Signal(int)
+    """Show this row of the selected node's table."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.settings = Settings()
+        self.documents: list[Document] = []
+        self.current: Document | None = None
+        self.long_jobs = Worker(self)
+
+    def add(self, document: Document) -> None:
+        self.documents.append(document)
+        document.refused.connect(self.failed)
+        self.added.emit(document)
+        self.switch_to(document)
+
+    def remove(self, document: Document) -> None:
+        position = self.documents.index(document)
+        others = self.documents[:position][::-1] + self.documents[position + 1 :]
+        if document is self.current:
+            self.switch_to(others[0] if others else None)
+        self.documents.remove(document)
+        self.removed.emit(document)
+
+    def switch_to(self, document: Document | None) -> None:
+        if document is self.current:
+            return
+        self.settling.emit()
+        for name in _FORWARDED:
+            if self.current is not None:
+                getattr(self.current, name).disconnect(getattr(self, name))
+            if document is not None:
+                getattr(document, name).connect(getattr(self, name))
+        self.current = document
+        self.switched.emit()
+
+    def reveal(self, selection: Selection) -> None:
+        """Select something and bring it into view."""
+        if self.current is not None:
+            self.current.select(selection)
+            self.reveal_requested.emit(selection)
+
+    def folder(self) -> Path:
+        """Where a file dialog starts."""
+        own = [self.current.path, self.current.imported_from] if self.current else []
+        return next((path.parent for path in (*own, *self.settings.recent) if path), Path.home())
