@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pgmstudio as pgm
 from pgmstudio import edits
-from pgmstudio.figure.layout import automatic_layout
 from pgmstudio.formats.examples import RESOURCES, example_path
 from pgmstudio.formats.project_schema import json_schema
 from pgmstudio.model.looks import Selection
@@ -134,7 +133,8 @@ def car_trouble() -> pgm.Model:
         ("Fan belt", bad, ["Missed service"], two(0.06, 0.005)),
         ("Alternator", bad, ["Old car"], two(0.03, 0.004)),
         ("Charging", bad, ["Fan belt", "Alternator"], causes(0.002, 0.85, 0.95)),
-        ("Battery flat", None, ["Battery", "Charging", "Lights left on", "Cold night"], causes(0.002, 0.2, 0.7, 0.85, 0.02)),
+        ("Battery flat", None, ["Battery", "Charging", "Lights left on", "Cold night"],
+         causes(0.002, 0.2, 0.7, 0.85, 0.02)),
         ("Belt squeals", None, ["Fan belt"], two(0.7, 0.02)),
         ("Charge lamp", ["lit", "dark"], ["Charging"], two(0.9, 0.005)),
         ("Headlights", ["dim", "bright"], ["Battery flat"], two(0.95, 0.01)),
@@ -149,10 +149,13 @@ def car_trouble() -> pgm.Model:
         ("Fuel leak", None, [], two(0.005)),
         ("Fuel smell", None, ["Fuel leak"], two(0.9, 0.01)),
         ("Tank", ["empty", "low", "full"], ["Fuel leak"], [[0.6, 0.35, 0.05], [0.015, 0.285, 0.7]]),
-        ("Fuel gauge", ["empty", "low", "full"], ["Battery flat", "Tank"], [[0.99, 0.01, 0], [0.7, 0.29, 0.01], [0.65, 0.05, 0.3], [0.95, 0.05, 0], [0.05, 0.9, 0.05], [0.005, 0.045, 0.95]]),
+        ("Fuel gauge", ["empty", "low", "full"], ["Battery flat", "Tank"],
+         [[0.99, 0.01, 0], [0.7, 0.29, 0.01], [0.65, 0.05, 0.3],
+          [0.95, 0.05, 0], [0.05, 0.9, 0.05], [0.005, 0.045, 0.95]]),
         ("Fuel pump", bad, [], two(0.007)),
         ("Fuel filter", ["clogged", "fine"], ["Missed service"], two(0.08, 0.01)),
-        ("Fuel arrives", ["no", "yes"], ["Tank", "Fuel pump", "Fuel filter"], two(1, 1, 1, 1, 0.97, 0.95, 0.35, 0.005, 0.97, 0.95, 0.3, 0.001)),
+        ("Fuel arrives", ["no", "yes"], ["Tank", "Fuel pump", "Fuel filter"],
+         two(1, 1, 1, 1, 0.97, 0.95, 0.35, 0.005, 0.97, 0.95, 0.3, 0.001)),
         ("Pump hums", ["no", "yes"], ["Fuel pump"], two(0.9, 0.05)),
         ("Car starts", ["no", "yes"], ["Engine turns", "Spark", "Fuel arrives"], causes(0.002, 1, 0.6, 1)),
     ]  # fmt: skip
@@ -184,16 +187,23 @@ def car_trouble() -> pgm.Model:
         "Tank",
     )
     model = edits.set_color(edits.set_color(model, Selection(signs), "#22c55e"), Selection(faults), "#f97316")
-    model = finished(
-        model,
+    grid = [
+        "||Fuel pump|Fuel filter|Tank|Fuel leak|",
+        "|Pump hums|Missed service|Fuel arrives|Fuel gauge|Fuel smell|Ignition coil",
+        "Belt squeals|Fan belt|Alternator|Old car||Spark plugs|Spark",
+        "Lights left on|Charging|Battery flat|Battery|Starter|Car starts|Misfires",
+        "Charge lamp|Headlights|Cold night|Radio||Engine turns|Clicking",
+    ]
+    places = {name: (204 * x, 128 * y) for y, line in enumerate(grid) for x, name in enumerate(line.split("|")) if name}
+    return finished(
+        edits.place(model, places),
         "Car trouble",
         "The car will not start. Check the green signs one by one, and watch the orange faults compete.",
         "Observe that the car does not start. Then check green signs, such as dim headlights, and watch the "
         "orange faults compete.",
-        (0, 0),
+        (70, 0),
         "The numbers are invented for this example. Do not repair a car by them.",
     )
-    return automatic_layout(model)
 
 
 EXAMPLES = {

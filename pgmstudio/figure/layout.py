@@ -17,6 +17,7 @@ from pgmstudio.model.looks import Arrow, Point
 
 COLUMN_GAP, ROW_GAP = 28, 48
 PAGE_SHAPE = 1.8
+FOLDED_WIDTH = 2400
 ROUTED_ARROWS = 400
 Block = dict[str, Outline]
 
@@ -63,18 +64,26 @@ def _layered_blocks(arrows: list[Arrow], outlines: Block) -> list[Block]:
         rows: dict[float, list[tuple[float, str]]] = defaultdict(list)
         for node, (x, y) in positions:
             rows[-y].append((x * pitch / 100, names[int(node)]))
-        # In a very wide network, arrows between rows close together would run almost flat.
-        gap = max(ROW_GAP, min(width * pitch / 100 / len(rows) / 8, 10 * ROW_GAP))
-        block, top = {}, 0.0
-        for _, row in sorted(rows.items()):
-            row.sort()
-            members = [outlines[name] for _, name in row]
-            height = max(outline.height for outline in members)
-            for (_, name), x in zip(row, _spaced([x for x, _ in row], members), strict=True):
-                block[name] = replace(outlines[name], x=round(x), y=round(top + height / 2))
-            top += height + gap
-        blocks.append(block)
+        blocks.append(_block([sorted(row) for _, row in sorted(rows.items())], width * pitch / 100, outlines))
     return blocks
+
+
+def _block(rows: list[list[tuple[float, str]]], width: float, outlines: Block) -> Block:
+    """A very wide network is narrowed, and its long rows are folded into several staggered lines."""
+    area = sum((outlines[n].width + COLUMN_GAP) * (outlines[n].height + ROW_GAP) for row in rows for _, n in row)
+    page = max(FOLDED_WIDTH, 2.2 * math.sqrt(area))
+    squeeze = min(1, page / width)
+    block, top = {}, 0.0
+    for row in rows:
+        folds = math.ceil(sum(outlines[name].width + COLUMN_GAP for _, name in row) / page)
+        for line in (row[start::folds] for start in range(folds)):
+            members = [outlines[name] for _, name in line]
+            height = max(outline.height for outline in members)
+            for (_, name), x in zip(line, _spaced([x * squeeze for x, _ in line], members), strict=True):
+                block[name] = replace(outlines[name], x=round(x), y=round(top + height / 2))
+            top += height + ROW_GAP
+        top += min(page * (1 - squeeze) / 40, 3 * ROW_GAP)  # or arrows between rows would run almost flat
+    return block
 
 
 def _spaced(wanted: list[float], row: list[Outline]) -> list[float]:

@@ -69,7 +69,12 @@ class _Reader:
         except (InvalidModel, UnknownName) as error:
             self._fail(str(error))
         notes, properties = _take_texts(self.properties)
-        model = replace(model, title=self.title, notes=notes.get("notes", ""), properties=properties)
+        model = replace(
+            model,
+            title="" if self.title.lower() == "unknown" else self.title,
+            notes=notes.get("notes", ""),
+            properties=properties,
+        )
         return place(model, self.positions), self.losses
 
     def _fail(self, cause: str, at: int | None = None) -> NoReturn:

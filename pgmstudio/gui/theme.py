@@ -107,6 +107,6 @@ def apply(choice: str) -> None:
     colors = {field.name: getattr(theme, field.name).name() for field in fields(theme)}
     app.setStyleSheet(
         Template((RESOURCES / "style.qss").read_text(encoding="utf-8")).substitute(
-            colors, hover=mix(theme.window, theme.text, 0.06).name()
+            colors, resources=RESOURCES.as_posix(), hover=mix(theme.window, theme.text, 0.06).name()
         )
     )

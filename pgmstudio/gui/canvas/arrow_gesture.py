@@ -79,7 +79,7 @@ class DrawArrow(Gesture):
         end = Outline(*self.point, 1, 1) if self.target is None else nodes[self.target]
         paint_rings(painter, [nodes[name] for name in cycle or filter(None, [self.target])], pen(color, 2), 3)
         style = Qt.PenStyle.DashLine if self.refusal else Qt.PenStyle.SolidLine
-        paint_arrow(painter, curve_between(nodes[self.source], end, 0.15 if len(cycle) == 2 else 0), color, 2, style)
+        paint_arrow(painter, curve_between(nodes[self.source], end, 0.25 if cycle else 0), color, 2, style)
         if self.refusal or self._makes_child:
             self._paint_remark(painter, str(self.refusal or "New child"), color)
 

@@ -46,7 +46,8 @@ def paint_node(painter: QPainter, outline: Outline, face: Face, theme: Theme) ->
         painter.drawRoundedRect(header, RADIUS, RADIUS)
         painter.fillRect(header.adjusted(0, RADIUS + 2, 0, 0), fill)
     border = theme.danger if face.in_conflict else _finding_color(face, theme) if face.finding else theme.shade
-    painter.setPen(pen(border, 2 if face.in_conflict else 1))
+    pixel = 1 / painter.transform().m11()
+    painter.setPen(pen(border, max(1, pixel) * (2 if face.in_conflict else 1)))
     painter.setBrush(NO_BRUSH)
     painter.drawRoundedRect(area, RADIUS, RADIUS)
     _paint_title(painter, header.adjusted(11, 2, -26, 0), face, theme)

@@ -13,16 +13,18 @@ from pgmstudio.figure import shapes
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.shapes import Bounds, Outline
 from pgmstudio.gui import theme as themes
-from pgmstudio.gui.canvas.camera import Camera
+from pgmstudio.gui.canvas.camera import Camera, rect
 from pgmstudio.gui.canvas.diagram_painter import arrow_color, paint_arrow, paint_head, paint_line, paint_note
 from pgmstudio.gui.canvas.faces import Face, answered_face
 from pgmstudio.gui.canvas.node_painter import fill_color, paint_node
-from pgmstudio.gui.canvas.pens import NO_PEN, pen, translucent
+from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, draw_text, pen, translucent
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.theme import Theme, mix
 
 TEXT_ZOOM = 0.3
+NAMES_ZOOM = 0.18
 BARS_ZOOM = 0.12
+MANY_NAMES = 120
 MANY_ARROWS = 80
 """More than this are drawn one pixel wide, which Qt does many times faster."""
 HURRIED_SECONDS, CALM_SECONDS = 0.004, 0.03
@@ -154,6 +156,18 @@ class Scene:
             painter.setBrush(theme.bar)
             painter.drawRects([bar for name in names for bar in _bars(outlines[name], self.face(name))])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if zoom >= NAMES_ZOOM and len(names) <= MANY_NAMES:
+            self._paint_names(painter, names, theme)
+
+    def _paint_names(self, painter: QPainter, names: list[str], theme: Theme) -> None:
+        """At one legible size, as much of each as fits."""
+        transform = painter.transform()
+        painter.resetTransform()
+        for name in names:
+            area = transform.mapRect(rect(self.diagram.nodes[name].bounds))
+            line = QRectF(round(area.x()) + 1, area.y(), 4 * (area.width() // 4), min(area.height(), 12))
+            draw_text(painter, line, name, 8, theme.text, CENTRE)
+        painter.setTransform(transform)
 
 
 def _bars(outline: Outline, face: Face) -> list[QRectF]:

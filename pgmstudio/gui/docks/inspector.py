@@ -90,7 +90,7 @@ class Inspector(Panel):
             self.title.show_text(model.title)
             self.about.show_text(model.notes)
             size = f"{counted(len(model.variables), 'node')}, {counted(len(model.arrows), 'arrow')}"
-            self._summary.setText(f"{size}. Select a node to edit it.")
+            self._summary.setText(size)
 
     def _show_node(self, document: Document, name: str) -> None:
         variable = document.model.variables[name]

@@ -1,0 +1,157 @@
+"""Drives the real window as a person does: every event enters through the window system's door."""
+
+import time
+
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+from pgmstudio.figure.shapes import state_bounds
+from pgmstudio.formats.examples import example_path
+from pgmstudio.gui.docks.inspector import Inspector
+from pgmstudio.gui.docks.table.editor import TableEditor
+
+LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+SHIFT, ALT, CTRL = (
+    Qt.KeyboardModifier.ShiftModifier,
+    Qt.KeyboardModifier.AltModifier,
+    Qt.KeyboardModifier.ControlModifier,
+)
+
+
+class User:
+    def __init__(self, window):
+        self.window = window
+
+    document = property(lambda self: self.window.document)
+    model = property(lambda self: self.window.document.model)
+    canvas = property(lambda self: self.window.canvas)
+    table = property(lambda self: self.window.docks[TableEditor])
+    steps = property(lambda self: len(self.document.history.done))
+
+    def wait(self, condition=lambda: True, seconds=30):
+        deadline = time.monotonic() + seconds
+        QApplication.processEvents()
+        while not condition():
+            assert time.monotonic() < deadline, f"Waited in vain. {self.window.banner.message}"
+            time.sleep(0.001)
+            QApplication.processEvents()
+
+    def wait_for_answer(self):
+        self.wait(lambda: not self.window.workspace.long_jobs.jobs and self.document.is_answered)
+
+    def open(self, what):
+        self.window.storage.open(example_path(what) if isinstance(what, str) else what)
+        self.wait_for_answer()
+
+    def _spot(self, point, widget):
+        widget = self.canvas if widget is None else widget
+        return widget.window().windowHandle(), widget.mapTo(widget.window(), QPointF(point).toPoint())
+
+    def move(self, point, widget=None):
+        QTest.mouseMove(*self._spot(point, widget))
+
+    def press(self, point, keys=NO_KEYS, widget=None, button=LEFT):
+        handle, at = self._spot(point, widget)
+        QTest.mouseMove(handle, at)
+        QTest.mousePress(handle, button, keys, at)
+
+    def release(self, point, keys=NO_KEYS, widget=None, button=LEFT):
+        handle, at = self._spot(point, widget)
+        QTest.mouseRelease(handle, button, keys, at)
+        self.wait()
+
+    def click(self, point, keys=NO_KEYS, widget=None):
+        self.press(point, keys, widget)
+        self.release(point, keys, widget)
+
+    def push(self, button):
+        assert button.isVisible()
+        self.click(button.rect().center(), widget=button)
+
+    def double_click(self, point, widget=None):
+        handle, at = self._spot(point, widget)
+        QTest.mouseDClick(handle, LEFT, NO_KEYS, at)
+        self.wait()
+
+    def hold_and_move(self, start, end, widget=None, button=LEFT):
+        self.press(start, widget=widget, button=button)
+        for share in (0.3, 0.7, 1):
+            self.move(QPointF(start) + (QPointF(end) - QPointF(start)) * share, widget)
+
+    def drag(self, start, end, widget=None, button=LEFT):
+        self.hold_and_move(start, end, widget, button)
+        self.release(end, widget=widget, button=button)
+
+    def _keyboard(self):
+        top = QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
+        if top is not QApplication.activePopupWidget() and not top.isActiveWindow():
+            top.activateWindow()  # a window manager would
+            self.wait(top.isActiveWindow)
+        return top.windowHandle()
+
+    def keys(self, *shortcuts):
+        for shortcut in shortcuts:
+            QTest.keySequence(self._keyboard(), QKeySequence(shortcut))
+            self.wait()
+
+    def type(self, *lines, enter=True):
+        for line in lines:
+            for character in line:
+                QTest.keyClick(self._keyboard(), character)
+            if enter:
+                self.keys("Return")
+
+    def command(self, title):
+        self.keys("Ctrl+K")
+        self.type(title)
+
+    def area(self, name):
+        return self.canvas.camera.screen_rect(self.canvas.diagram.nodes[name].bounds)
+
+    def title(self, name):
+        area = self.area(name)
+        return (
+            area.center()
+            if self.model.looks.view == "notation"
+            else QPointF(area.center().x(), area.top() + area.height() / 6)
+        )
+
+    def rim(self, name):
+        return QPointF(self.area(name).right() + 2, self.area(name).center().y())
+
+    def state(self, name, state):
+        variable = self.model.variables[name]
+        bounds = state_bounds(self.canvas.diagram.nodes[name], len(variable.states), variable.position(state))
+        return self.canvas.camera.screen_rect(bounds).center()
+
+    def click_cell(self, view, row, column=0, keys=NO_KEYS):
+        index = view.model().index(row, column)
+        view.scrollTo(index)
+        area = view.visualRect(index)
+        self.click(QPoint(area.left() + min(14, area.width() // 2), area.center().y()), keys, view.viewport())
+
+    def shown_posterior(self, name):
+        """Of a node's first state, as the inspector shows it."""
+        self.click(self.title(name))
+        self.wait_for_answer()
+        return self.window.docks[Inspector].states.tree.topLevelItem(0).text(2)
+
+    def rows(self, name):
+        return self.model.variables[name].distribution.rows.tolist()
+
+    def answer_dialog(self, *texts):
+        """Push these buttons in the next dialogs, each of which blocks whoever opened it."""
+
+        def push_next():
+            buttons = QApplication.activeModalWidget().findChildren(QAbstractButton)
+            if texts[1:]:
+                self.answer_dialog(*texts[1:])
+            next(button for button in buttons if button.text() == texts[0]).click()
+
+        QTimer.singleShot(0, push_next)
+
+
+def column_texts(view, column=0):
+    return [view.model().index(row, column).data() for row in range(view.model().rowCount())]
