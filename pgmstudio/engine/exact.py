@@ -21,6 +21,7 @@ from pgmstudio.model.errors import TooLarge
 PLANNING_COST_PER_NODE = 200_000
 IMPERCEPTIBLE = 30_000_000
 EXPECTED_RUNS = 10
+BEST_GAIN = 1000
 
 
 def marginals(network: Network, weights: Weights, targets: Collection[str] | None, limit: int) -> Outcome:
@@ -43,6 +44,7 @@ def joint(network: Network, weights: Weights, names: Sequence[str], limit: int) 
     fixed = {name: state for name, state in _certain_states(weights).items() if name not in names}
     with memory.lock:
         part = _Part.of(network, network.dag.with_ancestors([*names, *weights]), fixed, keep=names)
+        _finish(part.plan, limit)
         return part.run(weights, limit)
 
 
@@ -64,11 +66,14 @@ def _whole_plan(problem: Problem) -> Plan | None:
     return plan
 
 
-@lru_cache(maxsize=128)
-def _tailored_plan(problem: Problem) -> Plan:
-    plan = Plan(problem)
-    plan.improve(0.5)
-    return plan
+_quick_plan = lru_cache(maxsize=256)(Plan)
+
+
+def _finish(plan: Plan, limit: int) -> None:
+    """Improve a tailored plan that is going to be run, unless no search could make it fit."""
+    if not plan.is_improved and plan.schedule.memory < BEST_GAIN * limit:
+        plan.improve(0.25)
+    memory.require_fit(plan, limit)
 
 
 def _certain_states(weights: Weights) -> dict[str, int]:
@@ -100,7 +105,7 @@ class _Part:
         scopes = tuple(tuple(free[m] for m in network.scope(name) if m in free) for name in nodes)
         kept = tuple(free[name] for name in keep if name in free)
         problem = Problem(scopes, network.sizes, tuple(free[name] for name in answers), kept)
-        return cls(network, nodes, fixed, answers, _tailored_plan(problem))
+        return cls(network, nodes, fixed, answers, _quick_plan(problem))
 
     def run(self, weights: Weights, limit: int) -> Outcome:
         network, factors, soft, log_scale = self.network, [], {}, 0.0
@@ -130,12 +135,13 @@ def _tailored_marginals(network: Network, weights: Weights, targets: Collection[
             part = _Part.of(network, core | dag.with_ancestors(group), fixed, wanted)
             overhead = floor + PLANNING_COST_PER_NODE * len(part.nodes)
             if len(group) < 2 or part.plan.cost < 3 * overhead:
-                memory.require_fit(part.plan, limit)
+                _finish(part.plan, limit)
                 return [part]
         except TooLarge:
             if len(group) < 2:
                 raise
-        return split(group[: len(group) // 2]) + split(group[len(group) // 2 :])
+        later = split(group[len(group) // 2 :])  # later nodes tend to be the harder, so a refusal comes sooner
+        return split(group[: len(group) // 2]) + later
 
     values, log_total = np.ones(len(network.owners)), 0.0
     for name in fixed:

@@ -63,7 +63,7 @@ class Table:
 
     @cached_property
     def invented_count(self) -> int:
-        return int(self.invented.sum())
+        return int(np.count_nonzero(self.invented))
 
     def __eq__(self, other: object) -> bool:
         return self is other or (

@@ -55,7 +55,7 @@ def test_a_drag_is_one_step_that_snaps_and_starts_no_inference(user):
     )
 
 
-@pytest.mark.parametrize("key", ["Escape", "Ctrl+Z", "Ctrl+N"])
+@pytest.mark.parametrize("key", ["Escape", "Del", "Ctrl+N"])
 def test_a_drag_ends_cleanly(user, key):
     document, start = user.document, user.title("Mary")
     user.hold_and_move(start, start + QPointF(60, 20))

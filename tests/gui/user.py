@@ -141,16 +141,12 @@ class User:
     def rows(self, name):
         return self.model.variables[name].distribution.rows.tolist()
 
-    def answer_dialog(self, *texts):
-        """Push these buttons in the next dialogs, each of which blocks whoever opened it."""
-
-        def push_next():
-            buttons = QApplication.activeModalWidget().findChildren(QAbstractButton)
-            if texts[1:]:
-                self.answer_dialog(*texts[1:])
-            next(button for button in buttons if button.text() == texts[0]).click()
-
-        QTimer.singleShot(0, push_next)
+    def answer_dialog(self, text):
+        """Push this button in the next dialog, which blocks whoever opens it."""
+        if dialog := QApplication.activeModalWidget():
+            next(button for button in dialog.findChildren(QAbstractButton) if button.text() == text).click()
+        else:
+            QTimer.singleShot(5, self.window, lambda: self.answer_dialog(text))
 
 
 def column_texts(view, column=0):

@@ -51,13 +51,14 @@ class Plan:
         self.leaves: list[Scope] = [*problem.scopes, *ones]
         self.leaves += [()] * (2 - len(self.leaves))
         self.tree = quick_tree(self.leaves, problem.sizes, problem.keep)
+        self.is_improved = False
         self.cost = self.tree.cost()
         """About how many nanoseconds a run takes."""
 
     def improve(self, runs: float) -> None:
         """Search on for about as long as so many runs would take."""
         self.__dict__.pop("schedule", None)
-        problem = self.problem
+        problem, self.is_improved = self.problem, True
         effort = min(self.cost * runs, LONGEST_SEARCH)
         if trials := min(int(effort / 4 / GREEDY_TRIAL_COST_PER_FACTOR / len(self.leaves)), 64):
             rival = greedy_tree(self.leaves, problem.sizes, problem.keep, trials)

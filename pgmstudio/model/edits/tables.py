@@ -24,14 +24,15 @@ def remove_table(model: Model, name: str) -> Model:
 def set_cells(model: Model, name: str, rows: ArrayLike, states: ArrayLike, values: ArrayLike) -> Model:
     """Set the cells `[rows, states]`. Where one cell of a two-state row is set, the other gets the rest."""
     table = _table(model, name)
-    numbers, typed = table.rows.copy(), np.zeros(table.rows.shape, dtype=bool)
+    numbers, marks = table.rows.copy(), table.invented.copy()
     cells = np.asarray(rows, dtype=np.intp), np.asarray(states, dtype=np.intp)
-    numbers[cells], typed[cells] = values, True
     if numbers.shape[1] == 2:
-        source_rows, sources = np.nonzero(typed & ~typed[:, ::-1] & (numbers <= 1))
-        distinct, which = np.unique(numbers[source_rows, sources], return_inverse=True)
-        numbers[source_rows, 1 - sources] = np.array([complement(value) for value in distinct])[which]
-    return _with_table(model, name, Table(numbers, table.invented & ~typed.any(axis=1)))
+        numbers[cells] = values
+        usable = numbers[cells] <= 1
+        distinct, which = np.unique(numbers[cells][usable], return_inverse=True)
+        numbers[cells[0][usable], 1 - cells[1][usable]] = np.array([complement(value) for value in distinct])[which]
+    numbers[cells], marks[cells[0]] = values, False  # last, so that what was typed wins over a complement
+    return _with_table(model, name, Table(numbers, marks))
 
 
 def normalise_rows(model: Model, name: str, rows: ArrayLike | None = None) -> Model:

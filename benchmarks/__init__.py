@@ -1,0 +1,1 @@
+"""Speed measurements. Run one with ./run benchmark NAME."""
