@@ -77,7 +77,9 @@ def theirs(path: Path, evidence: list[Evidence], kind: str, threads: int) -> Tim
 
     try:
         return timed(answer, evidence, lambda tensor: tensor.toarray())
-    except (MemoryError, RuntimeError):
+    except Exception as error:  # it raises the base class when it runs out of memory
+        if not isinstance(error, MemoryError) and "bad_alloc" not in str(error):
+            raise
         return None
 
 

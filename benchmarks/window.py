@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -87,7 +88,7 @@ def frames(user: User, remark: str) -> None:
         for button, seconds in ((Qt.MouseButton.MiddleButton, pans), (Qt.MouseButton.LeftButton, drags)):
             look_at(user, hub, zoom)
             user.press(at := user.title(hub), button=button)
-            seconds += [timed(lambda to=at + QPointF(5 * step, 2 * step): user.move(to)) for step in range(1, 41)]
+            seconds += [timed(partial(user.move, at + QPointF(5 * step, 2 * step))) for step in range(1, 41)]
             user.keys("Escape")
             user.release(at, button=button)
     look_at(user, hub, zooms[0])

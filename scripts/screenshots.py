@@ -1,0 +1,39 @@
+"""Take the pictures in the README and the manual from the real window.
+
+xvfb-run -s "-screen 0 2800x1600x24" .venv/bin/python -m scripts.screenshots
+"""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from pgmstudio.gui.app import open_window
+from tests.gui.user import User
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
+
+
+def capture(user: User, name: str) -> None:
+    user.wait_for_answer()
+    user.move(user.window.rect().topRight(), user.window)
+    settled = time.monotonic() + 0.6
+    user.wait(lambda: time.monotonic() > settled)
+    user.window.grab().save(str(IMAGES / f"{name}.png"))
+
+
+def main() -> None:
+    user = User(open_window())
+    user.window.resize(1366, 768)
+    user.open("burglary")
+    for caller in ("John", "Mary"):
+        user.click(user.state(caller, "yes"))
+    user.click(user.title("Alarm"))
+    capture(user, "bars")
+    user.window.shut_down()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(PGMSTUDIO_HOME=home, QT_SCALE_FACTOR="1.5")
+        main()
