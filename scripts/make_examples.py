@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pgmstudio as pgm
 from pgmstudio import edits
+from pgmstudio.formats import dagitty_reader
 from pgmstudio.formats.examples import RESOURCES, example_path
 from pgmstudio.formats.project_schema import json_schema
 from pgmstudio.model.looks import Selection
@@ -206,12 +207,34 @@ def car_trouble() -> pgm.Model:
     )
 
 
+def statins() -> pgm.Model:
+    model, _ = dagitty_reader.read(
+        """dag {
+        Age -> { Statin Stroke }  SES -> { Statin Diet }  Diet -> Stroke  Preference -> Statin
+        Statin -> { LDL Stroke Clinic }  LDL -> Stroke  Stroke -> Clinic
+        Statin [exposure]  Stroke [outcome]
+        }"""
+    )
+    places = {"SES": (90, 0), "Diet": (290, 0), "Age": (190, 70), "Preference": (-150, 160), "Statin": (0, 160)}
+    places |= {"Stroke": (380, 160), "LDL": (190, 215), "Clinic": (190, 295)}
+    return finished(
+        edits.place(model, places),
+        "Statins and stroke",
+        "A causal sketch with no numbers. Find what to adjust for, and see what the wrong choice does.",
+        "Open Causal in the toolbar, and click a minimal set.\n\nThen select LDL or Clinic and press J, to "
+        "adjust for the wrong node. Press U on SES and Diet: only an instrument is left.",
+        (600, 150),
+        "The diagram is invented for this example.",
+    )
+
+
 EXAMPLES = {
     "burglary": burglary,
     "sprinkler": sprinkler,
     "student": student,
     "or-gate": or_gate,
     "car-trouble": car_trouble,
+    "statins": statins,
 }
 
 

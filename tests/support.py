@@ -1,13 +1,15 @@
 """Random models, and answers by enumeration that share no code with the engine."""
 
 import math
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pytest
 
 import pgmstudio as pgm
+from pgmstudio.formats import dagitty_reader
 from pgmstudio.formats.examples import example_path
 
 ROOT = Path(__file__).parent.parent
@@ -30,6 +32,26 @@ def random_model(seed, nodes=7, most_states=3, most_parents=3, zeros=0.2):
         table /= table.sum(axis=1, keepdims=True)
         model = model.add(f"v{number}", [f"s{state}" for state in range(states)], parents=parents, table=table)
     return model
+
+
+def sketch(text):
+    return dagitty_reader.read(text)[0]
+
+
+def random_sketch(seed, nodes, density, hidden=0):
+    rng, pairs = np.random.default_rng(seed), list(combinations([f"v{number}" for number in range(nodes)], 2))
+    lines = [f"v{number}" for number in range(nodes)] + [f"{a} -> {b}" for a, b in pairs if rng.random() < density]
+    return sketch(" ".join(lines + [f"{a} <-> {b}" for a, b in rng.choice(pairs, hidden, replace=False)]))
+
+
+def as_networkx(model):
+    graph = nx.DiGraph({name: list(children) for name, children in model.variables.children.items()})
+    graph.add_edges_from((number, end) for number, pair in enumerate(model.variables.two_headed) for end in pair)
+    return graph
+
+
+def subsets(names):
+    return [set(chosen) for size in range(len(names) + 1) for chosen in combinations(sorted(names), size)]
 
 
 def random_evidence(model, rng, most=3):

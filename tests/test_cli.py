@@ -44,6 +44,23 @@ def test_names_and_states_may_hold_an_equals_sign(run, tmp_path):
     assert json.loads(run("query", tmp_path / "a.pgms", "-e", "a=b=>=5", "--json")[1])["posteriors"]["a=b"][">=5"] == 1
 
 
+def test_dsep(run):
+    assert "are d-separated." in run("dsep", BURGLARY, "Burglary", "Earthquake")[1]
+    answer = json.loads(
+        run("dsep", BURGLARY, "Burglary", "Earthquake,Mary", "--given", "John", "--separators", 3, "--json")[1]
+    )
+    assert (answer["d_separated"], answer["separators"]) == (False, [])
+    assert "descendant John" in str(answer["trails"])
+
+
+def test_adjust(run):
+    statins = example_path("statins")
+    assert json.loads(run("adjust", statins, "--unmeasured", "SES", "--json")[1])["sets"] == [["Age", "Diet"]]
+    assert "opens a collider" in run("adjust", statins, "--adjusted", "Clinic")[1]
+    out = run("adjust", statins, "Statin", "Stroke", "--unmeasured", "SES,Diet")[1]
+    assert ("No adjustment set exists" in out, "instruments:\n  Preference" in out) == (True, True)
+
+
 def test_convert_and_info(run, tmp_path):
     code, _, notes = run("convert", BURGLARY, tmp_path / "a.bif")
     assert (code, "text notes" in notes) == (0, True)
@@ -63,6 +80,8 @@ def test_convert_and_info(run, tmp_path):
         (["query", example_path("or-gate"), "-e", "X1=1", "-e", "Y=0"], "impossible"),
         (["convert", BURGLARY, "out.docx"], "extension"),
         (["convert", BURGLARY, BURGLARY], "input itself"),
+        (["dsep", BURGLARY, "John", "Mary", "-g", "John"], "both X and Z"),
+        (["adjust", BURGLARY], "at least one node as exposure"),
         (["qeury"], "Did you mean “query”"),
     ],
 )

@@ -83,7 +83,7 @@ def test_published_networks_equal_the_reference(name):
         assert max(abs(posterior[node].probabilities - p).max() for node, p in case["posteriors"].items()) < 1e-9
 
 
-@pytest.mark.parametrize("name", [name for name in GALLERY if name != "car-trouble"])
+@pytest.mark.parametrize("name", [name for name in GALLERY if name not in ("car-trouble", "statins")])
 def test_examples_equal_enumeration(name):
     model = example(name)
     evidence = {node: model.variables[node].states[0] for node in list(model.variables)[-1:]}

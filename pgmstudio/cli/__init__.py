@@ -6,13 +6,15 @@ import os
 import sys
 from collections.abc import Sequence
 
-from pgmstudio.cli import convert, info, query, window
+from pgmstudio.cli import adjust, convert, dsep, info, query, window
 from pgmstudio.model.errors import PGMError, suggestion
 from pgmstudio.version import __version__
 
 COMMANDS = {
     "query": query.declare,
     "info": info.declare,
+    "dsep": dsep.declare,
+    "adjust": adjust.declare,
     "convert": convert.declare,
     "self-test": window.declare_self_test,
 }

@@ -4,7 +4,7 @@ import json
 import sys
 import threading
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,6 +34,20 @@ def read_model(path: Path) -> Model:
 def report_losses(losses: list[str]) -> None:
     for loss in losses:
         print(f"pgmstudio: note: {loss}", file=sys.stderr)
+
+
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"“{text}” is not a whole number")
+    return int(text)
+
+
+def node_names(model: Model, words: list[str]) -> list[str]:
+    """A word that is no node's name may be several, with commas between."""
+    parts = (
+        part for word in words for part in ([word] if word in model.variables else map(str.strip, word.split(",")))
+    )
+    return model.variables.checked(parts)
 
 
 def add_findings(parser: ArgumentParser) -> None:

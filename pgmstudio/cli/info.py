@@ -1,24 +1,28 @@
 """`pgmstudio info`."""
 
-import math
 from argparse import ArgumentParser, Namespace
 
 from pgmstudio.cli import common
+from pgmstudio.figure.factorisation import as_latex, as_text
 from pgmstudio.model.findings import describe
 
 
 def declare(parser: ArgumentParser) -> None:
     """Describe a model: its size, nodes, states and parents."""
     common.add_file(parser)
+    parser.add_argument("--factorisation", choices=["text", "latex"], help="print only the joint as a product")
     common.add_json(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: Namespace) -> None:
     model = common.read_model(options.file)
+    if options.factorisation:
+        print((as_latex if options.factorisation == "latex" else as_text)(model))
+        return
     variables = model.variables
-    parameters = sum(math.prod(variables.parent_sizes(n)) * (len(v.states) - 1) for n, v in variables.items())
-    summary = {"title": model.title, "nodes": len(variables), "arrows": len(model.arrows), "parameters": parameters}
+    parameters = variables.parameter_count()
+    summary = {"title": model.title, "nodes": len(variables), "arrows": len(model.all_arrows), "parameters": parameters}
     evidence = [describe(name, finding) for name, finding in model.evidence.items()]
     problems = [variables.why_no_numbers(name) for name, variable in variables.items() if not variable.has_numbers]
     if options.json:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from pgmstudio.engine.kernel import Outcome
 from pgmstudio.engine.memory import budget
 from pgmstudio.engine.network import Network, Weights
 from pgmstudio.engine.posterior import Posterior, Waiting, missing_numbers
-from pgmstudio.graph.influence import table_dependents
+from pgmstudio.graph.influence import Given
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import FixedProbability, Intervention, as_evidence, as_finding, state_weights
@@ -38,7 +39,7 @@ def infer(
     if method not in ("auto", "exact"):
         raise InvalidQuery(f"There is no method “{method}”. The methods are auto and exact.")
     query = _Query(model, evidence, do, memory)
-    names = None if targets is None else _names(model, targets)
+    names = None if targets is None else model.variables.checked(targets)
     query.require_numbers(model.variables if names is None else names)
     return query.posterior(names)
 
@@ -60,15 +61,17 @@ def joint(
 ) -> Factor:
     """The joint posterior of some variables. The other arguments are as for `infer`."""
     query = _Query(model, evidence, do, memory)
-    states = {name: model.variables[name].states for name in _names(model, variables)}
+    states = {name: model.variables[name].states for name in model.variables.checked(variables)}
     require_factor(states)
     query.require_numbers(states)
     weights = query.fitted()[1] if query.fixed else query.weights
     return Factor(states, query.possible(exact.joint(query.network, weights, list(states), query.limit)).values)
 
 
-def _names(model: Model, names: Iterable[str]) -> list[str]:
-    return [model.variables[name].name for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+def evidence_weights(model: Model, evidence: Findings) -> Weights:
+    """Each finding as a likelihood, fixed probabilities included."""
+    query = _Query(model, evidence, None, None)
+    return query.fitted()[1] if query.fixed else query.weights
 
 
 class _Query:
@@ -98,8 +101,7 @@ class _Query:
 
     def _waiting(self) -> Waiting:
         dag, missing = self.network.dag, self.network.missing
-        observed = {name for name, weights in self.weights.items() if np.count_nonzero(weights) == 1}
-        nodes = table_dependents(dag, missing, observed, self.evidence.keys() - observed)
+        nodes = replace(Given.of(self.network.variables, self.evidence), dag=dag).table_dependents(missing)
         nodes.update((name, name) for name in missing if name in nodes)
         upstream = dag.with_ancestors(self.weights)
         return Waiting(nodes, next((name for name in missing if name in upstream), None))

@@ -27,7 +27,7 @@ class Network:
 
     def __init__(self, variables: Variables, cut: frozenset[str]) -> None:
         self.variables, self.cut = variables, cut
-        self.dag = Dag.of(variables, cut)
+        self.dag = Dag({name: () if name in cut else variable.parents for name, variable in variables.items()})
         self.number = {name: number for number, name in enumerate(variables)}
         self.sizes = tuple(len(variable.states) for variable in variables.values())
         ends = list(accumulate(self.sizes))

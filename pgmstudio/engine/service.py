@@ -10,7 +10,7 @@ from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.posterior import Posterior, Waiting
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
-from pgmstudio.model.findings import Evidence
+from pgmstudio.model.findings import Evidence, Intervention, Observed
 from pgmstudio.model.table import Floats
 from pgmstudio.model.variable import Variable, Variables
 
@@ -32,8 +32,8 @@ class Update(NamedTuple):
 class Beliefs(Mapping[str, Floats]):
     """Marginals in one array, which is quick to send."""
 
-    def __init__(self, posterior: Posterior | None = None) -> None:
-        self._cells, self._values = posterior.packed() if posterior is not None else ({}, np.empty(0))
+    def __init__(self, posterior: Posterior | PGMError | None = None) -> None:
+        self._cells, self._values = posterior.packed() if isinstance(posterior, Posterior) else ({}, np.empty(0))
 
     def __getitem__(self, name: str) -> Floats:
         return self._values[self._cells[name]]
@@ -52,6 +52,8 @@ class Answer:
     log_evidence: float | None = None
     waiting: Waiting = field(default_factory=lambda: Waiting({}, None))
     error: PGMError | None = None
+    seen: Beliefs = field(default_factory=Beliefs)
+    """If there are interventions: the posteriors had they been mere observations."""
 
 
 @dataclass
@@ -65,19 +67,21 @@ _held = _Held()
 
 
 def answer(update: Update, evidence: Evidence, memory: int | None) -> Answer:
-    model = current_model(update)
+    model = _updated_model(update)
     if _held.prior is None or _held.prior[0] != memory:
         _held.prior = memory, _attempt(model, {}, memory)
     prior = _held.prior[1]
-    priors = Beliefs(None if isinstance(prior, PGMError) else prior)
+    priors = Beliefs(prior)
     posterior = _attempt(model, evidence, memory) if evidence else prior
     if isinstance(posterior, PGMError):
         return Answer(priors, error=posterior)
     log_evidence = posterior.log_evidence if posterior.waiting.evidence is None else None
-    return Answer(priors, Beliefs(posterior), log_evidence, posterior.waiting)
+    forced = {name: Observed(each.state) for name, each in evidence.items() if isinstance(each, Intervention)}
+    seen = _attempt(model, {**evidence, **forced}, memory) if forced else None
+    return Answer(priors, Beliefs(posterior), log_evidence, posterior.waiting, seen=Beliefs(seen))
 
 
-def current_model(update: Update) -> Model:
+def _updated_model(update: Update) -> Model:
     if update.changed or update.names is not None:
         known = _held.model.variables | {variable.name: variable for variable in update.changed}
         names = known if update.names is None else update.names

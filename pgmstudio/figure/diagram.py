@@ -7,7 +7,7 @@ import numpy as np
 
 from pgmstudio.figure.shapes import Bounds, Curve, Outline, curve_between, node_size, note_outline
 from pgmstudio.model.core import Model
-from pgmstudio.model.looks import Arrow, Point, Selection
+from pgmstudio.model.looks import TWO_HEADED_BEND, Arrow, Point, Selection, TwoHeaded
 
 Key = TypeVar("Key", bound=Hashable)
 Shape = TypeVar("Shape", Outline, Curve)
@@ -30,6 +30,10 @@ class Layer(Generic[Key, Shape]):
 
     def __contains__(self, key: object) -> bool:
         return key in self.shapes
+
+    def own_key(self, key: Key) -> Key:
+        """The one among `keys` that equals this. A two-headed arrow's bend is measured from its own first end."""
+        return self.keys[self._rows[key]]
 
     def rows_touching(self, region: Bounds) -> list[int]:
         left, top, right, bottom = self.bounds.T
@@ -76,23 +80,26 @@ class Diagram:
             if outline != self.nodes.shapes.get(name):
                 stale.update((parent, name) for parent in variables[name].parents)
                 stale.update((name, child) for child in variables.children[name])
+                stale.update(TwoHeaded(name, other) for other in variables[name].confounded_with)
         same_nodes = variables is old.variables or list(variables) == self.nodes.keys
-        if same_nodes and all(variables[name].parents == old.variables[name].parents for name in edited):
+        same_ties = variables.two_headed == old.variables.two_headed
+        if same_nodes and same_ties and all(variables[n].parents == old.variables[n].parents for n in edited):
             for name, outline in outlines.items():
                 self.nodes[name] = outline
             for arrow in stale:
-                self.arrows[arrow] = self._curve(arrow)
+                self.arrows[arrow] = self._curve(self.arrows.own_key(arrow))
         else:
             self.nodes = Layer({name: outlines.get(name) or self.nodes[name] for name in variables})
             kept = self.arrows.shapes.keys() - stale
-            self.arrows = Layer({a: self.arrows[a] if a in kept else self._curve(a) for a in model.arrows})
+            self.arrows = Layer({a: self.arrows[a] if a in kept else self._curve(a) for a in model.all_arrows})
 
     def _outline(self, name: str, size: tuple[float, float]) -> Outline:
         looks = self.model.looks
         return Outline(*looks.positions.get(name, (0, 0)), *size, looks.view == "notation")
 
     def _curve(self, arrow: Arrow) -> Curve:
-        return curve_between(self.nodes[arrow[0]], self.nodes[arrow[1]], self.model.looks.bends.get(arrow, 0))
+        bend = self.model.looks.bends.get(arrow, 0) + TWO_HEADED_BEND * isinstance(arrow, TwoHeaded)
+        return curve_between(self.nodes[arrow[0]], self.nodes[arrow[1]], bend)
 
     def outlines(self, selection: Selection) -> dict[str | int, Outline]:
         nodes: dict[str | int, Outline] = {name: self.nodes[name] for name in selection.nodes}
@@ -103,7 +110,8 @@ class Diagram:
         if selection is not None:
             ends = Selection(tuple(name for arrow in selection.arrows for name in arrow))
             return enclosing(outline.bounds for outline in self.outlines(selection | ends).values())
-        apexes = [(*point, *point) for point in (self.arrows[a].at(0.5) for a in self.model.looks.bends)]
+        bent = [*self.model.looks.bends, *self.model.variables.two_headed]
+        apexes = [self.arrows[arrow].at(0.5) * 2 for arrow in bent]
         boxes = np.concatenate([self.nodes.bounds, self.notes.bounds, np.reshape(apexes, (-1, 4))])
         return (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()) if len(boxes) else None
 

@@ -16,6 +16,8 @@ from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Arrow, Point
 
 COLUMN_GAP, ROW_GAP = 28, 48
+NOTATION_AIRINESS = 1.4
+"""Circles need more room across than cards, or their arrows would crowd."""
 PAGE_SHAPE = 1.8
 FOLDED_WIDTH = 2400
 ROUTED_ARROWS = 400
@@ -40,15 +42,20 @@ def automatic_layout(model: Model) -> Model:
     placed = {name for block in blocks for name in block}
     blocks += [{name: outline} for name, outline in outlines.items() if name not in placed]
     nodes = _packed(blocks)
-    centres: dict[str | int, Point] = {name: nodes[name].centre for name in model.variables}
-    centres.update(separated(nodes).items())
+    airiness = NOTATION_AIRINESS if model.looks.view == "notation" else 1
+    parted = {name: outline.centre for name, outline in nodes.items()} | separated(nodes)
+    centres: dict[str | int, Point] = {name: (parted[name][0] * airiness, parted[name][1]) for name in model.variables}
     top = 0.0
     for key, note in model.looks.notes.items():  # in a column on the left
         outline = note_outline(note)
         centres[key] = -outline.width / 2 - 2 * COLUMN_GAP, top + outline.height / 2
         top += outline.height + COLUMN_GAP
-    model = with_looks(place(model, centres), bends=FrozenMap(), spread=1.0)
-    return with_looks(model, bends=FrozenMap(_detours(Diagram(model))))
+    return routed(with_looks(place(model, centres), spread=1.0))
+
+
+def routed(model: Model) -> Model:
+    """With every arrow straight, or bent just enough to miss the nodes in its way."""
+    return with_looks(model, bends=FrozenMap(_detours(Diagram(with_looks(model, bends=FrozenMap())))))
 
 
 def _layered_blocks(arrows: list[Arrow], outlines: Block) -> list[Block]:
@@ -127,6 +134,6 @@ def _detours(diagram: Diagram) -> dict[Arrow, float]:
         return int(((left < x) & (x < right) & (top < y) & (y < bottom)).any(axis=0).sum())
 
     choices = [0.0, *(sign * step / 25 for step in range(1, 11) for sign in (1, -1))]
-    blocked = [arrow for arrow in diagram.arrows.keys if obstacles(arrow, 0) > 2]  # its own ends count
+    blocked = [arrow for arrow in diagram.model.arrows if obstacles(arrow, 0) > 2]  # its own ends count
     best = {arrow: min(choices, key=lambda bend: obstacles(arrow, bend) + 3 * abs(bend)) for arrow in blocked}
     return {arrow: bend for arrow, bend in best.items() if bend}

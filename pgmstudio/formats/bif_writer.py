@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import product
 
+from pgmstudio.formats.losses import left_out
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import unused_name
 from pgmstudio.model.errors import listed
@@ -85,16 +86,12 @@ def _left_out(model: Model) -> list[str]:
     def having(test: Callable[[Variable], object]) -> list[str]:
         return [name for name, variable in model.variables.items() if test(variable)]
 
-    looks = model.looks
-    parts = {"the evidence": model.evidence, "colours": looks.colors, "bends": looks.bends, "text notes": looks.notes}
     sentences = {
-        "BIF has no place for {}.": [name for name, part in parts.items() if part],
         "The placeholder rows of {} are written as ordinary numbers.": having(
             lambda v: v.distribution and v.distribution.invented_count
         ),
-        "Rows of {} do not sum to 1, and other programs may refuse or rescale them.": having(
-            lambda v: v.distribution and not v.has_numbers
-        ),
+        "Rows of {} do not sum to 1, and other programs may refuse or rescale them.": having(lambda v: v.is_draft),
         "The LaTeX labels of {} become plain text.": having(lambda v: v.label and v.label_is_latex),
     }
-    return [sentence.format(listed(names)) for sentence, names in sentences.items() if names]
+    kept = "tables", "states", "labels", "descriptions"
+    return left_out(model, "BIF", kept) + [text.format(listed(names)) for text, names in sentences.items() if names]

@@ -5,11 +5,11 @@ import os
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from pgmstudio.formats import bif_reader, bif_writer, disk, project
+from pgmstudio.formats import bif_reader, bif_writer, dagitty_reader, dagitty_writer, disk, project
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import FileError, listed
@@ -37,7 +37,13 @@ BIF = Format(
     bif_reader.read,
     bif_writer.write,
 )
-FORMATS = [PROJECT, BIF]
+DAGITTY = Format(
+    "DAGitty text", (".dag", ".dagitty", ".txt"), dagitty_reader.SIGNATURE, dagitty_reader.read, dagitty_writer.write
+)
+LEGACY_DAGITTY = replace(
+    DAGITTY, title="Legacy DAGitty text", extensions=(".legacy-dag",), write=dagitty_writer.write_legacy
+)
+FORMATS = [PROJECT, BIF, DAGITTY, LEGACY_DAGITTY]
 
 
 class Opened(NamedTuple):

@@ -6,7 +6,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from pgmstudio.model import limits
+from pgmstudio.model.core import Mark
 from pgmstudio.model.edits.looks import COLOR_PATTERN, LARGEST_BEND
+from pgmstudio.model.workbench import Verb
 
 VERSION = 1
 
@@ -72,6 +74,7 @@ class Bend(Record):
     parent: str
     child: str
     bend: Annotated[float, Meta(ge=-LARGEST_BEND, le=LARGEST_BEND)]
+    two_headed: bool = False
 
 
 class Note(Record):
@@ -92,6 +95,32 @@ class Looks(Record):
     notes: list[Note] = []
 
 
+class NodeTable(Kind):
+    id: int
+    node: str
+
+
+class Typed(Kind):
+    """A factor's values, the last variable changing fastest."""
+
+    id: int
+    variables: dict[str, list[str]]
+    values: list[float]
+
+
+class Operation(Kind):
+    """A factor made from earlier ones."""
+
+    id: int
+    verb: Verb
+    inputs: list[int]
+    variable: str | None = None
+    state: str | None = None
+
+
+Recipe = NodeTable | Typed | Operation
+
+
 class Project(Record, kw_only=True):
     """A PGM Studio project."""
 
@@ -101,7 +130,10 @@ class Project(Record, kw_only=True):
     notes: str = ""
     properties: list[str] = []
     variables: list[Variable]
+    two_headed_arrows: list[tuple[str, str]] = []
     evidence: dict[str, Finding] = {}
+    marks: dict[str, Mark] = {}
+    workbench: list[Recipe] = []
     looks: Looks = msgspec.field(default_factory=Looks)
 
 

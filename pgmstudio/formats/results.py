@@ -2,24 +2,29 @@
 
 from collections.abc import Iterable, Mapping
 
+from pgmstudio.engine.service import Answer
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.model.core import Model
 from pgmstudio.model.findings import describe
 from pgmstudio.model.table import Floats
 
-HEADER = ("Node", "State", "Prior", "Posterior", "Finding")
+
+def belief_columns(answer: Answer) -> dict[str, Mapping[str, Floats]]:
+    """Under an intervention, the posterior has beside it what merely observing would give."""
+    return {
+        "Prior": answer.priors,
+        **({"If only observed": answer.seen} if answer.seen else {}),
+        "Posterior": answer.posteriors,
+    }
 
 
-def result_rows(
-    model: Model, names: Iterable[str], priors: Mapping[str, Floats], posteriors: Mapping[str, Floats]
-) -> list[list[Cell]]:
-    """A row for each state. A number that is not known is an empty cell."""
-    rows: list[list[Cell]] = []
+def result_rows(model: Model, names: Iterable[str], answer: Answer) -> list[list[Cell]]:
+    """The headings, then a row for each state. A number that is not known is an empty cell."""
+    columns = belief_columns(answer)
+    rows: list[list[Cell]] = [["Node", "State", *columns, "Finding"]]
     for name in names:
         states = model.variables[name].states
-        prior, posterior = (
-            each[name].tolist() if name in each else [""] * len(states) for each in (priors, posteriors)
-        )
+        numbers = (each[name].tolist() if name in each else [""] * len(states) for each in columns.values())
         finding = describe(name, model.evidence[name]) if name in model.evidence else ""
-        rows += [[name, *cells, finding] for cells in zip(states, prior, posterior, strict=True)]
+        rows += [[name, *cells, finding] for cells in zip(states, *numbers, strict=True)]
     return rows

@@ -4,18 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import combinations
 
 from pgmstudio.model.variable import Variables
 
+_RECENT: list[tuple[Variables, Dag]] = []
+
 
 class Dag:
-    def __init__(self, parents: Mapping[str, Sequence[str]]) -> None:
-        self.parents = parents
+    """`hidden` are the nodes that stand for two-headed arrows: nobody can name, observe or adjust for them."""
+
+    def __init__(self, parents: Mapping[str, Sequence[str]], hidden: Collection[str] = ()) -> None:
+        self.parents, self.hidden = parents, frozenset(hidden)
 
     @classmethod
-    def of(cls, variables: Variables, cut: Collection[str] = ()) -> Dag:
-        """The model's graph, less the arrows into `cut`."""
-        return cls({name: () if name in cut else variable.parents for name, variable in variables.items()})
+    def of(cls, variables: Variables) -> Dag:
+        """The model's graph, with a hidden parent for each two-headed arrow."""
+        for known, dag in _RECENT[:]:
+            if known is variables:
+                return dag
+        parents, hidden = {name: variable.parents for name, variable in variables.items()}, []
+        for number, pair in enumerate(variables.two_headed):
+            hidden.append(cause := f"{number:b}".translate({48: " ", 49: "\t"}))  # no node has a blank name
+            parents.update({cause: (), **{name: (*parents[name], cause) for name in pair}})
+        _RECENT[:] = [(variables, dag := cls(parents, hidden)), *_RECENT[:3]]
+        return dag
 
     @cached_property
     def children(self) -> dict[str, list[str]]:
@@ -25,20 +38,57 @@ class Dag:
                 children[parent].append(name)
         return children
 
+    @cached_property
+    def rank(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.parents)}
+
+    def in_order(self, nodes: Iterable[str]) -> list[str]:
+        """As the model declares them, without the hidden ones."""
+        return sorted(set(nodes) - self.hidden, key=self.rank.__getitem__)
+
+    def cut(self, nodes: Collection[str]) -> Dag:
+        """Without the arrows into these nodes."""
+        return Dag({**self.parents, **dict.fromkeys(nodes, ())}, self.hidden) if nodes else self
+
+    def without_arrows(self, tails: Collection[str], heads: Collection[str] | None = None) -> Dag:
+        """Without the arrows out of `tails`, or only those of them that go into `heads`."""
+        touched = {child for tail in tails for child in self.children[tail] if heads is None or child in heads}
+        kept = {child: [parent for parent in self.parents[child] if parent not in tails] for child in touched}
+        return Dag({**self.parents, **kept}, self.hidden)
+
     def with_ancestors(self, nodes: Iterable[str]) -> set[str]:
         return closure(self.parents, nodes)
 
     def with_descendants(self, nodes: Iterable[str]) -> set[str]:
         return closure(self.children, nodes)
 
+    def moral(self, nodes: Iterable[str]) -> dict[str, set[str]]:
+        """The moral graph of these nodes and their ancestors: parents married, directions dropped."""
+        neighbours: dict[str, set[str]] = {node: set() for node in self.with_ancestors(nodes)}
+        for node in neighbours:
+            for a, b in combinations((*self.parents[node], node), 2):
+                neighbours[a].add(b)
+                neighbours[b].add(a)
+        return neighbours
 
-def closure(neighbours: Mapping[str, Iterable[str]], nodes: Iterable[str]) -> set[str]:
-    """The nodes and all that can be reached from them."""
+    def markov_blanket(self, node: str) -> set[str]:
+        """Its parents, children and children's parents, and those of whatever a hidden cause ties it to."""
+        found, pending = {node}, [node]
+        for each in pending:
+            families = [(*self.parents[member], member) for member in (each, *self.children[each])]
+            new = {other for family in families for other in family} - found
+            found |= new
+            pending += new & self.hidden
+        return found - self.hidden - {node}
+
+
+def closure(neighbours: Mapping[str, Iterable[str]], nodes: Iterable[str], avoid: Collection[str] = ()) -> set[str]:
+    """The nodes and all that can be reached from them without entering `avoid`."""
     found = set(nodes)
     pending = list(found)
     for node in pending:
         for other in neighbours[node]:
-            if other not in found:
+            if other not in found and other not in avoid:
                 found.add(other)
                 pending.append(other)
     return found

@@ -38,10 +38,11 @@ def put_cells(rows: Sequence[Sequence[Cell]]) -> None:
     put_text(_tab_separated(rows))
 
 
-def put_table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+def put_table(rows: Sequence[Sequence[Cell]]) -> None:
+    """The first row is the headings."""
     data = QMimeData()
-    data.setText(_tab_separated([header, *rows]))
-    data.setHtml(spreadsheet.to_html(header, rows, QLocale.system().decimalPoint()))
+    data.setText(_tab_separated(rows))
+    data.setHtml(spreadsheet.to_html(list(map(str, rows[0])), rows[1:], QLocale.system().decimalPoint()))
     QGuiApplication.clipboard().setMimeData(data)
 
 

@@ -2,14 +2,16 @@
 
 import uuid
 from collections.abc import Callable, Mapping
+from dataclasses import fields
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from pgmstudio.engine.service import Answer
+from pgmstudio.engine.service import Answer, Beliefs
 from pgmstudio.gui.history import History
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
+from pgmstudio.model.findings import Evidence
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.table import Floats
 
@@ -40,6 +42,8 @@ class Document(QObject):
         self.selection = Selection()
         self.answer = Answer()
         self.answered: Model | None = None
+        self.earlier: tuple[Evidence, Beliefs] | None = None
+        """The evidence before its last change, and the posteriors then."""
         self.dimmed = False
         self._dimmer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
         self._dimmer.timeout.connect(self._dim)
@@ -81,7 +85,11 @@ class Document(QObject):
         if not self.is_answered and not self._dimmer.isActive():
             self._dimmer.start()
         self.changed.emit()
-        if not _same_question(old, self.model) or (old.title, old.notes) != (self.model.title, self.model.notes):
+        if any(
+            getattr(old, part.name) is not getattr(self.model, part.name)
+            for part in fields(Model)
+            if part.name != "looks"
+        ):
             self.content_changed.emit()
         if selection != self.selection:
             self.selection_changed.emit()
@@ -104,16 +112,20 @@ class Document(QObject):
         self.status_changed.emit()
 
     def set_answer(self, model: Model, answer: Answer) -> None:
+        if self.answered is None or self.answered.variables is not model.variables:
+            self.earlier = None
+        elif self.answered.evidence != model.evidence:
+            self.earlier = self.answered.evidence, self.answer.posteriors
         self.answered, self.answer = model, answer
         if self.is_answered:
             self._dimmer.stop()
             self.dimmed = False
         self.answer_changed.emit()
 
-    def belief(self, name: str, prior: bool = False) -> Floats | None:
-        """The latest marginal of a node, which may be out of date, but is for the same states."""
-        beliefs = self.answer.priors if prior else self.answer.posteriors
-        if self.answered is None or name not in beliefs:
+    def belief(self, name: str, beliefs: Mapping[str, Floats] | None = None) -> Floats | None:
+        """The latest posterior, or another of the answer's marginals. It may be stale, but is for the same states."""
+        beliefs = self.answer.posteriors if beliefs is None else beliefs
+        if self.answered is None or name not in beliefs or name not in self.model.variables:
             return None
         return beliefs[name] if self.answered.variables[name].states == self.model.variables[name].states else None
 
@@ -134,7 +146,7 @@ class Document(QObject):
         variables, notes = self.model.variables, self.model.looks.notes
         return Selection(
             tuple(name for name in selection.nodes if name in variables),
-            tuple((a, b) for a, b in selection.arrows if b in variables and a in variables[b].parents),
+            tuple(filter(variables.has_arrow, selection.arrows)),
             tuple(note for note in selection.notes if note in notes),
         )
 

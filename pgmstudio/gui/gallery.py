@@ -22,7 +22,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.frozen import FrozenMap
 
-TILE = QSize(212, 216)
+TILE = QSize(190, 226)
 PICTURE_HEIGHT = 116
 GAP = 16
 

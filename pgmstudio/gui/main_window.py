@@ -11,9 +11,10 @@ from pgmstudio.gui import theme
 from pgmstudio.gui.answers import Answers
 from pgmstudio.gui.banner import Banner
 from pgmstudio.gui.canvas.view import Canvas
+from pgmstudio.gui.commands.analyse_menu import ANALYSE
 from pgmstudio.gui.commands.arrange_menu import ARRANGE
 from pgmstudio.gui.commands.context_menu import show_context_menu
-from pgmstudio.gui.commands.edit_menu import EDIT
+from pgmstudio.gui.commands.edit_menu import EDIT, insert
 from pgmstudio.gui.commands.file_menu import FILE, fill_recent
 from pgmstudio.gui.commands.model_menu import MODEL, add_stock
 from pgmstudio.gui.commands.registry import Registry
@@ -43,8 +44,8 @@ class MainWindow(QMainWindow):
         self.tabs: Tabs = Tabs(workspace, self.storage)
         self.banner = Banner(self.tabs)
         self.docks: Docks = Docks(self, workspace)
-        self.status = Status(workspace, [workspace.long_jobs, self.answers.worker])
-        self.commands: Registry = Registry(self, [FILE, EDIT, MODEL, ARRANGE, VIEW, HELP])
+        self.status = Status(workspace, [workspace.long_jobs, self.answers.worker, workspace.analyses])
+        self.commands: Registry = Registry(self, [FILE, EDIT, MODEL, ANALYSE, ARRANGE, VIEW, HELP])
         self.toolbar = Toolbar(self.commands)
         self.setCentralWidget(self.tabs)
         self.setStatusBar(self.status)
@@ -65,6 +66,7 @@ class MainWindow(QMainWindow):
         workspace.noticed.connect(self.banner.show_notice)
         workspace.reveal_requested.connect(lambda selection: self.canvas.reveal(selection))
         workspace.row_requested.connect(lambda row: self.docks.bring_up(TableEditor).show_row(row))
+        workspace.insert_requested.connect(partial(insert, self))
         recent.aboutToShow.connect(partial(fill_recent, self, recent))
         self.tabs.canvas_added.connect(self._connect_canvas)
         self.docks[Palette].chosen.connect(partial(add_stock, self))
@@ -101,6 +103,8 @@ class MainWindow(QMainWindow):
 
     def _follow_document(self) -> None:
         is_open = self.workspace.current is not None
+        if is_open:
+            self.workspace.analyses.start()
         self.toolbar.setVisible(is_open)
         self.docks.set_shown(is_open)
         self._follow_status()
@@ -136,6 +140,7 @@ class MainWindow(QMainWindow):
         self.recovery.close()
         self.answers.worker.close()
         self.workspace.long_jobs.close()
+        self.workspace.analyses.close()
 
 
 def _local_files(data: QMimeData) -> list[Path]:

@@ -17,8 +17,13 @@ from pgmstudio.formats.examples import example_path
 from pgmstudio.gui import picture
 from pgmstudio.gui.app import application, open_window
 from pgmstudio.gui.canvas.view import Canvas
+from pgmstudio.gui.docks.factorisation.dock import Factorisation
+from pgmstudio.gui.docks.factorisation.product import math_font
+from pgmstudio.gui.docks.independence.dock import Independence
+from pgmstudio.gui.docks.independence.separation import Separation
 from pgmstudio.gui.main_window import MainWindow
 from pgmstudio.model.errors import PGMError
+from pgmstudio.model.looks import Selection
 
 BURGLARY_GIVEN_CALLS = 0.2841718353643929
 """By hand: 0.00059224259 / 0.002084100239."""
@@ -72,8 +77,14 @@ def _steps(window: MainWindow, folder: Path, passed: Callable[[str], object], pl
     for each in files.FORMATS:
         files.write_file(document.model, path := folder / f"copy{each.extensions[0]}.gz")
         require(
-            f"{each.title} is written and read", lambda: files.read_file(path).model.arrows == document.model.arrows
+            f"{each.title} is written and read",
+            lambda: set(files.read_file(path).model.arrows) == set(document.model.arrows),
         )
+    separation = window.docks.bring_up(Independence).turn_to(Separation)
+    window.document.select(Selection(("Burglary", "Earthquake")))
+    require("a worker finds the active trail", lambda: [trail.is_active for trail in separation.trails.items] == [True])
+    product = window.docks.bring_up(Factorisation).product
+    require("the factorisation is set", lambda: product.area_of("Alarm") and "STIX" in math_font().family())
     window.commands.run("layout")
     require("automatic layout", lambda: window.document.history.done)
     require("mathematics is typeset", lambda: typeset(r"\theta_d", 20))

@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.evidence import evidence_summary
-from pgmstudio.gui.docks.inspector import counted
 from pgmstudio.gui.docks.problems import find_problems
 from pgmstudio.gui.docks.results import waiting_remark
 from pgmstudio.gui.widgets import ElidedLabel, boxed, configure, label, row, set_role, tool_button
 from pgmstudio.gui.workers import Worker
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.errors import counted
 
 REMARK_MS, PROGRESS_AFTER_MS = 4000, 300
 

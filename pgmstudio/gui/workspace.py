@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from pgmstudio.gui.document import Document
+from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.workers import Worker
 from pgmstudio.model.looks import Selection
@@ -33,6 +34,11 @@ class Workspace(QObject):
     reveal_requested = Signal(object)
     row_requested = Signal(int)
     """Show this row of the selected node's table."""
+    insert_requested = Signal(object, str)
+    """Add this model's contents to the diagram, as a step with this title."""
+    pointed = Signal(object)
+    """The name of the node under the pointer, or None."""
+    emphasis_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -40,6 +46,18 @@ class Workspace(QObject):
         self.documents: list[Document] = []
         self.current: Document | None = None
         self.long_jobs = Worker(self)
+        self.analyses = Worker(self)
+        self._emphases: dict[object, Emphasis] = {}
+
+    @property
+    def emphasis(self) -> Emphasis:
+        """That of the dock which spoke last."""
+        return next(reversed(self._emphases.values()), Emphasis())
+
+    def emphasise(self, owner: object, emphasis: Emphasis | None) -> None:
+        if self._emphases.pop(owner, None) is not None or emphasis is not None:
+            self._emphases.update({} if emphasis is None else {owner: emphasis})
+            self.emphasis_changed.emit()
 
     def add(self, document: Document) -> None:
         self.documents.append(document)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError as SorterCycle
 from graphlib import TopologicalSorter
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +19,10 @@ from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Arrow, Looks
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import DEFAULT_STATES, Discrete, Link, Variable, Variables
+from pgmstudio.model.workbench import Recipe
+
+Mark = Literal["exposure", "outcome", "adjusted", "unmeasured"]
+MARKS: tuple[Mark, ...] = get_args(Mark)
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +33,8 @@ class Model:
     title: str = ""
     notes: str = ""
     properties: tuple[str, ...] = ()
+    marks: FrozenMap[str, Mark] = field(default_factory=FrozenMap)
+    workbench: FrozenMap[int, Recipe] = field(default_factory=FrozenMap)
 
     @classmethod
     def of(cls, variables: Iterable[Variable]) -> Model:
@@ -74,6 +81,14 @@ class Model:
     def arrows(self) -> list[Arrow]:
         return [(parent, name) for name, variable in self.variables.items() for parent in variable.parents]
 
+    @property
+    def all_arrows(self) -> list[Arrow]:
+        """The two-headed ones too."""
+        return [*self.arrows, *self.variables.two_headed]
+
+    def marked(self, mark: Mark) -> list[str]:
+        return [name for name in self.variables if self.marks.get(name) == mark] if self.marks else []
+
     def __repr__(self) -> str:
         return f"<Model {self.title!r}: {len(self.variables)} nodes, {len(self.arrows)} arrows>"
 
@@ -113,6 +128,9 @@ def _check_family(variables: Variables, variable: Variable) -> None:
         if parent not in variables:
             hint = suggestion(parent, variables)
             raise InvalidModel(f"The parent “{parent}” of {variable.name} is not a node.{hint}")
+    for other in variable.confounded_with:
+        if other == variable.name or other not in variables or variable.name not in variables[other].confounded_with:
+            raise InvalidModel(f"The two-headed arrow from {variable.name} to “{other}” needs another node at its end.")
     if variable.distribution is not None:
         needed = (math.prod(variables.parent_sizes(variable.name)), len(variable.states))
         limits.require_table(variable.name, math.prod(needed))

@@ -58,6 +58,14 @@ def listed(words: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def braced(names: Iterable[str]) -> str:
+    return "{" + ", ".join(sorted(names)) + "}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def suggestion(name: object, known: Iterable[str]) -> str:
     """A sentence with the nearest known name, or nothing."""
     folded = {each.casefold(): each for each in known}

@@ -1,13 +1,41 @@
 """How a model is drawn. Nothing here affects a number."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from pgmstudio.model.frozen import FrozenMap
 
 Point = tuple[float, float]
 Arrow = tuple[str, str]
 View = Literal["bars", "notation"]
+
+TWO_HEADED_BEND = -0.18
+"""A two-headed arrow has this much bend to begin with, which keeps it off a plain one between the same nodes."""
+
+
+class TwoHeaded(tuple[str, str]):
+    """An arrow that stands for a hidden common cause. It equals its reverse, and never a plain arrow."""
+
+    __slots__ = ()
+
+    def __new__(cls, a: str, b: str) -> Self:
+        return tuple.__new__(cls, (a, b))
+
+    def __getnewargs__(self) -> tuple[str, str]:
+        return self[0], self[1]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TwoHeaded) and set(self) == set(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self))
+
+
+def arrow_text(arrow: Arrow) -> str:
+    return (" ↔ " if isinstance(arrow, TwoHeaded) else " → ").join(arrow)
 
 
 @dataclass(frozen=True, slots=True)

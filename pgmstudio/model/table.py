@@ -39,6 +39,13 @@ class Table:
         return cls(np.full((rows, states), 1 / states), invented=True)
 
     @classmethod
+    def conditional(cls, weights: Floats, invented: ArrayLike = False) -> Table:
+        """Each row scaled to sum to 1. A row of zeros says nothing, so it becomes uniform and is marked."""
+        empty = weights.sum(axis=1) == 0
+        filled = weights + empty[:, None]
+        return cls(filled / filled.sum(axis=1, keepdims=True), empty | np.asarray(invented, dtype=np.bool_))
+
+    @classmethod
     def imported(cls, rows: Floats) -> Table:
         """With rows that another program rounded made to sum to 1; rows further off stay drafts."""
         sums = rows.sum(axis=1, keepdims=True)

@@ -1,12 +1,15 @@
 """A variable: its domain, the links from its parents, and its distribution."""
 
+import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from pgmstudio.model import limits
 from pgmstudio.model.errors import InvalidModel, UnknownName, listed, suggestion, unknown_node
 from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.looks import Arrow, TwoHeaded
 from pgmstudio.model.table import Table
 
 DEFAULT_STATES = ("yes", "no")
@@ -46,6 +49,8 @@ class Variable:
     notes: str = ""
     properties: tuple[str, ...] = ()
     """What an imported file said about the variable that means nothing to us, kept to be written back."""
+    confounded_with: frozenset[str] = frozenset()
+    """The other ends of its two-headed arrows."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
@@ -67,9 +72,13 @@ class Variable:
         return tuple(link.parent for link in self.links)
 
     @property
+    def is_draft(self) -> bool:
+        return self.distribution is not None and len(self.distribution.draft_rows) > 0
+
+    @property
     def has_numbers(self) -> bool:
-        """Whether the distribution is there and is no draft."""
-        return self.distribution is not None and not len(self.distribution.draft_rows)
+        """Whether its distribution can be computed with. A table leaves a hidden cause out, so it cannot."""
+        return self.distribution is not None and not self.is_draft and not self.confounded_with
 
     def position(self, state: str) -> int:
         try:
@@ -93,6 +102,35 @@ class Variables(FrozenMap[str, Variable]):
                 children[parent].append(name)
         return children
 
+    @cached_property
+    def states(self) -> dict[str, tuple[str, ...]]:
+        return {name: variable.states for name, variable in self.items()}
+
+    @cached_property
+    def two_headed(self) -> list[TwoHeaded]:
+        """Each with the node that was declared first in front."""
+        rank = {name: position for position, (name, v) in enumerate(self.items()) if v.confounded_with}
+        pairs = ((a, b) for a in rank for b in sorted(self[a].confounded_with, key=rank.__getitem__))
+        return [TwoHeaded(a, b) for a, b in pairs if rank[a] < rank[b]]
+
+    def has_arrow(self, arrow: Arrow) -> bool:
+        tail, head = arrow[0], self.get(arrow[1])
+        return head is not None and tail in (head.confounded_with if isinstance(arrow, TwoHeaded) else head.parents)
+
+    def checked(self, names: str | Iterable[str]) -> list[str]:
+        """One name or several, each known and each once."""
+        return [self[name].name for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+
+    def parameter_count(self, name: str | None = None) -> int:
+        """The free parameters of one node's table, or of all."""
+        if name is None:
+            return sum(map(self.parameter_count, self))
+        return math.prod(self.parent_sizes(name)) * (len(self[name].states) - 1)
+
+    def joint_parameter_count(self) -> int:
+        """Of one table over all variables."""
+        return math.prod(len(variable.states) for variable in self.values()) - 1
+
     def parent_sizes(self, name: str) -> list[int]:
         return [len(self[parent].states) for parent in self[name].parents]
 
@@ -113,6 +151,8 @@ class Variables(FrozenMap[str, Variable]):
         table = self[name].distribution
         if table is None:
             return f"{name} has no table"
+        if not self[name].is_draft:
+            return f"{name} shares a hidden cause with {min(self[name].confounded_with)}, and that has no numbers"
         row, *others = table.draft_rows[:2].tolist()
         where = f"the row for {self.describe_row(name, row)} in " if self[name].links else ""
         more = f" ({len(table.draft_rows):,} rows are off)" if others else ""

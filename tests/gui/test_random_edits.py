@@ -12,7 +12,11 @@ from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.layout import automatic_layout
 from pgmstudio.figure.spacing import switch_view
 from pgmstudio.formats import project
+from pgmstudio.gui.docks.node_field import NodeField
+from pgmstudio.model.core import MARKS
+from pgmstudio.model.edits.workbench import next_factor, set_factor
 from pgmstudio.model.looks import Selection
+from pgmstudio.model.workbench import NodeTable, Operation
 from tests.support import random_evidence
 
 WORDS = ["a", "b b", "<b>", "=1", "高", '"', "50% & up", "0", "x\\y"]
@@ -24,7 +28,7 @@ def random_edit(rng, model, priors):
     name, other = rng.sample(list(model.variables), 2)
     variable, word, point = model.variables[name], rng.choice(WORDS), (rng.uniform(0, 600), rng.uniform(0, 300))
     states, state = rng.sample(variable.states, len(variable.states)), rng.choice(variable.states)
-    arrow = rng.choice(model.arrows or [(name, other)])
+    arrow = rng.choice(model.all_arrows or [(name, other)])
     some = Selection((name, other), (), tuple(model.looks.notes)[:1])
     finding = next(iter(random_evidence(model, np.random.default_rng(rng.getrandbits(30)), 1).items()), (name, None))
     choices = [
@@ -56,6 +60,14 @@ def random_edit(rng, model, priors):
         lambda: edits.add_note(model, word, point),
         lambda: switch_view(model, rng.choice(["bars", "notation"])),
         lambda: automatic_layout(model),
+        lambda: edits.set_mark(model, name, rng.choice([None, *MARKS])),
+        lambda: edits.set_mark(edits.set_mark(model, name, "exposure"), other, "outcome"),
+        lambda: edits.add_two_headed(model, name, other),
+        lambda: edits.reveal_hidden_cause(model, *rng.choice(model.variables.two_headed or [arrow]), point),
+        lambda: edits.reverse_arrow(model, *arrow),
+        lambda: set_factor(
+            model, next_factor(model), rng.choice([NodeTable(name), Operation("marginalise", (1,), name)])
+        ),
     ]
     return rng.choice(choices)()
 
@@ -85,9 +97,13 @@ def test_random_edits_undo_redo_save_and_reload(user, tmp_path, seed):
             assert getattr(user.canvas.diagram, layer).shapes == getattr(Diagram(model), layer).shapes
         document.select(Selection(tuple(rng.sample(list(model.variables), 1))))
         user.window.commands.run(
-            rng.choice([name for name in user.window.commands.commands if name.startswith("dock-")])
+            rng.choice([name for name in user.window.commands.commands if name.startswith(("dock-", "page-"))])
         )
+        for field in user.window.findChildren(NodeField):
+            if field.isVisible() and not field.names:
+                field.chosen.emit(rng.sample(list(model.variables), 1))
         user.wait_for_answer()
+        user.window.grab()
         if document.answer.error is None:
             for name, marginal in infer_available(pgm.load(path)).items():
                 np.testing.assert_allclose(document.belief(name), marginal.probabilities, atol=1e-9)

@@ -28,6 +28,7 @@ class User:
     model = property(lambda self: self.window.document.model)
     canvas = property(lambda self: self.window.canvas)
     table = property(lambda self: self.window.docks[TableEditor])
+    emphasis = property(lambda self: self.window.workspace.emphasis)
     steps = property(lambda self: len(self.document.history.done))
 
     def wait(self, condition=lambda: True, seconds=30):
@@ -39,7 +40,8 @@ class User:
             QApplication.processEvents()
 
     def wait_for_answer(self):
-        self.wait(lambda: not self.window.workspace.long_jobs.jobs and self.document.is_answered)
+        workspace = self.window.workspace
+        self.wait(lambda: not workspace.long_jobs.jobs and not workspace.analyses.jobs and self.document.is_answered)
 
     def open(self, what):
         self.window.storage.open(example_path(what) if isinstance(what, str) else what)

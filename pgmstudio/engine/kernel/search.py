@@ -1,21 +1,16 @@
 """Finding a cheap contraction tree."""
 
-import heapq
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import cotengrust
 
 from pgmstudio.engine.kernel.tree import Tree
+from pgmstudio.graph.elimination import min_fill_order
 from pgmstudio.model.errors import TooLarge
 
 Scopes = Sequence[Sequence[int]]
-
-CROWDED = 40
-"""A variable with more neighbours waits its turn unscored: scoring takes the square of their number."""
-
 
 HOPELESS = 2**47
 """A table of so many entries takes a petabyte. Giving up there keeps a refusal quick."""
@@ -29,7 +24,7 @@ def quick_tree(scopes: Scopes, sizes: Sequence[int], keep: Sequence[int]) -> Tre
         for variable in scope:
             holders[variable].add(leaf)
     loose = set(range(len(scopes)))
-    for variable in _min_fill_order(scopes, sizes, keep):
+    for variable in min_fill_order(scopes, dict(enumerate(sizes)), keep):
         if bucket := sorted(holders.pop(variable)):
             for node in bucket:
                 for other in tree.legs[node] - {variable}:
@@ -73,41 +68,3 @@ def _join_all(tree: Tree, nodes: list[int]) -> int:
         pair = min(combinations(nodes, 2), key=lambda pair: tree.size(tree.legs[pair[0]] | tree.legs[pair[1]]))
         nodes = [*(node for node in nodes if node not in pair), tree.join(*pair)]
     return tree.join(*nodes) if len(nodes) == 2 else nodes[0]
-
-
-def _min_fill_order(scopes: Scopes, sizes: Sequence[int], keep: Sequence[int]) -> Iterator[int]:
-    neighbours: dict[int, set[int]] = defaultdict(set)
-    for scope in scopes:
-        for variable in scope:
-            neighbours[variable].update(scope)
-    for variable, others in neighbours.items():
-        others.discard(variable)
-    size = sizes.__getitem__
-
-    def score(variable: int) -> tuple[float, int]:
-        others = neighbours[variable]
-        if len(others) > CROWDED:
-            return math.inf, len(others)
-        fill = sum([size(a) * (sum(map(size, others - neighbours[a])) - size(a)) for a in others])
-        return fill, math.prod(map(size, others))
-
-    scores = {variable: score(variable) for variable in neighbours.keys() - keep}
-    heap = sorted((value, variable) for variable, value in scores.items())
-    while heap:
-        value, variable = heapq.heappop(heap)
-        if scores.get(variable) != value:
-            continue
-        del scores[variable]
-        yield variable
-        others = neighbours.pop(variable)
-        touched = set(others)
-        for a in others:
-            neighbours[a].discard(variable)
-            added = others - neighbours[a] - {a}
-            neighbours[a] |= added
-            for b in added if len(others) <= CROWDED else ():
-                touched |= neighbours[a] & neighbours[b]
-        for other in touched:
-            if other in scores and scores[other] != (value := score(other)):
-                scores[other] = value
-                heapq.heappush(heap, (value, other))

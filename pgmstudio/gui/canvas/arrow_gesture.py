@@ -16,6 +16,7 @@ from pgmstudio.gui.canvas.gestures import Gesture, Keys
 from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, draw_text, font, pen, translucent
 from pgmstudio.model import edits
 from pgmstudio.model.edits.arrows import check_arrow
+from pgmstudio.model.edits.causal import check_two_headed
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.looks import Selection
 
@@ -30,13 +31,14 @@ class DrawArrow(Gesture):
     hint = "Let go on a node for an arrow, or on empty space for a new child  ·  Escape cancels"
     cursor = Qt.CursorShape.CrossCursor
 
-    def __init__(self, canvas: Canvas, position: QPointF, source: str) -> None:
+    def __init__(self, canvas: Canvas, position: QPointF, source: str, two_headed: bool) -> None:
         super().__init__(canvas, position)
-        self.source = source
+        self.source, self._two_headed = source, two_headed
         self.target: str | None = None
         self.refusal: PGMError | None = None
         dag = Dag.of(self.document.model.variables)
-        self._barred = (dag.with_ancestors([source]) | set(dag.children[source])) - {source}
+        partners = self.document.model.variables[source].confounded_with
+        self._barred = partners if two_headed else (dag.with_ancestors([source]) | set(dag.children[source])) - {source}
 
     def drag(self, position: QPointF, keys: Keys) -> None:
         target = self.diagram.nodes.at(self.point, 6 / self.canvas.camera.zoom)
@@ -44,13 +46,14 @@ class DrawArrow(Gesture):
             self.target, self.refusal = target, None
             try:
                 if target is not None:
-                    check_arrow(self.document.model, self.source, target)
+                    (check_two_headed if self._two_headed else check_arrow)(self.document.model, self.source, target)
             except PGMError as error:
                 self.refusal = error
 
     @property
     def _makes_child(self) -> bool:
-        return self.target is None and self.diagram.nodes[self.source].distance(self.point) > NEW_CHILD_DISTANCE
+        is_far = self.diagram.nodes[self.source].distance(self.point) > NEW_CHILD_DISTANCE
+        return self.target is None and is_far and not self._two_headed
 
     def release(self) -> None:
         source, target = self.source, self.target
@@ -59,7 +62,8 @@ class DrawArrow(Gesture):
         elif self.refusal is not None:
             self.canvas.workspace.hinted.emit(str(self.refusal))
         elif target is not None:
-            if self.document.edit("Add arrow", lambda model: edits.add_arrow(model, source, target)):
+            add = edits.add_two_headed if self._two_headed else edits.add_arrow
+            if self.document.edit("Add arrow", lambda model: add(model, source, target)):
                 self.document.select(Selection(nodes=(target,)))
         elif self._makes_child:
             self.canvas.editor.add_node(self.point, parent=source)
@@ -79,7 +83,9 @@ class DrawArrow(Gesture):
         end = Outline(*self.point, 1, 1) if self.target is None else nodes[self.target]
         paint_rings(painter, [nodes[name] for name in cycle or filter(None, [self.target])], pen(color, 2), 3)
         style = Qt.PenStyle.DashLine if self.refusal else Qt.PenStyle.SolidLine
-        paint_arrow(painter, curve_between(nodes[self.source], end, 0.25 if cycle else 0), color, 2, style)
+        paint_arrow(
+            painter, curve_between(nodes[self.source], end, 0.25 if cycle else 0), color, 2, style, self._two_headed
+        )
         if self.refusal or self._makes_child:
             self._paint_remark(painter, str(self.refusal or "New child"), color)
 

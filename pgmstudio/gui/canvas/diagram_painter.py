@@ -11,9 +11,11 @@ from pgmstudio.figure.shapes import Curve, Outline
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.faces import Face
 from pgmstudio.gui.canvas.node_painter import RADIUS, paint_node
-from pgmstudio.gui.canvas.pens import NO_BRUSH, NO_PEN, draw_text, pen
+from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, NO_PEN, draw_text, font, pen
 from pgmstudio.gui.theme import Theme, mix
-from pgmstudio.model.looks import Note, View
+from pgmstudio.model.core import Model
+from pgmstudio.model.findings import Intervention
+from pgmstudio.model.looks import Arrow, Note, TwoHeaded, View
 
 
 def arrow_color(view: View, theme: Theme) -> QColor:
@@ -37,11 +39,66 @@ def paint_head(painter: QPainter, curve: Curve, color: QColor, length: float = s
 
 
 def paint_arrow(
-    painter: QPainter, curve: Curve, color: QColor, width: float = 1.4, style: Qt.PenStyle = Qt.PenStyle.SolidLine
+    painter: QPainter,
+    curve: Curve,
+    color: QColor,
+    width: float = 1.4,
+    style: Qt.PenStyle = Qt.PenStyle.SolidLine,
+    two_headed: bool = False,
 ) -> None:
     length = shapes.ARROW_HEAD + 2 * max(0, width - 1.4)
-    paint_line(painter, curve, pen(color, width, style), curve.head(length)[2])
+    if two_headed:
+        paint_head(painter, curve.reversed(), color, length)
+    line = curve._replace(start=curve.reversed().head(length)[2]) if two_headed else curve
+    paint_line(painter, line, pen(color, width, style), curve.head(length)[2])
     paint_head(painter, curve, color, length)
+
+
+def unusual_arrows(model: Model) -> dict[Arrow, bool]:
+    """The two-headed arrows and those that an intervention cuts, each with whether it is cut."""
+    forced = {name for name, finding in model.evidence.items() if isinstance(finding, Intervention)}
+    cut: dict[Arrow, bool] = {(parent, name): True for name in forced for parent in model.variables[name].parents}
+    return cut | {arrow: not forced.isdisjoint(arrow) for arrow in model.variables.two_headed}
+
+
+def paint_unusual_arrow(
+    painter: QPainter, arrow: Arrow, curve: Curve, is_cut: bool, color: QColor, theme: Theme
+) -> None:
+    """Dashed; and if cut, dimmed and crossed out."""
+    paint_arrow(
+        painter, curve, theme.shade if is_cut else color, 1.4, Qt.PenStyle.DashLine, isinstance(arrow, TwoHeaded)
+    )
+    if is_cut:
+        x, y = curve.at(0.5)
+        painter.setPen(pen(theme.forced, 1.8))
+        painter.drawLines([QLineF(x - 4, y - 4, x + 4, y + 4), QLineF(x - 4, y + 4, x + 4, y - 4)])
+
+
+def paint_tag(painter: QPainter, centre: QPointF, text: str, color: QColor, theme: Theme, scale: float = 1) -> None:
+    width = round(font(10, True)[1].horizontalAdvance(text)) + 12
+    painter.save()
+    painter.translate(centre)
+    painter.scale(scale, scale)
+    painter.setPen(NO_PEN)
+    painter.setBrush(color)
+    painter.drawRoundedRect(area := QRectF(-width / 2, -8, width, 16), 8, 8)
+    draw_text(painter, area, text, 10, theme.on_accent, CENTRE, bold=True)
+    painter.restore()
+
+
+def paint_marks(painter: QPainter, diagram: Diagram, names: Iterable[str], theme: Theme, scale: float = 1) -> None:
+    colors = {"exposure": theme.good, "outcome": theme.accent, "adjusted": theme.text, "unmeasured": theme.muted}
+    for name in names:
+        if mark := diagram.model.marks.get(name):
+            outline = diagram.nodes[name]
+            paint_tag(
+                painter,
+                QPointF(outline.x, outline.bounds[1] + (5 if outline.is_round else -1)),
+                mark,
+                colors[mark],
+                theme,
+                scale,
+            )
 
 
 def paint_note(painter: QPainter, outline: Outline, note: Note, theme: Theme, with_text: bool = True) -> None:
@@ -75,7 +132,12 @@ def paint_diagram(painter: QPainter, diagram: Diagram, face: Callable[[str], Fac
     looks = diagram.model.looks
     for key, outline in diagram.notes.shapes.items():
         paint_note(painter, outline, looks.notes[key], theme)
-    for curve in diagram.arrows.shapes.values():
-        paint_arrow(painter, curve, arrow_color(looks.view, theme))
+    color, unusual = arrow_color(looks.view, theme), unusual_arrows(diagram.model)
+    for arrow, curve in diagram.arrows.shapes.items():
+        if arrow in unusual:
+            paint_unusual_arrow(painter, arrow, curve, unusual[arrow], color, theme)
+        else:
+            paint_arrow(painter, curve, color)
     for name, outline in diagram.nodes.shapes.items():
         paint_node(painter, outline, face(name), theme)
+    paint_marks(painter, diagram, diagram.model.marks, theme)

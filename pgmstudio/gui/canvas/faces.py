@@ -18,10 +18,13 @@ class Face(NamedTuple):
     prior: list[float] | None = None
     dimmed: bool = False
     in_conflict: bool = False
+    seen: list[float] | None = None
+    is_unmeasured: bool = False
 
 
 def plain_face(model: Model, name: str) -> Face:
-    return Face(model.variables[name], model.looks.view, model.looks.colors.get(name), model.evidence.get(name))
+    face = Face(model.variables[name], model.looks.view, model.looks.colors.get(name), model.evidence.get(name))
+    return face._replace(is_unmeasured=True) if model.marks.get(name) == "unmeasured" else face
 
 
 def answered_face(document: Document, name: str) -> Face:
@@ -29,10 +32,9 @@ def answered_face(document: Document, name: str) -> Face:
     face = face._replace(in_conflict=name in getattr(document.answer.error, "nodes", ()))
     if face.view == "notation":
         return face
-    posterior = document.belief(name)
-    prior = document.belief(name, prior=True) if document.model.evidence else None
+    answer = document.answer
+    beliefs = (document.belief(name, each) for each in (answer.posteriors, answer.priors, answer.seen))
+    posterior, prior, seen = (None if belief is None else belief.tolist() for belief in beliefs)
     return face._replace(
-        posterior=None if posterior is None else posterior.tolist(),
-        prior=None if prior is None else prior.tolist(),
-        dimmed=document.dimmed,
+        posterior=posterior, prior=prior if document.model.evidence else None, seen=seen, dimmed=document.dimmed
     )

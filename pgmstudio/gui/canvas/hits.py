@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.shapes import state_at
+from pgmstudio.formats.results import belief_columns
 from pgmstudio.gui.document import Document
 from pgmstudio.model.findings import Observed, describe
-from pgmstudio.model.looks import Arrow, Point, Selection
+from pgmstudio.model.looks import Arrow, Point, Selection, arrow_text
 from pgmstudio.model.numbers import format_probability
 
 # In pixels on the screen.
@@ -44,7 +45,9 @@ def hit_test(diagram: Diagram, point: Point, zoom: float) -> Hit:
 def hint(document: Document, hit: Hit) -> str:
     """For the status bar: what can be done here."""
     if hit.on_rim:
-        return "Drag to another node for an arrow, or to empty space for a new child"
+        return (
+            "Drag to another node for an arrow, or to empty space for a new child  ·  With Shift: a hidden common cause"
+        )
     if hit.node is not None and hit.state is not None:
         verb = "retract" if document.model.evidence.get(hit.node) == Observed(hit.state) else "observe"
         return f"Click to {verb}  ·  Shift-click to exclude  ·  Alt-click to intervene  ·  Right-click for more"
@@ -60,13 +63,13 @@ def hint(document: Document, hit: Hit) -> str:
 def description(document: Document, hit: Hit) -> str:
     """For the tooltip, as plain text."""
     if hit.node is None or hit.on_rim:
-        return " → ".join(hit.arrow or ())
+        return arrow_text(hit.arrow) if hit.arrow else ""
     model, name = document.model, hit.node
     variable, lines = model.variables[name], [name]
     if hit.state is not None:
         lines = [f"{name} = {hit.state}"]
-        for title, belief in (("Posterior", document.belief(name)), ("Prior", document.belief(name, prior=True))):
-            if belief is not None and document.is_answered:
+        for title, beliefs in belief_columns(document.answer).items():
+            if (belief := document.belief(name, beliefs)) is not None and document.is_answered:
                 lines.append(f"{title}: {format_probability(belief[variable.position(hit.state)])}")
     else:
         lines += [variable.notes[:600]] if variable.notes else []

@@ -1,6 +1,6 @@
 """Drawing one node in full: a card with bars, or a textbook circle."""
 
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from pgmstudio.figure import shapes
@@ -25,13 +25,13 @@ def fill_color(face: Face, theme: Theme) -> QColor:
 
 
 def paint_node(painter: QPainter, outline: Outline, face: Face, theme: Theme) -> None:
-    area = rect(outline.bounds)
+    area, line = rect(outline.bounds), Qt.PenStyle.DashLine if face.is_unmeasured else Qt.PenStyle.SolidLine
     if outline.is_round:
-        painter.setPen(pen(theme.danger, 2.5) if face.in_conflict else pen(theme.text, 1.4))
+        painter.setPen(pen(theme.danger, 2.5) if face.in_conflict else pen(theme.text, 1.4, line))
         painter.setBrush(fill_color(face, theme))
         painter.drawEllipse(area)
         _paint_title(painter, area.adjusted(3, 6, -3, -6), face, theme)
-        if not isinstance(face.finding, Observed) or face.in_conflict or not face.variable.has_numbers:
+        if not isinstance(face.finding, Observed) or face.in_conflict or face.variable.is_draft:
             corner = QPointF(outline.x + 0.355 * outline.width, outline.y - 0.355 * outline.height)
             _paint_badge(painter, corner, face, theme)
         return
@@ -47,7 +47,7 @@ def paint_node(painter: QPainter, outline: Outline, face: Face, theme: Theme) ->
         painter.fillRect(header.adjusted(0, RADIUS + 2, 0, 0), fill)
     border = theme.danger if face.in_conflict else _finding_color(face, theme) if face.finding else theme.shade
     pixel = 1 / painter.transform().m11()
-    painter.setPen(pen(border, max(1, pixel) * (2 if face.in_conflict else 1)))
+    painter.setPen(pen(border, max(1, pixel) * (2 if face.in_conflict else 1), line))
     painter.setBrush(NO_BRUSH)
     painter.drawRoundedRect(area, RADIUS, RADIUS)
     _paint_title(painter, header.adjusted(11, 2, -26, 0), face, theme)
@@ -75,7 +75,7 @@ def _paint_badge(painter: QPainter, centre: QPointF, face: Face, theme: Theme) -
     """The one thing most worth knowing, by shape as well as by colour. A sketch's circles stay bare."""
     table, area = face.variable.distribution, QRectF(centre.x() - 8, centre.y() - 8, 16, 16)
     painter.setPen(NO_PEN)
-    if face.in_conflict or (table is not None and not face.variable.has_numbers):
+    if face.in_conflict or face.variable.is_draft:
         painter.setBrush(theme.danger)
         painter.drawPolygon(QPolygonF([centre + QPointF(*corner) for corner in ((0, -8), (8.5, 7), (-8.5, 7))]))
         draw_text(painter, area.translated(0, 1.5), "!", 10, theme.on_accent, CENTRE, bold=True)
@@ -115,12 +115,14 @@ def _paint_rows(painter: QPainter, outline: Outline, face: Face, theme: Theme) -
                 QRectF(area.x(), area.y(), max(1.5, probability * area.width()), area.height()), 4, 4
             )
         ink = theme.on_accent if state == chosen else theme.muted if probability == 0 else theme.text
-        if face.prior is not None:
-            x = area.x() + 2 + face.prior[position] * (area.width() - 4)
-            painter.setBrush(theme.on_accent if state == chosen else theme.muted)
-            painter.drawPolygon(
-                [QPointF(x, area.bottom() - 4), QPointF(x + 3, area.bottom()), QPointF(x - 3, area.bottom())]
-            )
+        for belief, edge, way, color in (
+            (face.prior, area.bottom(), -4, theme.muted),
+            (face.seen, area.top(), 4, theme.forced),
+        ):
+            if belief is not None:
+                x = area.x() + 2 + belief[position] * (area.width() - 4)
+                painter.setBrush(theme.on_accent if state == chosen else color)
+                painter.drawPolygon([QPointF(x, edge + way), QPointF(x + 3, edge), QPointF(x - 3, edge)])
         words = area.adjusted(6, 0, -6, 0)
         value = "–" if probability is None else format_percent(probability)
         taken = draw_text(painter, words, value, shapes.STATE_SIZE, ink, RIGHT)

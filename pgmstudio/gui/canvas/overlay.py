@@ -1,41 +1,48 @@
 """What the canvas draws over the diagram: the selection, what is under the pointer, and first steps."""
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 
 from pgmstudio.figure.diagram import Diagram
-from pgmstudio.figure.shapes import Bounds, state_bounds
+from pgmstudio.figure.shapes import Bounds, Outline, state_bounds
 from pgmstudio.gui import theme as themes
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
 from pgmstudio.gui.canvas.hits import Hit
 from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, draw_text, pen, translucent
-from pgmstudio.model.looks import Point, Selection
+from pgmstudio.model.looks import Point, Selection, TwoHeaded
 
 MANY_RINGS = 60
+
+
+def paint_highlights(painter: QPainter, outlines: list[Outline], stroke: QPen, tint: float = 0) -> None:
+    """A ring round each; where there are many, a plain tinted box, which is far quicker."""
+    if len(outlines) <= MANY_RINGS:
+        paint_rings(painter, outlines, stroke, 3, translucent(stroke.color(), tint) if tint else None)
+        return
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(pen(stroke.color(), 0))
+    painter.setBrush(translucent(stroke.color(), 0.25))
+    painter.drawRects([QRectF(o.x - o.width / 2, o.y - o.height / 2, o.width, o.height) for o in outlines])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, visible: Bounds, zoom: float) -> None:
     accent, chosen = themes.current().accent, set(selection.nodes)
     outlines = [diagram.nodes[name] for name in diagram.nodes.touching(visible) if name in chosen] if chosen else []
     outlines += [diagram.notes[note] for note in selection.notes]
-    if len(outlines) <= MANY_RINGS:
-        paint_rings(painter, outlines, pen(accent, 2 / min(1, zoom)), 3)
-    else:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(pen(accent, 0))
-        painter.setBrush(translucent(accent, 0.2))
-        painter.drawRects([rect(outline.bounds) for outline in outlines])
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    paint_highlights(painter, outlines, pen(accent, 2 / min(1, zoom)))
     for arrow in selection.arrows:
-        paint_arrow(painter, diagram.arrows[arrow], accent, 2.4 / min(1, zoom))
+        paint_arrow(painter, diagram.arrows[arrow], accent, 2.4 / min(1, zoom), two_headed=isinstance(arrow, TwoHeaded))
         _paint_handle(painter, diagram.arrows[arrow].at(0.5), zoom)
 
 
 def paint_hover(painter: QPainter, diagram: Diagram, hit: Hit, pointer: Point, zoom: float) -> None:
     accent = themes.current().accent
     if hit.arrow is not None:
-        paint_arrow(painter, diagram.arrows[hit.arrow], accent, 1.6 / min(1, zoom))
+        paint_arrow(
+            painter, diagram.arrows[hit.arrow], accent, 1.6 / min(1, zoom), two_headed=isinstance(hit.arrow, TwoHeaded)
+        )
     if hit.node is None:
         return
     outline, variable = diagram.nodes[hit.node], diagram.model.variables[hit.node]

@@ -1,6 +1,7 @@
 """Drawing a document quickly enough to pan, zoom and drag: less when zoomed out, and nodes from kept images."""
 
 import math
+import operator
 import time
 from collections import defaultdict
 from dataclasses import replace
@@ -14,11 +15,22 @@ from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.shapes import Bounds, Outline
 from pgmstudio.gui import theme as themes
 from pgmstudio.gui.canvas.camera import Camera, rect
-from pgmstudio.gui.canvas.diagram_painter import arrow_color, paint_arrow, paint_head, paint_line, paint_note
+from pgmstudio.gui.canvas.diagram_painter import (
+    arrow_color,
+    paint_arrow,
+    paint_head,
+    paint_line,
+    paint_marks,
+    paint_note,
+    paint_unusual_arrow,
+    unusual_arrows,
+)
+from pgmstudio.gui.canvas.emphasis_painter import TAGS_ZOOM, paint_over_nodes, paint_under_nodes, tag_scale
 from pgmstudio.gui.canvas.faces import Face, answered_face
 from pgmstudio.gui.canvas.node_painter import fill_color, paint_node
 from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, draw_text, pen, translucent
 from pgmstudio.gui.document import Document
+from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.theme import Theme, mix
 
 TEXT_ZOOM = 0.3
@@ -50,10 +62,8 @@ class Scene:
     def follow(self) -> None:
         old, new = self.diagram.model, self.document.model
         self.diagram.follow(new)
-        kept = old.variables, old.evidence, old.looks.colors
-        if old.looks.view != new.looks.view or any(
-            a is not b for a, b in zip(kept, (new.variables, new.evidence, new.looks.colors), strict=True)
-        ):
+        before, after = ((m.variables, m.evidence, m.marks, m.looks.colors) for m in (old, new))
+        if old.looks.view != new.looks.view or not all(map(operator.is_, before, after)):
             self.forget_faces()
 
     def forget_faces(self) -> None:
@@ -64,13 +74,14 @@ class Scene:
             self._faces[name] = answered_face(self.document, name)
         return self._faces[name]
 
-    def paint(self, painter: QPainter, camera: Camera, size: QSize, hurried: bool) -> bool:
+    def paint(self, painter: QPainter, camera: Camera, size: QSize, emphasis: Emphasis, hurried: bool) -> bool:
         """Returns whether everything is drawn as well as it can be."""
         theme, visible, diagram = themes.current(), camera.visible(size, SPRITE_MARGIN), self.diagram
         painter.setTransform(camera.transform)
         for key in diagram.notes.touching(visible):
             paint_note(painter, diagram.notes[key], diagram.model.looks.notes[key], theme, camera.zoom >= TEXT_ZOOM)
-        self._paint_arrows(painter, visible, camera.zoom, theme)
+        self._paint_arrows(painter, visible, camera.zoom, emphasis, theme)
+        paint_under_nodes(painter, diagram, emphasis, camera.zoom)
         names = diagram.nodes.touching(visible)
         is_complete, rough = True, names
         if camera.zoom >= TEXT_ZOOM:
@@ -79,11 +90,19 @@ class Scene:
             )
         painter.setTransform(camera.transform)
         self._paint_rough(painter, rough, camera.zoom, theme)
+        if diagram.model.marks and camera.zoom >= TAGS_ZOOM:
+            paint_marks(painter, diagram, names, theme, tag_scale(camera.zoom))
+        paint_over_nodes(painter, diagram, emphasis, names, camera.zoom)
         return is_complete
 
-    def _paint_arrows(self, painter: QPainter, visible: Bounds, zoom: float, theme: Theme) -> None:
+    def _paint_arrows(self, painter: QPainter, visible: Bounds, zoom: float, emphasis: Emphasis, theme: Theme) -> None:
         layer, color = self.diagram.arrows, arrow_color(self.diagram.model.looks.view, theme)
-        curves = [layer.shapes[arrow] for arrow in layer.touching(visible)]
+        color = mix(color, theme.canvas, 0.7) if emphasis.fades_arrows else color
+        unusual, shown = unusual_arrows(self.diagram.model), layer.touching(visible)
+        for arrow in unusual.keys() - emphasis.arrows.keys():
+            paint_unusual_arrow(painter, arrow, layer[arrow], unusual[arrow], color, theme)
+        apart = unusual.keys() | emphasis.arrows.keys()
+        curves = [layer.shapes[arrow] for arrow in shown if arrow not in apart]
         if len(curves) <= MANY_ARROWS and zoom >= 0.7:
             for curve in curves:
                 paint_arrow(painter, curve, color)

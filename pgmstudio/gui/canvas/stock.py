@@ -34,7 +34,12 @@ STOCK = {
     "Arrow": Item(
         "arrow-top-right",
         "Then drag from one node to another. A drag from a node’s rim always draws an arrow.",
-        lambda canvas, _: canvas.start_arrow_tool(),
+        lambda canvas, _: canvas.start_arrow_tool(1),
+    ),
+    "Hidden cause": Item(
+        "arrow-top-right-bottom-left",
+        "A two-headed arrow, for a hidden common cause. Then drag from one node to another; or Shift-drag from a rim.",
+        lambda canvas, _: canvas.start_arrow_tool(2),
     ),
     "Note": Item("note-text-outline", "Free text on the canvas", lambda canvas, at: canvas.editor.add_note(at)),
 }

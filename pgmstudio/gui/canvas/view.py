@@ -51,8 +51,8 @@ class Canvas(QWidget):
         self.camera = Camera()
         self.gesture: Gesture | None = None
         self.provisional_selection: Selection | None = None
-        self.arrow_tool = False
-        """Whether the next drag from anywhere on a node draws an arrow."""
+        self.arrow_tool = 0
+        """If the next drag from anywhere on a node draws an arrow: how many heads that has."""
         self.editor: InlineEditor = InlineEditor(self)
         self.overview = Overview(self)
         self._keeps_fitting = bool(document.model.variables)
@@ -72,6 +72,7 @@ class Canvas(QWidget):
         document.changed.connect(self._follow_model)
         document.answer_changed.connect(self._follow_answer)
         document.selection_changed.connect(self.update)
+        workspace.emphasis_changed.connect(self.update)
         workspace.settling.connect(self.settle)
 
     def visible(self) -> Bounds:
@@ -109,8 +110,8 @@ class Canvas(QWidget):
         if self._end_gesture() is not None:
             self.document.preview(None)
 
-    def start_arrow_tool(self) -> None:
-        self.arrow_tool = True
+    def start_arrow_tool(self, heads: int) -> None:
+        self.arrow_tool = heads
         self.setFocus()
         self._show_hover()
 
@@ -138,7 +139,7 @@ class Canvas(QWidget):
             if not self.diagram.nodes.keys and not self.diagram.notes.keys:
                 overlay.paint_first_steps(painter, QRectF(self.rect()))
             if (
-                not self.scene.paint(painter, self.camera, self.size(), self._hurry.isActive())
+                not self.scene.paint(painter, self.camera, self.size(), self.workspace.emphasis, self._hurry.isActive())
                 and not self._hurry.isActive()
             ):
                 QTimer.singleShot(0, self, self.update)
@@ -166,12 +167,12 @@ class Canvas(QWidget):
         elif button != Qt.MouseButton.LeftButton:
             return
         elif hit.node is not None and (hit.on_rim or self.arrow_tool):
-            self.gesture = DrawArrow(self, position, hit.node)
+            self.gesture = DrawArrow(self, position, hit.node, self.arrow_tool == 2 or bool(keys & Keys.ShiftModifier))
         elif hit.arrow is not None:
             self.gesture = Bend(self, position, keys, hit.arrow)
         else:
             self.gesture = Move(self, position, keys, hit) if hit.selection else RubberBand(self, position, keys)
-        self.arrow_tool = False
+        self.arrow_tool = 0
         self.setCursor(self.gesture.cursor)
         self.update()
 
@@ -222,6 +223,8 @@ class Canvas(QWidget):
         cursor = shape.CrossCursor if hit.on_rim or self.arrow_tool else cursor
         self.setCursor(shape.OpenHandCursor if self._space_is_down else cursor)
         self.hint_changed.emit(hits.hint(self.document, Hit(on_rim=True) if self.arrow_tool else hit))
+        if hit.node != self._hover.node:
+            self.workspace.pointed.emit(hit.node)
         if hit != self._hover or hit.on_rim:
             self._hover = hit
             self.update()
@@ -234,6 +237,7 @@ class Canvas(QWidget):
             self.gesture.move(self._pointer, self._keys)
 
     def leaveEvent(self, event: QEvent) -> None:
+        self.workspace.pointed.emit(None)
         self._hover = Hit()
         self.update()
 
@@ -264,7 +268,7 @@ class Canvas(QWidget):
         elif event.key() == Qt.Key.Key_Escape:
             if self.gesture is None and not self.arrow_tool:
                 self.document.select(Selection())
-            self.arrow_tool = False
+            self.arrow_tool = 0
             self.settle()
             self._show_hover()
         elif self.gesture is None:

@@ -28,7 +28,7 @@ def _lay_out(window: MainWindow) -> None:
             window.workspace.hinted.emit(str(result))
         elif document is window.workspace.current:
             window.workspace.settling.emit()
-            if document.committed.looks is not model.looks or document.committed.arrows != model.arrows:
+            if document.committed.looks is not model.looks or document.committed.all_arrows != model.all_arrows:
                 window.workspace.hinted.emit("The layout was dropped, because the diagram changed meanwhile.")
             elif document.edit("Automatic layout", lambda now: replace(now, looks=result.looks)):
                 window.canvas.fit()

@@ -25,13 +25,14 @@ ON_NODE = [
     "edit-table",
     "add-child",
     "add-arrow",
+    "Mark",
     "Colour",
     "",
     *_CLIPBOARD,
 ]
-ON_SEVERAL = ["Align", "Colour", "retract-finding", "", *_CLIPBOARD]
+ON_SEVERAL = ["Align", "Mark", "Colour", "retract-finding", "", *_CLIPBOARD]
 ON_NOTE = ["rename", "Colour", "", *_CLIPBOARD]
-ON_ARROW = ["bend-left", "bend-right", "straighten", "", "delete"]
+ON_ARROW = ["reverse", "reveal-cause", "", "bend-left", "bend-right", "straighten", "", "delete"]
 ON_NOTHING = ["paste", "select-all", "", "layout", "fit", "clear-evidence", "", "copy-picture"]
 MOST_STATES = 40
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,15 +12,19 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.figure.diagram import Diagram
-from pgmstudio.gui import clipboard, picture
+from pgmstudio.figure.spacing import switch_view
+from pgmstudio.formats.files import DAGITTY
+from pgmstudio.gui import analyses, clipboard, picture
 from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_document, has_nodes, has_selected
 from pgmstudio.gui.dialogs.picker import Entry, Picker
 from pgmstudio.gui.docks.outline import Outline
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.results import Results
+from pgmstudio.gui.workers import Job
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.parts import everything
+from pgmstudio.model.errors import PGMError
 from pgmstudio.model.looks import Selection
 
 if TYPE_CHECKING:
@@ -63,10 +69,37 @@ def _cut(window: MainWindow) -> None:
 
 
 def _paste(window: MainWindow) -> None:
-    if (part := clipboard.take_model()) is None:
-        window.workspace.hinted.emit("The clipboard holds no nodes. To paste numbers, click a cell of the table first.")
-    else:
+    document, workspace = window.document, window.workspace
+
+    def take(result: tuple[Model, list[str]] | PGMError) -> None:
+        if isinstance(result, PGMError):
+            workspace.failed.emit(f"The DAGitty text cannot be pasted: {result}")
+        elif document is workspace.current:
+            workspace.settling.emit()
+            part, losses = result
+            if document.model.variables or document.model.looks.notes:
+                insert(window, switch_view(part, document.model.looks.view), "Paste")
+            elif document.edit(
+                "Paste", lambda model: replace(model, variables=part.variables, marks=part.marks, looks=part.looks)
+            ):
+                window.canvas.fit()
+            if losses:
+                workspace.noticed.emit("\n".join(losses))
+
+    if (part := clipboard.take_model()) is not None:
         insert(window, part, "Paste")
+    elif re.search(DAGITTY.signature, text := clipboard.text().replace("\r\n", "\n")):
+        workspace.long_jobs.submit(Job("Pasting", analyses.dagitty_for_display, (text,), take))
+    else:
+        workspace.hinted.emit(
+            "The clipboard holds neither nodes nor DAGitty text. To paste numbers, click a cell first."
+        )
+
+
+def _copy_dagitty(window: MainWindow) -> None:
+    data, losses = DAGITTY.write(window.document.model)
+    clipboard.put_text(data.decode())
+    window.workspace.hinted.emit(" ".join(["Copied as DAGitty text.", *losses]))
 
 
 def insert(window: MainWindow, part: Model, title: str) -> None:
@@ -84,7 +117,11 @@ def insert(window: MainWindow, part: Model, title: str) -> None:
         for row in layer.rows_touching((bounds[0] + dx, bounds[1] + dy, bounds[2] + dx, bounds[3] + dy))
     ]:
         dx = float(max(covered)) + PASTE_STEP - bounds[0]
-    joined, added = edits.paste(window.document.committed, part, (round(dx), round(dy)))
+    try:
+        joined, added = edits.paste(window.document.committed, part, (round(dx), round(dy)))
+    except PGMError as error:
+        window.workspace.failed.emit(str(error))
+        return
     window.document.edit(title, lambda _: joined)
     window.workspace.reveal(added)
 
@@ -146,6 +183,7 @@ EDIT = Menu(
         Command(
             "copy-picture", "Copy diagram as picture", _copy_picture, ("Ctrl+Shift+C",), "image-outline", has_nodes
         ),
+        Command("copy-dagitty", "Copy as DAGitty text", _copy_dagitty, enabled=has_nodes),
         Command("copy-results", "Copy results", lambda w: w.docks[Results].copy(), enabled=has_nodes),
         None,
         Command("find", "Find node…", _find, (Standard.Find,), "magnify", has_nodes),

@@ -15,7 +15,7 @@ from pgmstudio.gui.dialogs.prompts import ask_for_text
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
-from pgmstudio.model.looks import Selection
+from pgmstudio.model.looks import Selection, arrow_text
 
 if TYPE_CHECKING:
     from pgmstudio.gui.main_window import MainWindow
@@ -31,32 +31,32 @@ def _add_child(window: MainWindow) -> None:
     canvas.editor.add_node(vacant_spot(canvas, (outline.x, outline.y + outline.height + 60)), parent=parent)
 
 
-def _add_arrow(window: MainWindow) -> None:
+def _add_arrow(window: MainWindow, two_headed: bool) -> None:
     document, source = window.document, window.node
-    dag = Dag.of(document.model.variables)
-    reasons = dict.fromkeys(dag.with_ancestors([source]), "would make a cycle") | dict.fromkeys(
-        dag.children[source], "is already a child"
-    )
+    dag, add = Dag.of(document.model.variables), edits.add_two_headed if two_headed else edits.add_arrow
+    reasons = dict.fromkeys(dag.with_ancestors([source]), "would make a cycle")
+    reasons.update(dict.fromkeys(dag.children[source], "is already a child"))
+    if two_headed:
+        reasons = dict.fromkeys(document.model.variables[source].confounded_with, "already shares one")
 
     def connect(target: str) -> None:
-        if document.edit("Add arrow", lambda model: edits.add_arrow(model, source, target)):
+        if document.edit("Add arrow", lambda model: add(model, source, target)):
             window.workspace.reveal(Selection(nodes=(target,)))
 
-    others = [name for name in dag.parents if name != source]
-    Picker(
-        window,
-        f"Arrow from {source} to…",
-        [Entry(n, reasons.get(n, ""), None if n in reasons else partial(connect, n)) for n in others],
-    )
+    others = [name for name in document.model.variables if name != source]
+    entries = [
+        Entry(name, reasons.get(name, ""), None if name in reasons else partial(connect, name)) for name in others
+    ]
+    Picker(window, f"Hidden common cause of {source} and…" if two_headed else f"Arrow from {source} to…", entries)
 
 
 def _select_arrow(window: MainWindow) -> None:
     name = window.document.node
-    arrows = [arrow for arrow in window.document.model.arrows if name is None or name in arrow]
+    arrows = [arrow for arrow in window.document.model.all_arrows if name is None or name in arrow]
     Picker(
         window,
         "Select an arrow",
-        [Entry(" → ".join(a), "", partial(window.workspace.reveal, Selection(arrows=(a,)))) for a in arrows],
+        [Entry(arrow_text(a), "", partial(window.workspace.reveal, Selection(arrows=(a,)))) for a in arrows],
     )
 
 
@@ -106,7 +106,24 @@ MODEL = Menu(
     [
         Command("add-node", "Add node", lambda w: add_stock(w, "Node"), ("N",), "circle-outline", on_canvas=True),
         Command("add-child", "Add child", _add_child, ("C",), enabled=has_one_node, on_canvas=True),
-        Command("add-arrow", "Add arrow to…", _add_arrow, ("A",), "arrow-top-right", has_one_node, on_canvas=True),
+        Command(
+            "add-arrow",
+            "Add arrow to…",
+            lambda w: _add_arrow(w, False),
+            ("A",),
+            "arrow-top-right",
+            has_one_node,
+            on_canvas=True,
+        ),
+        Command(
+            "add-two-headed",
+            "Add hidden cause with…",
+            lambda w: _add_arrow(w, True),
+            ("H",),
+            "arrow-top-right-bottom-left",
+            has_one_node,
+            on_canvas=True,
+        ),
         Command("add-note", "Add note", lambda w: add_stock(w, "Note"), ("T",), "note-text-outline", on_canvas=True),
         Command("select-arrow", "Select arrow…", _select_arrow, ("Shift+A",), on_canvas=True),
         Command(

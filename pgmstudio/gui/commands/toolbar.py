@@ -7,9 +7,10 @@ from pgmstudio.gui.commands.registry import Registry
 from pgmstudio.gui.widgets import configure, tool_button
 
 ITEMS = (
-    "new open save | undo redo | notation bars | layout Align | clear-evidence ~ zoom-out % zoom-in fit | find commands"
+    "new open save | undo redo | notation bars | layout Align | clear-evidence | dock-independence dock-causal "
+    "dock-factorisation dock-workbench ~ zoom-out % zoom-in fit | find commands"
 )
-WITH_TEXT = {"notation": "Notation", "bars": "Bars", "layout": "Layout", "clear-evidence": "Clear evidence"}
+WITH_TEXT = {"notation": "Notation", "bars": "Bars", "layout": "Layout", "clear-evidence": "Clear"}
 
 
 class Toolbar(QToolBar):
@@ -35,8 +36,10 @@ class Toolbar(QToolBar):
                 self.addWidget(button)
             else:
                 self.addAction(action := commands.actions[item])
-                if item in WITH_TEXT and isinstance(made := self.widgetForAction(action), QToolButton):
-                    action.setIconText(WITH_TEXT[item])
+                if (item in WITH_TEXT or item.startswith("dock-")) and isinstance(
+                    made := self.widgetForAction(action), QToolButton
+                ):
+                    action.setIconText(WITH_TEXT.get(item, action.text()))
                     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
     def show_zoom(self, zoom: float) -> None:

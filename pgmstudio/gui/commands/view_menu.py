@@ -53,6 +53,7 @@ def _dock(spec: Spec) -> Command:
         spec.title,
         lambda w: w.docks.bring_up(spec.panel),
         (spec.shortcut,) if spec.shortcut else (),
+        spec.icon,
     )
 
 

@@ -18,15 +18,19 @@ class Entry(NamedTuple):
     detail: str
     run: Callable[[], object] | None
     """None shows the entry greyed."""
+    toggle: Callable[[], object] | None = None
+    """If given, the entry has a box to tick, which leaves the list open."""
+    is_ticked: bool = False
 
 
 class Picker(QFrame):
-    def __init__(self, window: QWidget, prompt: str, entries: Sequence[Entry]) -> None:
+    def __init__(self, window: QWidget, prompt: str, entries: Sequence[Entry], below: QWidget | None = None) -> None:
         super().__init__(window, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setProperty("role", "popup")
         self._entries = entries
         self._shown: list[Entry] = []
+        self._ticked = {entry.title for entry in entries if entry.is_ticked}
         self.search = configure(QLineEdit(placeholderText=prompt), accessibleName=prompt)
         self.list = configure(
             QTreeWidget(columnCount=2), headerHidden=True, rootIsDecorated=False, uniformRowHeights=True
@@ -37,18 +41,48 @@ class Picker(QFrame):
         self.search.textChanged.connect(self._narrow)
         self.search.returnPressed.connect(self._choose)
         self.search.installEventFilter(self)
-        self.list.itemClicked.connect(self._choose)
+        self.list.itemClicked.connect(self._click)
         self._narrow("")
         self.resize(560, 340)
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 80)))
+        if below is not None:
+            self.resize(380, 260)
+            corner, screen = below.mapToGlobal(below.rect().bottomLeft()), self.screen().availableGeometry()
+            y = (
+                corner.y()
+                if corner.y() + self.height() <= screen.bottom()
+                else corner.y() - below.height() - self.height()
+            )
+            self.move(min(corner.x(), screen.right() - self.width()), y)
         self.show()
         self.search.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         moves = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in moves:
-            return QApplication.sendEvent(self.list, event) or True
-        return False
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        if event.key() == Qt.Key.Key_Return and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._toggle(self.list.currentIndex().row())
+            return True
+        return event.key() in moves and (QApplication.sendEvent(self.list, event) or True)
+
+    def _click(self, item: QTreeWidgetItem) -> None:
+        position = self.list.indexOfTopLevelItem(item)
+        entry = self._shown[position]
+        if entry.toggle and (item.checkState(0) == Qt.CheckState.Checked) != (entry.title in self._ticked):
+            self._toggle(position)
+        else:
+            self._choose()
+
+    def _toggle(self, position: int) -> None:
+        if (item := self.list.topLevelItem(position)) and (toggle := self._shown[position].toggle):
+            self._ticked ^= {self._shown[position].title}
+            self._show_tick(item)
+            self.search.selectAll()
+            toggle()
+
+    def _show_tick(self, item: QTreeWidgetItem) -> None:
+        item.setCheckState(0, Qt.CheckState.Checked if item.text(0) in self._ticked else Qt.CheckState.Unchecked)
 
     def _narrow(self, text: str) -> None:
         wanted = text.strip().casefold()
@@ -66,6 +100,9 @@ class Picker(QFrame):
             item.setForeground(1, theme.current().muted)
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setDisabled(entry.run is None)
+            item.setFirstColumnSpanned(not entry.detail)
+            if entry.toggle:
+                self._show_tick(item)
         self.list.setCurrentIndex(self.list.model().index(0, 0))
 
     def _choose(self) -> None:

@@ -1,11 +1,15 @@
 """Which docks there are, and where they start. A new dock is a module and a line in DOCKS."""
 
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
+from pgmstudio.gui.docks.causal.dock import Causal
 from pgmstudio.gui.docks.evidence import Evidence
+from pgmstudio.gui.docks.factorisation.dock import Factorisation
+from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.inspector import Inspector
 from pgmstudio.gui.docks.outline import Outline
 from pgmstudio.gui.docks.palette import Palette
@@ -13,6 +17,7 @@ from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.problems import Problems
 from pgmstudio.gui.docks.results import Results
 from pgmstudio.gui.docks.table.editor import TableEditor
+from pgmstudio.gui.docks.workbench.dock import Workbench
 from pgmstudio.gui.widgets import boxed, configure, label, row, tool_button
 from pgmstudio.gui.workspace import Workspace
 
@@ -28,6 +33,7 @@ class Spec(NamedTuple):
     behind: str = ""
     """The dock with which it shares a place."""
     at_first: bool = True
+    icon: str = ""
 
 
 DOCKS = [
@@ -38,14 +44,36 @@ DOCKS = [
     Spec("Table", TableEditor, Area.BottomDockWidgetArea, "Alt+5"),
     Spec("Results", Results, Area.BottomDockWidgetArea, "Alt+6", behind="Table"),
     Spec("Problems", Problems, Area.BottomDockWidgetArea, "Alt+7", behind="Table"),
+    Spec(
+        "Independence",
+        Independence,
+        Area.BottomDockWidgetArea,
+        "Alt+8",
+        behind="Table",
+        at_first=False,
+        icon="transit-connection-variant",
+    ),
+    Spec("Causal", Causal, Area.BottomDockWidgetArea, "Alt+9", behind="Table", at_first=False, icon="ray-start-arrow"),
+    Spec(
+        "Factorisation",
+        Factorisation,
+        Area.BottomDockWidgetArea,
+        "",
+        behind="Table",
+        at_first=False,
+        icon="function-variant",
+    ),
+    Spec("Workbench", Workbench, Area.BottomDockWidgetArea, "", behind="Table", at_first=False, icon="table-multiple"),
 ]
 LAYOUT_VERSION = len(DOCKS)
+ROOMY = 250
+_AT_FIRST = [spec.panel for spec in DOCKS if spec.at_first]
 
 
 class Docks(QObject):
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._workspace = window, workspace
         self.panels: dict[type[Panel], Panel] = {}
         self.frames: dict[type[Panel], QDockWidget] = {}
         self._state = workspace.settings.blob("docks")
@@ -57,23 +85,39 @@ class Docks(QObject):
         window.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         for spec in DOCKS:
             frame = self.frames[spec.panel] = configure(QDockWidget(spec.title, window), objectName=spec.title)
-            self.panels[spec.panel] = spec.panel(workspace)
-            frame.setWidget(self.panels[spec.panel])
             title = row(label(spec.title, "heading"), None, tool_button("close", f"Close {spec.title}", frame.close))
             title.setContentsMargins(10, 1, 2, 1)
             frame.setTitleBarWidget(boxed(title, "dock-title"))
-            frame.visibilityChanged.connect(lambda _: self._retitle.start())
+            frame.visibilityChanged.connect(partial(self._follow_frame, spec.panel))
             frame.dockLocationChanged.connect(lambda _: self._retitle.start())
             frame.hide()
 
     def __getitem__(self, kind: type[P]) -> P:
+        """A panel is made when it is first needed, which keeps the start quick."""
+        if kind not in self.panels:
+            self.panels[kind] = kind(self._workspace)
+            self.frames[kind].setWidget(self.panels[kind])
         panel = self.panels[kind]
         assert isinstance(panel, kind)
         return panel
 
+    def _follow_frame(self, kind: type[Panel], is_in_front: bool) -> None:
+        frame = self.frames[kind]
+        if is_in_front:
+            self[kind].show()
+        if frame.property("behind") == is_in_front or frame.property("behind") is None:
+            frame.setProperty("behind", not is_in_front)
+            for panel in frame.findChildren(Panel):
+                panel.catch_up()
+        self._retitle.start()
+
     def bring_up(self, kind: type[P], focus: bool = True) -> P:
-        self.frames[kind].show()
-        self.frames[kind].raise_()
+        frame, is_new = self.frames[kind], kind not in self.panels
+        frame.show()
+        frame.raise_()
+        self._follow_frame(kind, True)
+        if is_new and kind not in _AT_FIRST and not frame.isFloating():
+            self._window.resizeDocks([frame], [max(ROOMY, self.frames[TableEditor].height())], Qt.Orientation.Vertical)
         if focus:
             self.frames[kind].activateWindow()
             self.panels[kind].setFocus()
@@ -98,6 +142,8 @@ class Docks(QObject):
     def reset(self) -> None:
         window, frames = self._window, {spec.title: self.frames[spec.panel] for spec in DOCKS}
         for spec in DOCKS:
+            if spec.at_first:
+                self[spec.panel].show()
             frames[spec.title].setFloating(False)
             window.addDockWidget(spec.area, frames[spec.title])
             if spec.behind:

@@ -15,11 +15,8 @@ from pgmstudio.gui.swatches import swatch_row
 from pgmstudio.gui.widgets import boxed, column, configure, label, row
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
-from pgmstudio.model.looks import Selection
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from pgmstudio.model.errors import counted
+from pgmstudio.model.looks import Selection, TwoHeaded, arrow_text
 
 
 def _notes_field(placeholder: str) -> QPlainTextEdit:
@@ -89,7 +86,7 @@ class Inspector(Panel):
         else:
             self.title.show_text(model.title)
             self.about.show_text(model.notes)
-            size = f"{counted(len(model.variables), 'node')}, {counted(len(model.arrows), 'arrow')}"
+            size = f"{counted(len(model.variables), 'node')}, {counted(len(model.all_arrows), 'arrow')}"
             self._summary.setText(size)
 
     def _show_node(self, document: Document, name: str) -> None:
@@ -109,7 +106,8 @@ class Inspector(Panel):
     @staticmethod
     def _describe(selection: Selection) -> str:
         if len(selection) == 1 and selection.arrows:
-            return f"The arrow {' → '.join(selection.arrows[0])}. Drag it to bend it."
+            kind = "A hidden common cause:" if isinstance(selection.arrows[0], TwoHeaded) else "The arrow"
+            return f"{kind} {arrow_text(selection.arrows[0])}. Drag it to bend it."
         parts = (selection.nodes, "node"), (selection.arrows, "arrow"), (selection.notes, "note")
         return ", ".join(counted(len(part), noun) for part, noun in parts if part) + " selected."
 

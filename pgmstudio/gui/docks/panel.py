@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from pgmstudio.gui import theme
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import configure
+from pgmstudio.gui.emphasis import Emphasis
+from pgmstudio.gui.widgets import configure, tooltip
 from pgmstudio.gui.workspace import Workspace
 
 Index = QModelIndex | QPersistentModelIndex
@@ -35,15 +36,32 @@ class Panel(QWidget):
         assert self.workspace.current is not None  # docks show only beside a document
         return self.workspace.current
 
+    @property
+    def is_shown(self) -> bool:
+        """Qt calls a dock visible even while another's tab is in front, so the dock's frame notes that."""
+        widget = self.parentWidget()
+        while widget is not None and not widget.property("behind"):
+            widget = widget.parentWidget()
+        return widget is None and self.isVisible() and self.workspace.current is not None
+
     def catch_up(self) -> None:
-        if self.workspace.current is not None and self.isVisible():
-            self.refresh(self.workspace.current)
+        if self.is_shown:
+            self.refresh(self.document)
+        else:
+            self.emphasise(None)
 
     def refresh(self, document: Document) -> None:
         """Show the document as it is now."""
 
+    def emphasise(self, emphasis: Emphasis | None) -> None:
+        """Point something out on the canvas for as long as this panel shows."""
+        self.workspace.emphasise(self, emphasis if emphasis is not None and self.is_shown else None)
+
     def showEvent(self, event: QShowEvent) -> None:
         self.catch_up()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.emphasise(None)
 
 
 Cell = Callable[[int, int, int], object]
@@ -59,7 +77,7 @@ class Rows(QAbstractTableModel):
         self._cell: Cell = lambda *_: None
 
     def replace(self, count: int, cell: Cell, titles: Sequence[str] | None = None) -> None:
-        if count == self._count and titles in (None, self.titles):
+        if count == self._count and (titles is None or list(titles) == list(self.titles)):
             self._cell = cell
         else:
             self.beginResetModel()
@@ -105,6 +123,17 @@ class RowList(QTableView):
     def show_rows(self, count: int, cell: Cell, titles: Sequence[str] | None = None) -> None:
         self.rows.replace(count, cell, titles)
         self.viewport().update()
+
+    def show_texts(self, rows: Sequence[Sequence[str]]) -> None:
+        def cell(position: int, part: int, role: int) -> object:
+            text = rows[position][part]
+            return text if role == Role.DisplayRole else tooltip(text) if role == Role.ToolTipRole else None
+
+        self.show_rows(len(rows), cell)
+
+    def retitle(self, *titles: str) -> None:
+        self.rows.titles = titles
+        self.rows.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(titles) - 1)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():

@@ -9,7 +9,7 @@ from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column, tooltip
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.looks import Selection
+from pgmstudio.model.looks import Selection, arrow_text
 
 
 class Problem(NamedTuple):
@@ -23,11 +23,17 @@ class Problem(NamedTuple):
 def find_problems(document: Document) -> list[Problem]:
     variables, error = document.model.variables, document.answer.error
     problems = [Problem(0, str(error), getattr(error, "nodes", ()))] if error else []
+    if not any(variable.distribution for variable in variables.values()):
+        return problems  # a sketch is whole without numbers
+    problems += [
+        Problem(0, f"The hidden cause {arrow_text(pair)} has no numbers. Make it a node to give it some.", pair)
+        for pair in variables.two_headed
+    ]
     for name, variable in variables.items():
         table = variable.distribution
         if table is None:
             problems.append(Problem(1, f"{name} has no table.", (name,), 0))
-        elif not variable.has_numbers:
+        elif variable.is_draft:
             reason = variables.why_no_numbers(name)
             problems.append(Problem(0, f"T{reason[1:]}.", (name,), int(table.draft_rows[0])))
         elif count := table.invented_count:
@@ -49,7 +55,7 @@ class Problems(Panel):
             theme.icon("table-off", "muted"),
             theme.icon("help-circle-outline", "warning"),
         )
-        self.list = RowList("Problems", placeholder="No problems. Every table is filled in and sums to 1.")
+        self.list = RowList("Problems", placeholder="No problems.")
         self.setLayout(column(self.list))
         self.setFocusProxy(self.list)
         self.list.clicked.connect(self._go)

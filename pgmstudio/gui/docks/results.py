@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem
 
 from pgmstudio.formats import spreadsheet
-from pgmstudio.formats.results import HEADER, result_rows
+from pgmstudio.formats.results import belief_columns, result_rows
 from pgmstudio.gui import clipboard, theme
 from pgmstudio.gui.dialogs.prompts import save_csv
 from pgmstudio.gui.docks.panel import Index, Panel, Role, RowList
@@ -20,16 +20,16 @@ from pgmstudio.model.findings import describe
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_probability
 
-NODE, STATE, PRIOR, POSTERIOR, BAR, FINDING = range(6)
-
 
 class BarDelegate(QStyledItemDelegate):
     """Draws a probability as a bar, with a tick at another."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
+        if (numbers := index.data(Role.UserRole)) is None:
+            return
         colors, area = theme.current(), QRectF(option.rect).adjusted(12, 8, -12, -8)
-        tick, length = index.data(Role.UserRole)
+        tick, *_, length = numbers
         painter.fillRect(area, colors.track)
         if length:
             painter.fillRect(QRectF(area.x(), area.y(), max(1, length * area.width()), area.height()), colors.accent)
@@ -50,9 +50,8 @@ class Results(Panel):
         self._remark = ElidedLabel("warning")
         self._copy = tool_button("content-copy", "Copy as text and as a table for a word processor", self.copy, "Copy")
         self._save = tool_button("download-outline", "Save as a CSV file", self.save, "Save CSV…")
-        self.list = RowList("Results", (*HEADER[:BAR], "", HEADER[-1]))
-        self.list.rows.numeric = PRIOR, POSTERIOR
-        self.list.setItemDelegateForColumn(BAR, BarDelegate(self))
+        self.list = RowList("Results", ("Node",))
+        self.list.setItemDelegate(BarDelegate(self))
         header = row(self.selected_only, self._remark, self._copy, self._save, spacing=theme.SPACE)
         header.setContentsMargins(10, 4, 4, 0)
         self.setLayout(column(header, self.list, spacing=0))
@@ -68,32 +67,37 @@ class Results(Panel):
         names = self._names = self._chosen(document)
         starts = self._starts = [0, *accumulate(len(model.variables[name].states) for name in names)]
 
+        columns = belief_columns(document.answer)
+        titles = "Node", "State", *columns, "", "Finding"
+        posterior, bar = titles.index("Posterior"), titles.index("")
+
         def cell(position: int, part: int, role: int) -> object:
             if role == Role.ForegroundRole:
-                return theme.current().muted if part == PRIOR or document.dimmed else None
-            if role != Role.DisplayRole and role != Role.UserRole:
+                return theme.current().muted if 2 <= part < posterior or document.dimmed else None
+            if role != (Role.UserRole if part == bar else Role.DisplayRole):
                 return None
             number = bisect_right(starts, position) - 1
             name, state = names[number], position - starts[number]
-            beliefs = (
-                (document.belief(name, True), document.belief(name))
-                if document.model.variables is model.variables
-                else (None, None)
-            )
-            numbers = [None if belief is None else float(belief[state]) for belief in beliefs]
-            if role == Role.UserRole:
-                return numbers
-            if part in (PRIOR, POSTERIOR):
-                return "–" if (value := numbers[part - PRIOR]) is None else format_probability(value)
-            if part == STATE:
+            if 2 <= part <= bar:
+                beliefs = (document.belief(name, each) for each in columns.values())
+                numbers = [None if belief is None else float(belief[state]) for belief in beliefs]
+                return (
+                    numbers
+                    if part == bar
+                    else "–"
+                    if (value := numbers[part - 2]) is None
+                    else format_probability(value)
+                )
+            if part == 1:
                 return model.variables[name].states[state]
             finding = describe(name, model.evidence[name]) if name in model.evidence else ""
-            return "" if state or part == BAR else name if part == NODE else finding
+            return "" if state else finding if part else name
 
+        self.list.rows.numeric = range(2, bar)
         self.list.placeholder = (
             "Select some nodes." if model.variables else "Posteriors appear here when there are nodes."
         )
-        self.list.show_rows(starts[-1], cell)
+        self.list.show_rows(starts[-1], cell, titles)
         self._remark.setText(waiting_remark(document))
         self._copy.setEnabled(bool(names))
         self._save.setEnabled(bool(names))
@@ -103,16 +107,16 @@ class Results(Panel):
         if not document.is_answered:
             self.workspace.failed.emit("The results are still being computed. Try again in a moment.")
             return None
-        return result_rows(document.model, self._chosen(document), document.answer.priors, document.answer.posteriors)
+        return result_rows(document.model, self._chosen(document), document.answer)
 
     def copy(self) -> None:
         if (rows := self._rows()) is not None:
-            clipboard.put_table(HEADER, rows)
+            clipboard.put_table(rows)
             self.workspace.hinted.emit("Copied the results.")
 
     def save(self) -> None:
         if (rows := self._rows()) is not None:
-            save_csv(self, self.workspace, f"{Path(self.document.name).stem} results", [HEADER, *rows])
+            save_csv(self, self.workspace, f"{Path(self.document.name).stem} results", rows)
 
     def _go(self, index: QModelIndex) -> None:
         name = self._names[bisect_right(self._starts, index.row()) - 1]
@@ -126,4 +130,6 @@ def waiting_remark(document: Document) -> str:
     culprit = next(iter(answer.waiting.nodes.values()), answer.waiting.evidence)
     if answer.error is not None:
         return str(answer.error)
+    if model is not None and not any(variable.distribution for variable in model.variables.values()):
+        return ""  # a sketch is not meant to have results
     return f"Some results wait, because {model.variables.why_no_numbers(culprit)}." if culprit and model else ""

@@ -1,10 +1,12 @@
 """Edits: each takes a model and returns a new one that shares whatever did not change."""
 
-from pgmstudio.model.edits.arrows import add_arrow, remove_arrow, reorder_parents
+from pgmstudio.model.edits.arrows import add_arrow, remove_arrow, remove_two_headed, reorder_parents
+from pgmstudio.model.edits.causal import add_two_headed, reveal_hidden_cause, set_mark
 from pgmstudio.model.edits.evidence import clear_evidence, set_finding, toggle_excluded, toggle_finding
 from pgmstudio.model.edits.looks import add_note, bend_arrow, move, place, set_color, set_note_text
 from pgmstudio.model.edits.nodes import add_node, describe_node, rename_node, unused_name
 from pgmstudio.model.edits.parts import extract, paste, remove
+from pgmstudio.model.edits.reversal import reverse_arrow
 from pgmstudio.model.edits.states import add_state, merge_states, remove_state, rename_state, reorder_states
 from pgmstudio.model.edits.tables import (
     accept_rows,
@@ -22,6 +24,7 @@ __all__ = [
     "add_node",
     "add_note",
     "add_state",
+    "add_two_headed",
     "bend_arrow",
     "clear_evidence",
     "describe_node",
@@ -37,13 +40,17 @@ __all__ = [
     "remove_arrow",
     "remove_state",
     "remove_table",
+    "remove_two_headed",
     "rename_node",
     "rename_state",
     "reorder_parents",
     "reorder_states",
+    "reveal_hidden_cause",
+    "reverse_arrow",
     "set_cells",
     "set_color",
     "set_finding",
+    "set_mark",
     "set_note_text",
     "set_table",
     "toggle_excluded",

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits._axes import regroup
+from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.errors import CycleError, InvalidModel
+from pgmstudio.model.looks import TwoHeaded
 from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Link, Variables
 
@@ -50,7 +52,16 @@ def remove_arrow(model: Model, parent: str, child: str, weights: ArrayLike | Non
     table = variable.distribution and regroup(variable.distribution, sizes, axis, [range(sizes[axis])], weights)
     links = variable.links[:axis] + variable.links[axis + 1 :]
     model = model.with_variables(replace(variable, links=links, distribution=table))
-    return replace(model, looks=replace(model.looks, bends=model.looks.bends.without([(parent, child)])))
+    return with_looks(model, bends=model.looks.bends.without([(parent, child)]))
+
+
+def remove_two_headed(model: Model, a: str, b: str) -> Model:
+    if b not in model.variables[a].confounded_with:
+        raise InvalidModel(f"{a} and {b} share no hidden cause.")
+    ends = (
+        replace(end, confounded_with=end.confounded_with - {a, b}) for end in (model.variables[a], model.variables[b])
+    )
+    return with_looks(model.with_variables(*ends), bends=model.looks.bends.without([TwoHeaded(a, b)]))
 
 
 def reorder_parents(model: Model, name: str, parents: Sequence[str]) -> Model:

@@ -53,7 +53,7 @@ def set_color(model: Model, selection: Selection, color: str | None) -> Model:
 
 
 def bend_arrow(model: Model, arrow: Arrow, bend: float) -> Model:
-    if arrow[0] not in model.variables[arrow[1]].parents:
+    if not model.variables.has_arrow(arrow):
         raise InvalidModel(f"There is no arrow from {arrow[0]} to {arrow[1]}.")
     bend, bends = round(max(-LARGEST_BEND, min(LARGEST_BEND, float(bend))), 3), model.looks.bends
     return with_looks(model, bends=bends.updated({arrow: bend}) if bend else bends.without([arrow]))

@@ -7,9 +7,11 @@ from itertools import count
 
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.looks import place
+from pgmstudio.model.edits.workbench import with_each_recipe
 from pgmstudio.model.errors import InvalidModel
-from pgmstudio.model.looks import Point
+from pgmstudio.model.looks import Point, TwoHeaded
 from pgmstudio.model.variable import DEFAULT_STATES, Variables
+from pgmstudio.model.workbench import Typed, renamed
 
 
 def unused_name(wanted: str, taken: Container[str]) -> str:
@@ -28,6 +30,10 @@ def add_node(model: Model, name: str, position: Point, states: tuple[str, ...] =
 def rename_node(model: Model, name: str, new_name: str) -> Model:
     if model.variables[name].name != new_name and new_name in model.variables:
         raise InvalidModel(f"There already is a node called “{new_name}”.")
+    if new_name != name and any(
+        isinstance(r, Typed) and {name, new_name} <= set(r.variables) for r in model.workbench.values()
+    ):
+        raise InvalidModel(f"A factor on the workbench has both {name} and {new_name}.")
     return rename_nodes(model, {name: new_name})
 
 
@@ -35,19 +41,23 @@ def rename_nodes(model: Model, names: Mapping[str, str]) -> Model:
     """Rename several at once. The caller sees to it that the new names are distinct."""
     variables = {}
     for name, variable in model.variables.items():
-        if name in names or any(parent in names for parent in variable.parents):
+        if not names.keys().isdisjoint((name, *variable.parents, *variable.confounded_with)):
+            partners = frozenset(names.get(other, other) for other in variable.confounded_with)
             links = tuple(replace(link, parent=names.get(link.parent, link.parent)) for link in variable.links)
-            variable = replace(variable, name=names.get(name, name), links=links)
+            variable = replace(variable, name=names.get(name, name), links=links, confounded_with=partners)
         variables[variable.name] = variable
     looks = model.looks
-    arrows = {(a, b): (names.get(a, a), names.get(b, b)) for a, b in looks.bends}
+    ends = {arrow: (names.get(arrow[0], arrow[0]), names.get(arrow[1], arrow[1])) for arrow in looks.bends}
+    arrows = {arrow: TwoHeaded(*pair) if isinstance(arrow, TwoHeaded) else pair for arrow, pair in ends.items()}
     looks = replace(
         looks,
         positions=looks.positions.renamed(names),
         colors=looks.colors.renamed(names),
         bends=looks.bends.renamed(arrows),
     )
-    return replace(model, variables=Variables(variables), evidence=model.evidence.renamed(names), looks=looks)
+    model = with_each_recipe(model, lambda recipe: renamed(recipe, lambda name: names.get(name, name)))
+    evidence, marks = model.evidence.renamed(names), model.marks.renamed(names)
+    return replace(model, variables=Variables(variables), evidence=evidence, marks=marks, looks=looks)
 
 
 def describe_node(

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
-from pgmstudio.model.edits.arrows import remove_arrow
+from pgmstudio.model.edits.arrows import remove_arrow, remove_two_headed
 from pgmstudio.model.edits.looks import move, next_note, with_looks
 from pgmstudio.model.edits.nodes import rename_nodes, unused_name
-from pgmstudio.model.looks import Point, Selection
+from pgmstudio.model.looks import Point, Selection, TwoHeaded
 from pgmstudio.model.table import Floats
 
 Priors = Mapping[str, Floats]
@@ -21,10 +21,13 @@ def everything(model: Model) -> Selection:
 def remove(model: Model, selection: Selection, priors: Priors | None = None) -> Model:
     """Children that stay are averaged over the parents that they lose, by `priors` where it has them."""
     gone = {model.variables[name].name for name in selection.nodes}
-    cut = [*selection.arrows, *(arrow for arrow in model.arrows if arrow[0] in gone)]
-    for parent, child in dict.fromkeys(cut):
-        if child not in gone:
-            model = remove_arrow(model, parent, child, (priors or {}).get(parent))
+    cut = [*selection.arrows, *(arrow for arrow in model.all_arrows if not gone.isdisjoint(arrow))]
+    for arrow in dict.fromkeys(cut):
+        if isinstance(arrow, TwoHeaded):
+            model = remove_two_headed(model, *arrow)
+        elif arrow[1] not in gone:
+            model = remove_arrow(model, *arrow, (priors or {}).get(arrow[0]))
+    model = replace(model, marks=model.marks.without(gone))
     looks = model.looks
     return with_looks(
         replace(model, variables=model.variables.without(gone), evidence=model.evidence.without(gone)),
@@ -38,7 +41,7 @@ def remove(model: Model, selection: Selection, priors: Priors | None = None) -> 
 def extract(model: Model, selection: Selection, priors: Priors | None = None) -> Model:
     """The selected nodes and notes, and the arrows among them, as a model that stands alone."""
     part = remove(model, everything(model) - selection, priors)
-    return Model(part.variables, part.evidence, part.looks)
+    return Model(part.variables, part.evidence, part.looks, marks=part.marks)
 
 
 def paste(model: Model, part: Model, offset: Point = (0, 0)) -> tuple[Model, Selection]:
@@ -53,7 +56,7 @@ def paste(model: Model, part: Model, offset: Point = (0, 0)) -> tuple[Model, Sel
             taken.add(names[name])
     part = rename_nodes(move(part, everything(part), *offset), names)
     notes = dict(enumerate(part.looks.notes.values(), start=next_note(model)))
-    looks = model.looks
+    looks, model = model.looks, replace(model, marks=model.marks.updated(part.marks))
     joined = with_looks(
         replace(model.with_variables(*part.variables.values()), evidence=model.evidence.updated(part.evidence)),
         positions=looks.positions.updated(part.looks.positions),

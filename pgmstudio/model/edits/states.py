@@ -10,10 +10,12 @@ from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits._axes import regroup
 from pgmstudio.model.edits.evidence import set_finding
+from pgmstudio.model.edits.workbench import with_each_recipe
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.findings import Excluded, Finding, FixedProbability, Intervention, Likelihood, Observed
 from pgmstudio.model.table import SUM_TOLERANCE, Table
 from pgmstudio.model.variable import Discrete, Variable
+from pgmstudio.model.workbench import renamed
 
 Groups = Sequence[tuple[str, Sequence[int]]]
 """Each new state, with the positions of the old states that it stands for."""
@@ -34,7 +36,11 @@ def add_state(model: Model, name: str, state: str) -> Model:
 def rename_state(model: Model, name: str, state: str, new_state: str) -> Model:
     groups, position = _unchanged(model.variables[name]), model.variables[name].position(state)
     groups[position] = (new_state, [position])
-    return _restate(model, name, groups)
+
+    def restated(node: str, old: str) -> str:
+        return new_state if (node, old) == (name, state) else old
+
+    return with_each_recipe(_restate(model, name, groups), lambda recipe: renamed(recipe, str, restated))
 
 
 def reorder_states(model: Model, name: str, states: Sequence[str]) -> Model:

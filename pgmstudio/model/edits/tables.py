@@ -40,9 +40,10 @@ def normalise_rows(model: Model, name: str, rows: ArrayLike | None = None) -> Mo
     table = _table(model, name)
     chosen = _chosen(table, rows)
     chosen = chosen[abs(table.sums[chosen] - 1) > 1e-15]
-    empty = table.sums[chosen] == 0
-    numbers = table.rows[chosen] + empty[:, None]
-    return _with_rows(model, name, chosen, numbers / numbers.sum(axis=1, keepdims=True), empty)
+    if not len(chosen):
+        return model
+    scaled = Table.conditional(table.rows[chosen])
+    return _with_rows(model, name, chosen, scaled.rows, scaled.invented)
 
 
 def make_uniform(model: Model, name: str, rows: ArrayLike | None = None) -> Model:

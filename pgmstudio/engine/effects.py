@@ -1,0 +1,31 @@
+"""What seeing an exposure says about an outcome, beside what setting it does."""
+
+from typing import NamedTuple
+
+from pgmstudio.engine.inference import infer
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import ImpossibleEvidence
+from pgmstudio.model.findings import Finding, Intervention, Observed
+from pgmstudio.model.table import Floats
+
+
+class Contrast(NamedTuple):
+    """The outcome's distribution for one state of the exposure; None where the evidence rules that out."""
+
+    state: str
+    seen: Floats | None
+    done: Floats | None
+
+
+def seeing_and_doing(model: Model, exposure: str, outcome: str, memory: int | None = None) -> list[Contrast]:
+    """Under the saved findings on all other nodes."""
+
+    def outcome_under(finding: Finding) -> Floats | None:
+        evidence = {**model.evidence.without([outcome]), exposure: finding}
+        try:
+            return infer(model, evidence, targets=[outcome], memory=memory)[outcome].probabilities
+        except ImpossibleEvidence:
+            return None
+
+    states = model.variables[exposure].states
+    return [Contrast(state, outcome_under(Observed(state)), outcome_under(Intervention(state))) for state in states]

@@ -1,0 +1,52 @@
+"""Drawing a dock's emphasis. It may lag an edit by a moment, so names that are gone are passed over."""
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.shapes import curve_between
+from pgmstudio.gui import theme
+from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_line, paint_tag
+from pgmstudio.gui.canvas.overlay import paint_highlights
+from pgmstudio.gui.canvas.pens import pen
+from pgmstudio.gui.emphasis import Emphasis
+from pgmstudio.model.looks import TwoHeaded
+
+MANY_LINES = 150
+TAGS_ZOOM = 0.25
+
+
+def tag_scale(zoom: float) -> float:
+    """Tags shrink more slowly than nodes, to stay legible."""
+    return 1 / min(1, zoom / 0.8)
+
+
+def paint_under_nodes(painter: QPainter, diagram: Diagram, emphasis: Emphasis, zoom: float) -> None:
+    width = 2.6 / min(1, zoom) if len(emphasis.arrows) + len(emphasis.lines) <= MANY_LINES else 0
+    for arrow, tone in emphasis.arrows.items():
+        if arrow in diagram.arrows:
+            paint_arrow(painter, diagram.arrows[arrow], tone.color, width, tone.line, isinstance(arrow, TwoHeaded))
+    for start, end, tone, has_head, bend in emphasis.lines:
+        if start in diagram.nodes and end in diagram.nodes:
+            curve = curve_between(diagram.nodes[start], diagram.nodes[end], bend)
+            if has_head:
+                paint_arrow(painter, curve, tone.color, 0.8 * width, tone.line)
+            else:
+                paint_line(painter, curve, pen(tone.color, 0.8 * width, tone.line))
+
+
+def paint_over_nodes(painter: QPainter, diagram: Diagram, emphasis: Emphasis, names: list[str], zoom: float) -> None:
+    for tone in set(emphasis.tints.values()):
+        if outlines := [diagram.nodes[name] for name in names if emphasis.tints.get(name) is tone]:
+            paint_highlights(painter, outlines, pen(tone.color, 1.5 / min(1, zoom), tone.line), 0.16)
+    for name in names if zoom >= TAGS_ZOOM else ():
+        if name in emphasis.tags:
+            (text, tone), outline = emphasis.tags[name], diagram.nodes[name]
+            paint_tag(
+                painter,
+                QPointF(outline.x, outline.bounds[3] + (-3 if outline.is_round else 3)),
+                text,
+                tone.color,
+                theme.current(),
+                tag_scale(zoom),
+            )

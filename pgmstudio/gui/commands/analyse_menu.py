@@ -1,0 +1,96 @@
+"""The Analyse menu: the reasoning docks, causal marks, and edits that keep the distribution."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pgmstudio.gui.canvas.stock import vacant_spot
+from pgmstudio.gui.commands.record import Command, Menu, has_document, has_nodes
+from pgmstudio.gui.dialogs.shape import ShapeDialog
+from pgmstudio.gui.docks.causal.dock import Causal
+from pgmstudio.gui.docks.factorisation.dock import Factorisation
+from pgmstudio.gui.docks.independence.dock import Independence
+from pgmstudio.gui.docks.independence.graphs import reverse_selected
+from pgmstudio.gui.docks.pages import Paged
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.workbench.dock import Workbench
+from pgmstudio.model import edits
+from pgmstudio.model.core import Mark
+from pgmstudio.model.looks import TwoHeaded
+
+if TYPE_CHECKING:
+    from pgmstudio.gui.main_window import MainWindow
+
+
+def _pages(dock: type[Paged]) -> list[Command | Menu | None]:
+    def command(title: str, page: type[Panel]) -> Command:
+        return Command(f"page-{title.lower()}", title, lambda w: w.docks.bring_up(dock).turn_to(page))
+
+    return [command(title, page) for title, page in dock.pages.items()]
+
+
+def _mark(mark: Mark, key: str) -> Command:
+    def is_marked(window: MainWindow) -> bool:
+        return all(window.document.model.marks.get(name) == mark for name in window.document.selection.nodes)
+
+    def run(window: MainWindow) -> None:
+        names, wanted = window.document.selection.nodes, None if is_marked(window) else mark
+        window.document.edit(f"Mark {mark}", lambda model: edits.set_mark(model, names, wanted))
+        window.docks.bring_up(Causal, focus=False)
+
+    return Command(
+        f"mark-{mark}",
+        mark.title(),
+        run,
+        (key,),
+        "",
+        lambda w: has_document(w) and w.document.selection.nodes,
+        is_marked,
+        on_canvas=True,
+    )
+
+
+def _has_one_arrow(window: MainWindow, two_headed: bool) -> bool:
+    arrows = window.document.selection.arrows if has_document(window) else ()
+    return len(arrows) == 1 and isinstance(arrows[0], TwoHeaded) == two_headed
+
+
+def _reveal_cause(window: MainWindow) -> None:
+    arrow = window.document.selection.arrows[0]
+    spot = vacant_spot(window.canvas, window.canvas.diagram.arrows[arrow].control)
+    window.document.edit("Make the cause a node", lambda model: edits.reveal_hidden_cause(model, *arrow, spot))
+
+
+ANALYSE = Menu(
+    "A&nalyse",
+    [
+        Menu("Independence", _pages(Independence)),
+        Menu("Causal", _pages(Causal)),
+        Menu("Workbench", _pages(Workbench)),
+        Command("factorisation", "Factorisation and parameters", lambda w: w.docks.bring_up(Factorisation)),
+        Command(
+            "copy-latex",
+            "Copy factorisation as LaTeX",
+            lambda w: w.docks[Factorisation].copy_latex(),
+            enabled=has_nodes,
+        ),
+        None,
+        Menu("Mark", [_mark("exposure", "X"), _mark("outcome", "O"), _mark("adjusted", "J"), _mark("unmeasured", "U")]),
+        Command(
+            "reverse",
+            "Reverse arrow",
+            lambda w: reverse_selected(w.document),
+            ("R",),
+            "swap-horizontal",
+            lambda w: _has_one_arrow(w, False),
+            on_canvas=True,
+        ),
+        Command(
+            "reveal-cause", "Make the hidden cause a node", _reveal_cause, enabled=lambda w: _has_one_arrow(w, True)
+        ),
+        None,
+        Command(
+            "insert-shape", "Insert textbook shape…", lambda w: ShapeDialog(w, w.workspace).open(), (), "shape-outline"
+        ),
+    ],
+)

@@ -1,0 +1,1 @@
+"""The factorisation dock: the joint as a product, and its parameters."""

@@ -1,0 +1,100 @@
+"""The factorisation dock. Pointing at a factor lights its node, and the reverse."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea
+
+from pgmstudio.figure.factorisation import as_latex, as_text, format_count
+from pgmstudio.gui import clipboard
+from pgmstudio.gui.dialogs.shape import ShapeDialog
+from pgmstudio.gui.docks.factorisation.product import Product
+from pgmstudio.gui.docks.pages import controls, side_by_side
+from pgmstudio.gui.docks.panel import Panel, Role, RowList
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.emphasis import Emphasis, Tone
+from pgmstudio.gui.widgets import ElidedLabel, column, configure, tool_button
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.looks import Selection
+from pgmstudio.model.variable import Variables
+
+
+class Factorisation(Panel):
+    follows = ("content_changed", "selection_changed")
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._variables = Variables()
+        self.product = Product()
+        self.product.setProperty("role", "panel")
+        self._scroller = configure(QScrollArea(), widgetResizable=True, widget=self.product)
+        self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or its coming would rewrap
+        self.product.setAutoFillBackground(False)
+        self._scroller.viewport().setProperty("role", "panel")
+        self.total = ElidedLabel("heading")
+        self.counts = RowList("Free parameters", ("Node", "Parameters"), "Add a node, or insert a shape.")
+        self.counts.rows.numeric = (1,)
+        self.buttons = {
+            "latex": tool_button("content-copy", "Copy the product as LaTeX", self.copy_latex, "LaTeX"),
+            "text": tool_button("content-copy", "Copy the product as text", self.copy, "Text"),
+            "shape": tool_button(
+                "shape-outline", "Insert a textbook shape", lambda: ShapeDialog(self, workspace).open(), "Insert shape…"
+            ),
+        }
+        self.setLayout(
+            column(
+                controls(self.total, *self.buttons.values()),
+                side_by_side((self._scroller, 2), (self.counts, 1)),
+                spacing=0,
+            )
+        )
+        self.setFocusProxy(self.counts)
+        self.product.pointed.connect(self._light_family)
+        self.product.clicked.connect(lambda name: workspace.reveal(Selection((name,))))
+        self.counts.clicked.connect(lambda index: workspace.reveal(Selection((list(self._variables)[index.row()],))))
+        workspace.pointed.connect(self._light_factor)
+
+    def refresh(self, document: Document) -> None:
+        variables = document.model.variables
+        if variables is not self._variables:
+            self._variables = variables
+            self.product.show_model(document.model)
+            self._count(variables)
+        self._light_factor(None)
+
+    def _count(self, variables: Variables) -> None:
+        names = list(variables)
+
+        def cell(position: int, part: int, role: int) -> object:
+            name = names[position]
+            if role != Role.DisplayRole or not part:
+                return name if role == Role.DisplayRole else None
+            count, free = variables.parameter_count(name), len(variables[name].states) - 1
+            return (
+                f"{format_count(count // free)} × {free} = {format_count(count)}"
+                if free and variables[name].links
+                else str(count)
+            )
+
+        self.counts.show_rows(len(names), cell)
+        own, full = format_count(variables.parameter_count()), format_count(variables.joint_parameter_count())
+        aside = ", hidden causes aside" if variables.two_headed else ""
+        self.total.setText(f"{own} free parameters{aside}; the full joint has {full}" if names else "")
+
+    def copy(self) -> None:
+        clipboard.put_text(as_text(self.document.model))
+        self.workspace.hinted.emit("Copied the factorisation as text.")
+
+    def copy_latex(self) -> None:
+        clipboard.put_text(as_latex(self.document.model))
+        self.workspace.hinted.emit("Copied the factorisation as LaTeX.")
+
+    def _light_factor(self, name: str | None) -> None:
+        if self.is_shown:
+            self.product.light({name} if name else set(self.document.selection.nodes))
+            if (name := name or self.document.node) and (area := self.product.area_of(name)):
+                self._scroller.ensureVisible(0, round(area.center().y()), 0, round(area.height() / 2))
+
+    def _light_family(self, name: str | None) -> None:
+        parents = self._variables[name].parents if name in self._variables and name else ()
+        self.emphasise(
+            Emphasis({name: Tone.PLAIN}, {}, {(parent, name): Tone.PLAIN for parent in parents}) if name else None
+        )

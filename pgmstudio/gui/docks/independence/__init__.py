@@ -1,0 +1,1 @@
+"""The independence dock: what the graph alone says about influence."""

@@ -1,0 +1,117 @@
+"""Whether X and Y are d-separated, trail by trail."""
+
+from PySide6.QtWidgets import QCheckBox, QComboBox
+
+from pgmstudio.graph.dag import Dag
+from pgmstudio.graph.influence import Given
+from pgmstudio.graph.questions import distinct
+from pgmstudio.graph.separators import Nodes
+from pgmstudio.graph.trails import Trail
+from pgmstudio.gui import analyses, theme
+from pgmstudio.gui.docks.lazy_list import LazyList
+from pgmstudio.gui.docks.node_field import NodeField
+from pgmstudio.gui.docks.pages import controls, side_by_side
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.prose import Prose
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.emphasis import Emphasis, Tone, passage_tags, trail_arrows
+from pgmstudio.gui.widgets import ElidedLabel, column, configure, label, scale_font, set_role
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.errors import PGMError, braced, listed
+
+BY_EVIDENCE, BY_HAND = range(2)
+
+
+class Separation(Panel):
+    follows = ("content_changed",)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.xs, self.ys, self.zs = (
+            NodeField(workspace, "X"),
+            NodeField(workspace, "Y"),
+            NodeField(workspace, "Z", "nothing"),
+        )
+        self.source = configure(QComboBox(), accessibleName="Where Z comes from")
+        self.source.addItems(["the evidence", "chosen nodes"])
+        self.active_only = QCheckBox("Active only")
+        self.verdict = ElidedLabel()
+        scale_font(self.verdict, 1)
+        self.trails = LazyList(workspace, "Trails", "No trail to show.")
+        icons = {True: theme.icon("check-circle", "good"), False: theme.icon("cancel", "muted")}
+        self.trails.icon = lambda trail: icons[trail.is_active]
+        self.explanation = Prose("Explanation of the trail")
+        self.separators = LazyList(workspace, "Minimal separators", "Nothing separates them.", braced)
+        fields = controls(
+            label("X", "heading"),
+            self.xs,
+            label("Y", "heading"),
+            self.ys,
+            label("given", "heading"),
+            self.source,
+            self.zs,
+        )
+        lists = side_by_side((self.trails, 5), (self.explanation, 5), (self.separators, 3))
+        self.setLayout(column(fields, controls(self.verdict, self.active_only), lists, spacing=0))
+        for signal in (self.xs.changed, self.ys.changed, self.source.currentIndexChanged, self.active_only.toggled):
+            signal.connect(self.catch_up)
+        self.zs.chosen.connect(self._choose_given)
+        self.separators.picked.connect(self._choose_given)
+        self.trails.changed.connect(self._show_trails)
+        workspace.selection_changed.connect(self._take_pair)
+
+    def _take_pair(self) -> None:
+        if self.is_shown and len(pair := self.document.selection.nodes) == 2:
+            self.xs.set_names(pair[:1])
+            self.ys.set_names(pair[1:])
+            self.catch_up()
+
+    def _choose_given(self, names: list[str] | Nodes) -> None:
+        self.zs.set_names(Dag.of(self.document.model.variables).in_order(names))
+        self.source.setCurrentIndex(BY_HAND)
+        self.catch_up()
+
+    def refresh(self, document: Document) -> None:
+        model, dag = document.model, Dag.of(document.model.variables)
+        given = Given(dag, frozenset(self.zs.names))
+        if self.source.currentIndex() == BY_EVIDENCE:
+            given = Given.of(model.variables, model.evidence)
+            self.zs.set_names(dag.in_order(model.evidence))
+        try:
+            if not all([self.xs.names, self.ys.names]):
+                self._say("Choose X and Y, or select two nodes on the canvas.", "muted")
+                return
+            xs, ys, _ = distinct(model, 1, X=self.xs.names, Y=self.ys.names, Z=given.observed)
+        except PGMError as error:
+            self._say(str(error), "error")
+            return
+        is_separated, known = given.separates(xs, ys), self.zs.names
+        subject = f"{', '.join(self.xs.names)} and {', '.join(self.ys.names)}"
+        outcome = "separated{}: every trail is blocked." if is_separated else "connected{}: a trail is active."
+        self.verdict.setText(f"{subject} are {outcome.format(f' given {listed(known, 4)}' if known else '')}")
+        set_role(self.verdict, "" if is_separated else "good")
+        self.trails.ask(analyses.trail_page, given, xs, ys, self.active_only.isChecked())
+        self.separators.ask(analyses.separator_page, dag, xs, ys)
+        self._show_trails()
+
+    def _say(self, text: str, role: str) -> None:
+        self.verdict.setText(text)
+        set_role(self.verdict, role)
+        self.trails.say("")
+        self.separators.say("")
+
+    def _show_trails(self) -> None:
+        chosen: Trail | None = self.trails.chosen
+        shown = [chosen] if chosen else sorted(self.trails.items, key=lambda trail: not trail.is_active)
+        tags = passage_tags(shown[0]) if shown else {}
+        if shown:
+            verdict = (f"Active: {shown[0]}", "good") if shown[0].is_active else (f"Blocked: {shown[0]}", "muted")
+            self.explanation.say(verdict, *shown[0].explanation())
+        else:
+            self.explanation.say()
+        for letter, field in (("Z", self.zs), ("X", self.xs), ("Y", self.ys)):
+            tags = dict.fromkeys(field.shown, (letter, Tone.PLAIN)) | tags
+        arrows = trail_arrows((trail, Tone.OPEN if trail.is_active else Tone.BLOCKED) for trail in shown)
+        self.emphasise(
+            Emphasis(dict.fromkeys(self.xs.shown + self.ys.shown, Tone.PLAIN), tags, arrows, fades_arrows=bool(shown))
+        )

@@ -1,0 +1,1 @@
+"""The workbench dock: factors, queries as tables, elimination and the junction tree."""
