@@ -1,6 +1,7 @@
 """How quickly the real window responds. It needs a display; xvfb-run will do."""
 
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -19,8 +20,13 @@ from benchmarks.common import network_path, parser
 from pgmstudio.figure.layout import automatic_layout
 from pgmstudio.gui.app import open_window
 from pgmstudio.gui.canvas.camera import Camera
+from pgmstudio.gui.docks.independence.dock import Independence
+from pgmstudio.gui.docks.independence.one_node import OneNode
+from pgmstudio.gui.docks.independence.separation import Separation
+from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.workers import Job
+from pgmstudio.model.looks import Selection
 from tests.gui.user import NO_KEYS, User
 
 SHOW = """
@@ -100,6 +106,19 @@ def frames(user: User, remark: str) -> None:
         report(f"munin: a frame of {title}{remark}", seconds)
 
 
+def reasoning(user: User) -> None:
+    names, dock = random.Random(0).sample(list(user.model.variables), 40), user.window.docks.bring_up(Independence)
+    user.canvas.fit()
+    for title, page, size in (("verdict", Separation, 2), ("tint", OneNode, 1)):
+        dock.turn_to(page)
+        seconds = []
+        for start in range(0, len(names), 2):
+            user.wait_for_answer()
+            seconds.append(timed(partial(user.document.select, Selection(tuple(names[start : start + size])))))
+        report(f"munin: from a selection to the repainted {title}", seconds)
+    user.window.docks.bring_up(TableEditor)
+
+
 def large_table(user: User) -> None:
     model = pgm.Model().add("A", range(500)).add("B", range(500)).add("C", range(4), parents=["A", "B"])
     user.window.workspace.add(Document(automatic_layout(model), "large"))
@@ -129,6 +148,7 @@ def main() -> None:
     report("munin: from file to bars", [timed(lambda: user.open(munin))])
     report("munin: from a click to repainted bars", clicks(user))
     frames(user, "")
+    reasoning(user)
     user.window.answers.worker.submit(Job("Computing", keep_busy, (munin,), id))
     frames(user, ", engine busy")
     user.window.answers.worker.cancel()

@@ -52,7 +52,7 @@ def burglary() -> pgm.Model:
     return finished(
         edits.place(model, places),
         "Burglary",
-        "Two neighbours phone about your alarm. Observe both calls, then see an earthquake explain them away.",
+        "Two neighbours phone about your alarm. See how an earthquake explains their calls away.",
         "Click “yes” on John and on Mary: a burglary rises from 0.1% to 28%.\n\nThen observe an earthquake. "
         "It explains the alarm, and the burglary falls back.",
         (520, 130),
@@ -111,7 +111,7 @@ def student() -> pgm.Model:
 def or_gate() -> pgm.Model:
     model = pgm.Model().add("X1", ["1", "0"], table=two(0.5)).add("X2", ["1", "0"], table=two(0.5))
     model = model.add("Y", ["1", "0"], parents=["X1", "X2"], table=two(1, 1, 1, 0))
-    for name, label in (("X1", "x_1"), ("X2", "x_2"), ("Y", r"y = x_1 \lor x_2")):
+    for name, label in (("X1", "x_1"), ("X2", "x_2"), ("Y", "y")):
         model = edits.describe_node(model, name, label=label)
     return finished(
         edits.place(model, {"X1": (0, 0), "X2": (240, 0), "Y": (120, 150)}),

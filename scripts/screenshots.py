@@ -30,6 +30,9 @@ def main() -> None:
         user.click(user.state(caller, "yes"))
     user.click(user.title("Alarm"))
     capture(user, "bars")
+    user.open("statins")
+    user.window.commands.run("dock-causal")
+    capture(user, "causal")
     user.window.shut_down()
 
 

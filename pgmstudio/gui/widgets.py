@@ -102,7 +102,7 @@ def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box
         elif isinstance(part, QLayout):
             box.addLayout(part)
         else:
-            box.addWidget(part)
+            box.addWidget(part, isinstance(part, ElidedLabel) and isinstance(box, QHBoxLayout))
     return box
 
 

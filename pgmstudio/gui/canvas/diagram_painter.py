@@ -93,7 +93,7 @@ def paint_marks(painter: QPainter, diagram: Diagram, names: Iterable[str], theme
             outline = diagram.nodes[name]
             paint_tag(
                 painter,
-                QPointF(outline.x, outline.bounds[1] + (5 if outline.is_round else -1)),
+                QPointF(outline.x, outline.bounds[1] + (9 if outline.is_round else -1)),
                 mark,
                 colors[mark],
                 theme,

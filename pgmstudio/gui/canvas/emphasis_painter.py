@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.shapes import curve_between
 from pgmstudio.gui import theme
-from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_line, paint_tag
+from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_line, paint_marks, paint_tag
 from pgmstudio.gui.canvas.overlay import paint_highlights
 from pgmstudio.gui.canvas.pens import pen
 from pgmstudio.gui.emphasis import Emphasis
@@ -14,11 +14,6 @@ from pgmstudio.model.looks import TwoHeaded
 
 MANY_LINES = 150
 TAGS_ZOOM = 0.25
-
-
-def tag_scale(zoom: float) -> float:
-    """Tags shrink more slowly than nodes, to stay legible."""
-    return 1 / min(1, zoom / 0.8)
 
 
 def paint_under_nodes(painter: QPainter, diagram: Diagram, emphasis: Emphasis, zoom: float) -> None:
@@ -35,11 +30,19 @@ def paint_under_nodes(painter: QPainter, diagram: Diagram, emphasis: Emphasis, z
                 paint_line(painter, curve, pen(tone.color, 0.8 * width, tone.line))
 
 
-def paint_over_nodes(painter: QPainter, diagram: Diagram, emphasis: Emphasis, names: list[str], zoom: float) -> None:
+def paint_tints(painter: QPainter, diagram: Diagram, emphasis: Emphasis, names: list[str], zoom: float) -> None:
     for tone in set(emphasis.tints.values()):
         if outlines := [diagram.nodes[name] for name in names if emphasis.tints.get(name) is tone]:
             paint_highlights(painter, outlines, pen(tone.color, 1.5 / min(1, zoom), tone.line), 0.16)
-    for name in names if zoom >= TAGS_ZOOM else ():
+
+
+def paint_tags(painter: QPainter, diagram: Diagram, emphasis: Emphasis, names: list[str], zoom: float) -> None:
+    """The causal marks too."""
+    if zoom < TAGS_ZOOM:
+        return
+    scale = 1 / min(1, zoom / 0.8)  # tags shrink more slowly than nodes, to stay legible
+    paint_marks(painter, diagram, names, theme.current(), scale)
+    for name in names:
         if name in emphasis.tags:
             (text, tone), outline = emphasis.tags[name], diagram.nodes[name]
             paint_tag(
@@ -48,5 +51,5 @@ def paint_over_nodes(painter: QPainter, diagram: Diagram, emphasis: Emphasis, na
                 text,
                 tone.color,
                 theme.current(),
-                tag_scale(zoom),
+                scale,
             )

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen
 
 from pgmstudio.figure.diagram import Diagram
-from pgmstudio.figure.shapes import Bounds, Outline, state_bounds
+from pgmstudio.figure.shapes import Outline, state_bounds
 from pgmstudio.gui import theme as themes
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
@@ -27,9 +27,9 @@ def paint_highlights(painter: QPainter, outlines: list[Outline], stroke: QPen, t
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
-def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, visible: Bounds, zoom: float) -> None:
+def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, names: list[str], zoom: float) -> None:
     accent, chosen = themes.current().accent, set(selection.nodes)
-    outlines = [diagram.nodes[name] for name in diagram.nodes.touching(visible) if name in chosen] if chosen else []
+    outlines = [diagram.nodes[name] for name in names if name in chosen] if chosen else []
     outlines += [diagram.notes[note] for note in selection.notes]
     paint_highlights(painter, outlines, pen(accent, 2 / min(1, zoom)))
     for arrow in selection.arrows:

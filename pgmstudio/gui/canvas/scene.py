@@ -20,18 +20,19 @@ from pgmstudio.gui.canvas.diagram_painter import (
     paint_arrow,
     paint_head,
     paint_line,
-    paint_marks,
     paint_note,
     paint_unusual_arrow,
     unusual_arrows,
 )
-from pgmstudio.gui.canvas.emphasis_painter import TAGS_ZOOM, paint_over_nodes, paint_under_nodes, tag_scale
+from pgmstudio.gui.canvas.emphasis_painter import paint_tags, paint_tints, paint_under_nodes
 from pgmstudio.gui.canvas.faces import Face, answered_face
 from pgmstudio.gui.canvas.node_painter import fill_color, paint_node
+from pgmstudio.gui.canvas.overlay import paint_selection
 from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, draw_text, pen, translucent
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.theme import Theme, mix
+from pgmstudio.model.looks import Selection
 
 TEXT_ZOOM = 0.3
 NAMES_ZOOM = 0.18
@@ -74,7 +75,9 @@ class Scene:
             self._faces[name] = answered_face(self.document, name)
         return self._faces[name]
 
-    def paint(self, painter: QPainter, camera: Camera, size: QSize, emphasis: Emphasis, hurried: bool) -> bool:
+    def paint(
+        self, painter: QPainter, camera: Camera, size: QSize, selection: Selection, emphasis: Emphasis, hurried: bool
+    ) -> bool:
         """Returns whether everything is drawn as well as it can be."""
         theme, visible, diagram = themes.current(), camera.visible(size, SPRITE_MARGIN), self.diagram
         painter.setTransform(camera.transform)
@@ -90,9 +93,9 @@ class Scene:
             )
         painter.setTransform(camera.transform)
         self._paint_rough(painter, rough, camera.zoom, theme)
-        if diagram.model.marks and camera.zoom >= TAGS_ZOOM:
-            paint_marks(painter, diagram, names, theme, tag_scale(camera.zoom))
-        paint_over_nodes(painter, diagram, emphasis, names, camera.zoom)
+        paint_tints(painter, diagram, emphasis, names, camera.zoom)
+        paint_selection(painter, diagram, selection, names, camera.zoom)
+        paint_tags(painter, diagram, emphasis, names, camera.zoom)
         return is_complete
 
     def _paint_arrows(self, painter: QPainter, visible: Bounds, zoom: float, emphasis: Emphasis, theme: Theme) -> None:

@@ -138,13 +138,10 @@ class Canvas(QWidget):
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
             if not self.diagram.nodes.keys and not self.diagram.notes.keys:
                 overlay.paint_first_steps(painter, QRectF(self.rect()))
-            if (
-                not self.scene.paint(painter, self.camera, self.size(), self.workspace.emphasis, self._hurry.isActive())
-                and not self._hurry.isActive()
-            ):
+            shown, hurried = self.document.selection if selection is None else selection, self._hurry.isActive()
+            is_complete = self.scene.paint(painter, self.camera, self.size(), shown, self.workspace.emphasis, hurried)
+            if not is_complete and not hurried:
                 QTimer.singleShot(0, self, self.update)
-            shown = self.document.selection if selection is None else selection
-            overlay.paint_selection(painter, self.diagram, shown, self.visible(), zoom)
             if self.gesture is not None:
                 self.gesture.paint(painter)
             elif self.editor.field is None:

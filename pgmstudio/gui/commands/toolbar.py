@@ -10,7 +10,7 @@ ITEMS = (
     "new open save | undo redo | notation bars | layout Align | clear-evidence | dock-independence dock-causal "
     "dock-factorisation dock-workbench ~ zoom-out % zoom-in fit | find commands"
 )
-WITH_TEXT = {"notation": "Notation", "bars": "Bars", "layout": "Layout", "clear-evidence": "Clear"}
+WITH_TEXT = {"notation": "Notation", "bars": "Bars", "layout": "Layout"}
 
 
 class Toolbar(QToolBar):
@@ -30,7 +30,7 @@ class Toolbar(QToolBar):
                 spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
                 self.addWidget(spacer)
             elif item == "Align":
-                button = tool_button("align-horizontal-left", "Align and distribute", text="Align")
+                button = tool_button("align-horizontal-left", "Align and distribute")
                 button.setMenu(commands.menus[item])
                 button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
                 self.addWidget(button)

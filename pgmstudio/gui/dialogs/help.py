@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 GESTURES = {
     "Add a node": "Double-click the canvas, or drag from the palette",
     "Draw an arrow": "Drag from a node’s rim; let go on empty space for a new child",
+    "A hidden common cause": "Shift-drag from a node’s rim to another node",
     "Bend an arrow": "Drag it",
     "Observe or retract": "Click a state, or press 1 to 9 on a selected node; 0 retracts",
     "Exclude a state": "Shift-click it",

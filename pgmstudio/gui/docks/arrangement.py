@@ -34,6 +34,8 @@ class Spec(NamedTuple):
     """The dock with which it shares a place."""
     at_first: bool = True
     icon: str = ""
+    height: int = 0
+    """What it grows to when first opened."""
 
 
 DOCKS = [
@@ -52,8 +54,18 @@ DOCKS = [
         behind="Table",
         at_first=False,
         icon="transit-connection-variant",
+        height=250,
     ),
-    Spec("Causal", Causal, Area.BottomDockWidgetArea, "Alt+9", behind="Table", at_first=False, icon="ray-start-arrow"),
+    Spec(
+        "Causal",
+        Causal,
+        Area.BottomDockWidgetArea,
+        "Alt+9",
+        behind="Table",
+        at_first=False,
+        icon="ray-start-arrow",
+        height=250,
+    ),
     Spec(
         "Factorisation",
         Factorisation,
@@ -63,11 +75,18 @@ DOCKS = [
         at_first=False,
         icon="function-variant",
     ),
-    Spec("Workbench", Workbench, Area.BottomDockWidgetArea, "", behind="Table", at_first=False, icon="table-multiple"),
+    Spec(
+        "Workbench",
+        Workbench,
+        Area.BottomDockWidgetArea,
+        "",
+        behind="Table",
+        at_first=False,
+        icon="table-multiple",
+        height=330,
+    ),
 ]
 LAYOUT_VERSION = len(DOCKS)
-ROOMY = 250
-_AT_FIRST = [spec.panel for spec in DOCKS if spec.at_first]
 
 
 class Docks(QObject):
@@ -116,8 +135,9 @@ class Docks(QObject):
         frame.show()
         frame.raise_()
         self._follow_frame(kind, True)
-        if is_new and kind not in _AT_FIRST and not frame.isFloating():
-            self._window.resizeDocks([frame], [max(ROOMY, self.frames[TableEditor].height())], Qt.Orientation.Vertical)
+        wanted = next(spec.height for spec in DOCKS if spec.panel is kind)
+        if is_new and wanted and not frame.isFloating():
+            self._window.resizeDocks([frame], [max(wanted, self.frames[TableEditor].height())], Qt.Orientation.Vertical)
         if focus:
             self.frames[kind].activateWindow()
             self.panels[kind].setFocus()

@@ -2,8 +2,8 @@
 
 from typing import ClassVar, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLayout, QListWidget, QSplitter, QStackedWidget, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QHBoxLayout, QLayout, QListWidget, QListWidgetItem, QSplitter, QStackedWidget, QWidget
 
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.panel import Panel
@@ -21,7 +21,8 @@ class Paged(Panel):
         self.contents = configure(QListWidget(), accessibleName="Pages")
         self.contents.setProperty("role", "contents")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.addItems(list(self.pages))
+        for title in self.pages:
+            QListWidgetItem(title, self.contents).setSizeHint(QSize(0, theme.ROW_HEIGHT))
         self.contents.setFixedWidth(max(map(self.fontMetrics().horizontalAdvance, self.pages)) + 30)
         self._stack = QStackedWidget()
         for kind in self.pages.values():

@@ -47,6 +47,7 @@ class Palette(Panel):
         for position, (title, tile) in enumerate(self.tiles.items()):
             grid.addWidget(tile, *divmod(position, 2))
             tile.clicked.connect(lambda _=False, title=title: self.chosen.emit(title))
-        self.setLayout(column(grid, None, margin=theme.SPACE))
-        self.setMinimumWidth(170)
+        grid.setSpacing(0)
+        self.setLayout(column(grid, None, margin=theme.SPACE // 2))
+        self.setMinimumWidth(2 * max(tile.sizeHint().width() for tile in self.tiles.values()) + theme.SPACE)
         self.setFocusProxy(next(iter(self.tiles.values())))

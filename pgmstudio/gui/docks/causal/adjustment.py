@@ -44,11 +44,7 @@ class Adjustment(Panel):
         self.paths.icon = lambda trail: icons[_tone(trail)]
         self.paths.as_page = self._merge_paths
         self.sets = LazyList(
-            workspace,
-            "Minimal sets",
-            "None exists.",
-            lambda nodes: braced(nodes) if nodes else "None is needed",
-            titled=False,
+            workspace, "Minimal sets", "None exists.", lambda nodes: braced(nodes) if nodes else "None is needed"
         )
         self.sets.setToolTip("Minimal adjustment sets. Click one to adjust for it.")
         self.setLayout(

@@ -1,6 +1,5 @@
 """The factorisation dock. Pointing at a factor lights its node, and the reverse."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea
 
 from pgmstudio.figure.factorisation import as_latex, as_text, format_count
@@ -26,7 +25,6 @@ class Factorisation(Panel):
         self.product = Product()
         self.product.setProperty("role", "panel")
         self._scroller = configure(QScrollArea(), widgetResizable=True, widget=self.product)
-        self._scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or its coming would rewrap
         self.product.setAutoFillBackground(False)
         self._scroller.viewport().setProperty("role", "panel")
         self.total = ElidedLabel("heading")

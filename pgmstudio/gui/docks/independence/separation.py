@@ -41,7 +41,12 @@ class Separation(Panel):
         icons = {True: theme.icon("check-circle", "good"), False: theme.icon("cancel", "muted")}
         self.trails.icon = lambda trail: icons[trail.is_active]
         self.explanation = Prose("Explanation of the trail")
-        self.separators = LazyList(workspace, "Minimal separators", "Nothing separates them.", braced)
+        self.separators = LazyList(
+            workspace,
+            "Minimal separators",
+            "Nothing separates them.",
+            lambda nodes: braced(nodes) if nodes else "The empty set",
+        )
         fields = controls(
             label("X", "heading"),
             self.xs,

@@ -37,7 +37,6 @@ class EliminationSteps(Panel):
         header = controls(
             label("Posterior of", "heading"), self.asked, self.back, self.position, self.forward, self.cost
         )
-        header.setStretchFactor(self.cost, 1)
         self.asked.setMinimumWidth(130)
         self.setLayout(
             column(

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from pgmstudio.engine.elimination import junction_tree
@@ -21,7 +21,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError, counted
 
-ROW, MARGIN, GAP, WIDEST = 38, 12, 30, 280
+ROW, MARGIN, GAP, WIDEST = 36, 12, 30, 340
 
 
 def _width(names: list[str], size: int) -> float:
@@ -37,46 +37,60 @@ class TreePicture(QWidget):
         super().__init__()
         self.cliques: list[Clique] = []
         self.areas: list[QRectF] = []
+        self._trunks: list[float] = []
+        """Where the line to each clique's children runs down."""
         self._lit: int | None = None
         self.setMouseTracking(True)
         self.setAccessibleName("Junction tree")
 
     def show_cliques(self, cliques: list[Clique]) -> None:
-        self.cliques, self.areas, self._lit = cliques, [], None
+        self.cliques, self._lit = cliques, None
+        self._lay_out(False)
+        if (viewport := self.parentWidget()) and self.minimumWidth() > viewport.width():
+            self._lay_out(True)
+        self.setAccessibleDescription("; ".join(", ".join(clique.nodes) for clique in cliques[:50]))
+        self.update()
+
+    def _lay_out(self, is_indented: bool) -> None:
+        """Level by level; or, which takes less width, a row for each clique as in an outline."""
+        cliques, self.areas, self._trunks = self.cliques, [], []
         leaves = [0] * len(cliques)
         for number, clique in reversed(list(enumerate(cliques))):
-            leaves[number] = max(1, leaves[number])
+            leaves[number] = leaves[number] + 1 if is_indented else max(1, leaves[number])
             if clique.parent is not None:
                 leaves[clique.parent] += leaves[number]
         next_row: dict[int | None, int] = {None: 0}
         for number, (nodes, parent, separator) in enumerate(cliques):
-            next_row[number] = next_row[parent]  # a first child is level with its parent
-            next_row[parent] += leaves[number]
-            x = MARGIN if parent is None else self.areas[parent].right() + 1.5 * GAP + _width(separator, 11)
-            self.areas.append(QRectF(x, MARGIN + ROW * next_row[number], _width(nodes, 13), ROW - 10))
+            own_row, next_row[parent] = next_row[parent], next_row[parent] + leaves[number]
+            next_row[number] = own_row + is_indented
+            x = MARGIN if parent is None else self._trunks[parent] + GAP + _width(separator, 11)
+            self.areas.append(QRectF(x, MARGIN + ROW * own_row, _width(nodes, 13), ROW - 10))
+            start = MARGIN + GAP / 2 if parent is None else self._trunks[parent] + GAP / 2
+            self._trunks.append(start if is_indented else self.areas[-1].right() + GAP / 2)
         self.setMinimumSize(
             round(max((area.right() for area in self.areas), default=0)) + MARGIN, ROW * next_row[None] + MARGIN
         )
-        self.setAccessibleDescription("; ".join(", ".join(clique.nodes) for clique in cliques[:50]))
-        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, exposed = theme.current(), QRectF(event.rect())
         with QPainter(self) as painter:
             painter.fillRect(exposed, colors.panel)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for number, (clique, area) in enumerate(zip(self.cliques, self.areas, strict=True)):
-                if clique.parent is not None and area.united(above := self.areas[clique.parent]).intersects(exposed):
-                    start, y = QPointF(above.right(), above.center().y()), area.center().y()
-                    path = QPainterPath(start)
-                    for corner in ((start.x() + GAP / 2, start.y()), (start.x() + GAP / 2, y), (area.left(), y)):
-                        path.lineTo(*corner)
-                    painter.strokePath(path, pen(colors.line, 1.2))
-                    box = QRectF(start.x() + GAP, y - 10, _width(clique.separator, 11), 20)
+            edges = [
+                (c, area, c.parent) for c, area in zip(self.cliques, self.areas, strict=True) if c.parent is not None
+            ]
+            for _, area, parent in edges:
+                above, x, y = self.areas[parent].center(), self._trunks[parent], area.center().y()
+                painter.setPen(pen(colors.line, 1.2))
+                painter.drawPolyline([above, QPointF(x, above.y()), QPointF(x, y), QPointF(area.left(), y)])
+            for clique, area, parent in edges:
+                box = QRectF(self._trunks[parent] + GAP / 2, area.center().y() - 10, _width(clique.separator, 11), 20)
+                if box.intersects(exposed):
                     painter.setPen(pen(colors.line))
                     painter.setBrush(colors.panel)
                     painter.drawRect(box)
                     draw_text(painter, box.adjusted(6, 0, -6, 0), ", ".join(clique.separator), 11, colors.muted, CENTRE)
+            for number, (clique, area) in enumerate(zip(self.cliques, self.areas, strict=True)):
                 if area.intersects(exposed):
                     painter.setPen(pen(colors.accent, 2.4 if number == self._lit else 1))
                     painter.setBrush(colors.tint)

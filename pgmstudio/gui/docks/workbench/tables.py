@@ -36,8 +36,8 @@ class FactorTable(RowList):
 
         self.rows.numeric = (len(columns),)
         self.show_rows(len(flat), cell, [*states, title])
-        for part, texts in enumerate([*((name, *each) for name, each in states.items()), (title, "0.000123456")]):
-            self.setColumnWidth(part, min(320, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 22))
+        for part, texts in enumerate([*((name, *each) for name, each in states.items()), (title, "0.00123456")]):
+            self.setColumnWidth(part, min(320, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 18))
 
     def mark(self, entries: Indices) -> None:
         chosen, last = QItemSelection(), self.rows.columnCount() - 1
