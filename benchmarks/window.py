@@ -139,6 +139,7 @@ def main() -> None:
     print("| What | Median, ms | Worst, ms |\n|---|--:|--:|")
     report("From launch to the window", [start_up() for _ in range(5)])
     user = User(open_window())
+    user.window.showNormal()
     user.window.resize(1366, 768)
     user.open("burglary")
     for name in ("alarm", "hepar2"):

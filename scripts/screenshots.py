@@ -24,6 +24,7 @@ def capture(user: User, name: str) -> None:
 
 def main() -> None:
     user = User(open_window())
+    user.window.showNormal()
     user.window.resize(1366, 768)
     user.open("burglary")
     for caller in ("John", "Mary"):

@@ -121,6 +121,16 @@ def test_fixed_probabilities_equal_iterative_fitting_of_the_joint(seed, route):
         np.testing.assert_allclose(posterior[name].probabilities, margin(model, joint, name), atol=1e-8)
 
 
+def test_fixed_probabilities_on_nodes_that_nearly_determine_each_other():
+    half = pgm.FixedProbability([0.5, 0.5])
+    model = pgm.Model().add("A", table=[0.1, 0.9]).add("B", parents=["A"], table=[[0.999, 0.001], [0.0005, 0.9995]])
+    table = pgm.joint(model, ["A", "B"], {"A": half, "B": half}).values
+    np.testing.assert_allclose([table.sum(0), table.sum(1)], 0.5, atol=1e-10)
+    assert table[0, 0] * table[1, 1] / table[0, 1] / table[1, 0] == pytest.approx(0.999 * 0.9995 / 0.001 / 0.0005)
+    posterior = pgm.infer(example("or-gate"), {"X1": half, "Y": half})  # met only in the limit
+    assert posterior["X2"]["1"] == pytest.approx(0.25, abs=1e-9)
+
+
 def test_fixed_probabilities_that_conflict_say_so():
     copy = pgm.Model().add("A").add("B", parents=["A"], table=[[1, 0], [0, 1]])
     with pytest.raises(pgm.ImpossibleEvidence, match="conflict"):
@@ -159,7 +169,7 @@ def test_what_is_answered_without_a_table_does_not_depend_on_it(seed):
 def test_a_draft_is_named_and_holds_up_only_what_depends_on_it():
     model = edits.set_table(example("burglary"), "Alarm", [[0.9, 0.07]] + [[0.5, 0.5]] * 3)
     with pytest.raises(
-        pgm.MissingNumbers, match=r"Burglary = yes, Earthquake = yes in the table of Alarm sums to 0.97"
+        pgm.MissingNumbers, match=r"Alarm sums to 0.97, not 1, in the row for Burglary = yes, Earthquake = yes"
     ):
         pgm.infer(model)
     assert pgm.infer(model, targets=["Burglary"])["Burglary"]["yes"] == pytest.approx(0.001)
@@ -211,6 +221,7 @@ def test_threads_do_not_disturb_each_other():
         ({"evidence": {"John": pgm.FixedProbability([0.5, 0.6])}}, "sum to 1.1"),
         ({"evidence": {"John": "yes"}, "do": {"John": "no"}}, "both"),
         ({"targets": ["Alarum"]}, "Did you mean “Alarm”"),
+        ({"evidence": ["John"]}, "must map names"),
         ({"memory": "lots"}, "memory budget"),
         ({"method": "guess"}, "no method"),
     ],

@@ -33,8 +33,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except PGMError as error:
         print(f"pgmstudio: {error}", file=sys.stderr)
         return 1
-    except BrokenPipeError:  # the reader has seen enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or leaving would try to write again
+        if not isinstance(error, BrokenPipeError):  # which only means that the reader has seen enough
+            print(f"pgmstudio: {error.strerror}.", file=sys.stderr)
+            return 1
     except KeyboardInterrupt:
         return 130
     return 0

@@ -27,6 +27,7 @@ def declare_self_test(parser: ArgumentParser) -> None:
 def _self_test(options: Namespace) -> None:
     if not _has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        os.environ["QT_LOGGING_RULES"] = "default.warning=false"  # that plugin complains of every dock
     from pgmstudio.gui import self_test
 
     self_test.run(print)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, UnknownName, listed, unknown_node
+from pgmstudio.model.findings import flattened
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.table import Floats
 
@@ -46,7 +47,8 @@ class Factor:
     def variables(self) -> tuple[str, ...]:
         return tuple(self.states)
 
-    def product(self, other: Factor) -> Factor:
+    def product(self, other: Factor | float) -> Factor:
+        other = other if isinstance(other, Factor) else Factor({}, other)
         for name in self.states.keys() & other.states.keys():
             if set(self.states[name]) != set(other.states[name]):
                 raise InvalidQuery(f"The two factors give {name} different states.")
@@ -54,15 +56,15 @@ class Factor:
         require_factor(states)
         return Factor(states, self.broadcast(states) * other.broadcast(states))
 
-    __mul__ = product
+    __mul__ = __rmul__ = product
 
-    def marginalise(self, *names: str) -> Factor:
+    def marginalise(self, *names: str | Iterable[str]) -> Factor:
         """Sum these variables out."""
-        return self._eliminate(names, np.sum)
+        return self._eliminate(flattened(names), np.sum)
 
-    def maximise(self, *names: str) -> Factor:
+    def maximise(self, *names: str | Iterable[str]) -> Factor:
         """Take the largest value over these variables."""
-        return self._eliminate(names, np.max)
+        return self._eliminate(flattened(names), np.max)
 
     def reduce(self, assignment: Mapping[str, str]) -> Factor:
         """Keep the entries that agree with these states, and drop their variables."""
@@ -74,9 +76,9 @@ class Factor:
             index[axis] = self.states[name].index(str(state))
         return Factor(self.states.without(assignment), self.values[tuple(index)])
 
-    def normalise(self, *names: str) -> Factor:
+    def normalise(self, *names: str | Iterable[str]) -> Factor:
         """Scale to sum to 1: over these variables for each combination of the others, or else over all."""
-        totals = self.values.sum(axis=self._axes(names or self.variables), keepdims=True)
+        totals = self.values.sum(axis=self._axes(flattened(names) or self.variables), keepdims=True)
         if not totals.all():
             raise InvalidQuery("Values that sum to 0 cannot be normalised.")
         return Factor(self.states, self.values / totals)

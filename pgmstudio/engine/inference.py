@@ -14,7 +14,7 @@ from pgmstudio.engine.memory import budget
 from pgmstudio.engine.network import Network, Weights
 from pgmstudio.engine.posterior import Posterior, Waiting, missing_numbers
 from pgmstudio.graph.influence import Given
-from pgmstudio.model.core import Model
+from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import FixedProbability, Intervention, as_evidence, as_finding, state_weights
 
@@ -78,6 +78,10 @@ class _Query:
     def __init__(
         self, model: Model, evidence: Findings | None, do: Mapping[str, object] | None, memory: float | str | None
     ) -> None:
+        require_model(model)
+        for title, given in (("evidence", evidence), ("do", do)):
+            if given is not None and not hasattr(given, "items"):
+                raise InvalidQuery(f'The {title} must map names to states, as in {{"John": "yes"}}.')
         variables = model.variables
         self.evidence = dict(model.evidence) if evidence is None else as_evidence(variables, evidence)
         for name, state in (do or {}).items():

@@ -47,7 +47,7 @@ def factorise(model: Model) -> Product:
 
 def latex_symbol(model: Model, name: str) -> str:
     variable = model.variables.get(name)
-    if variable is not None and variable.label and variable.label_is_latex:
+    if variable is not None and variable.latex:
         return variable.label.strip().strip("$")
     if short := LETTER_AND_NUMBER.fullmatch(name):
         return f"{short[1]}_{{{short[2]}}}" if short[2] else short[1]

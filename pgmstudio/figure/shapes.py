@@ -110,7 +110,7 @@ def sideways(tail: Outline, head: Outline, point: Point) -> float:
 
 def caption(variable: Variable, view: View) -> Formula | str:
     """What stands for a node: its label, typeset if it is LaTeX, or else its name."""
-    if variable.label and variable.label_is_latex:
+    if variable.latex:
         return typeset(variable.label, 16 if view == "bars" else 22) or variable.label
     return variable.label or variable.name
 

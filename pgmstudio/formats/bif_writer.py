@@ -91,7 +91,7 @@ def _left_out(model: Model) -> list[str]:
             lambda v: v.distribution and v.distribution.invented_count
         ),
         "Rows of {} do not sum to 1, and other programs may refuse or rescale them.": having(lambda v: v.is_draft),
-        "The LaTeX labels of {} become plain text.": having(lambda v: v.label and v.label_is_latex),
+        "The LaTeX labels of {} become plain text.": having(lambda v: v.latex),
     }
     kept = "tables", "states", "labels", "descriptions"
     return left_out(model, "BIF", kept) + [text.format(listed(names)) for text, names in sentences.items() if names]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pgmstudio.formats import bif_reader, bif_writer, dagitty_reader, dagitty_writer, disk, project
 from pgmstudio.model import limits
-from pgmstudio.model.core import Model
+from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import FileError, listed
 
 
@@ -61,6 +61,7 @@ def load(path: str | os.PathLike[str]) -> Model:
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write in the format that the extension names. Whatever that cannot hold is told in a LossWarning."""
+    require_model(model)
     _warn(write_file(model, Path(path)))
 
 

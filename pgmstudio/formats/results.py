@@ -24,7 +24,10 @@ def result_rows(model: Model, names: Iterable[str], answer: Answer) -> list[list
     rows: list[list[Cell]] = [["Node", "State", *columns, "Finding"]]
     for name in names:
         states = model.variables[name].states
-        numbers = (each[name].tolist() if name in each else [""] * len(states) for each in columns.values())
+        numbers = (
+            [float(f"{p:.15g}") for p in each[name]] if name in each else [""] * len(states)
+            for each in columns.values()
+        )
         finding = describe(name, model.evidence[name]) if name in model.evidence else ""
         rows += [[name, *cells, finding] for cells in zip(states, *numbers, strict=True)]
     return rows

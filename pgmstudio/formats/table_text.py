@@ -36,6 +36,14 @@ def split_cells(text: str) -> Grid:
     """Cells are parted by tabs; in text without any, by semicolons, commas that no decimal could be, or spaces."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     commas = re.search(r",\s*\S*\.|\.\S*,|,\S*,|, |[^\d\s],", text)
+    pairs = [re.fullmatch(r"(\d{1,3}),(\d{1,3})", line) for line in text.split()]
+    if pairs and all(pairs):  # each line is either two whole numbers or one with a decimal comma
+        sums = {int(pair[1]) + int(pair[2]) for pair in pairs if pair}
+        if sums == {1} and len(pairs) > 1:
+            raise InvalidModel(
+                f"“{text.split()[0]}” may be two numbers or one with a decimal comma. Use tabs or points."
+            )
+        commas = next((pair for pair in pairs if pair and int(pair[1]) > 1), None)
     delimiter = "\t" if "\t" in text else ";" if ";" in text else "," if commas else None
     if delimiter is None:
         grid = [re.sub(r"\s+(?=[%/])|(?<=/)\s+", "", line).split() for line in text.splitlines()]

@@ -1,7 +1,7 @@
-"""A message over the top of the canvas. It interrupts nothing, and stays until closed or outdated by an edit."""
+"""A message below the canvas. It interrupts and covers nothing, and stays until it is closed or outdated."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLabel
 
 from pgmstudio.gui import clipboard, theme
 from pgmstudio.gui.widgets import column, label, row, tool_button
@@ -10,8 +10,8 @@ MOST_LINES = 6
 
 
 class Banner(QFrame):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.setProperty("role", "banner")
         self.message = ""
         self._is_error = False
@@ -28,7 +28,6 @@ class Banner(QFrame):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.hide()
-        parent.installEventFilter(self)
 
     def show_error(self, message: str) -> None:
         self._show(message, True)
@@ -47,17 +46,4 @@ class Banner(QFrame):
         self._text.setText("\n".join(lines))
         icon = theme.icon("alert", "danger") if is_error else theme.icon("information-outline", "accent")
         self._icon.setPixmap(icon.pixmap(20))
-        self._place()
         self.show()
-        self.raise_()
-
-    def _place(self) -> None:
-        parent = self.parentWidget()
-        assert parent is not None
-        width = min(parent.width() - 32, 640)
-        self.setGeometry((parent.width() - width) // 2, 44, width, self.heightForWidth(width))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._place()
-        return False

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+import msgspec
 from PySide6.QtCore import QByteArray, QLocale, QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from pgmstudio.formats import project, spreadsheet
 from pgmstudio.formats.spreadsheet import Cell
-from pgmstudio.model.core import Model
+from pgmstudio.model.edits.parts import Clipping
 
 MODEL_TYPE = "application/x-pgmstudio-project"
 
@@ -20,18 +21,20 @@ def put_text(content: str) -> None:
     QGuiApplication.clipboard().setText(content)
 
 
-def put_model(model: Model) -> None:
+def put_clipping(clipping: Clipping) -> None:
+    """A line of JSON with the stubs' names, then a project."""
     data = QMimeData()
-    data.setData(MODEL_TYPE, QByteArray(project.write(model)[0]))
-    data.setText("\n".join(model.variables))
+    data.setData(MODEL_TYPE, QByteArray(msgspec.json.encode(clipping.stubs) + b"\n" + project.write(clipping.model)[0]))
+    data.setText("\n".join(clipping.model.variables.without(clipping.stubs)))
     QGuiApplication.clipboard().setMimeData(data)
 
 
-def take_model() -> Model | None:
+def take_clipping() -> Clipping | None:
     data = QGuiApplication.clipboard().mimeData()
     if data is None or not data.hasFormat(MODEL_TYPE):
         return None
-    return project.read(bytes(data.data(MODEL_TYPE).data()).decode(errors="replace"))[0]
+    stubs, _, body = bytes(data.data(MODEL_TYPE).data()).partition(b"\n")
+    return Clipping(project.read(body.decode())[0], msgspec.json.decode(stubs, type=tuple[str, ...]))
 
 
 def put_cells(rows: Sequence[Sequence[Cell]]) -> None:

@@ -1,8 +1,8 @@
 """An open project: its model and history, the selection, and the latest answer. All edits go through here."""
 
-import uuid
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -14,7 +14,9 @@ from pgmstudio.model.errors import PGMError
 from pgmstudio.model.findings import Evidence
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.table import Floats
+from pgmstudio.model.variable import carried_names
 
+_SERIAL = count()
 DIM_AFTER_MS = 120
 """Bars that dimmed for every quick answer would flicker."""
 
@@ -32,7 +34,8 @@ class Document(QObject):
 
     def __init__(self, model: Model, name: str, path: Path | None = None, fingerprint: str | None = None) -> None:
         super().__init__()
-        self.key = uuid.uuid4().hex
+        self.key = f"{next(_SERIAL):06}"
+        """Unique in this run, and in the order of opening."""
         self.model = model
         """What is shown: the last step's model, or a preview during a gesture."""
         self.history = History(model)
@@ -81,7 +84,9 @@ class Document(QObject):
         old, self.model = self.model, model or self.committed
         if old is self.model:
             return
-        selection, self.selection = self.selection, self._existing(self.selection)
+        selection = self.selection
+        nodes = tuple(carried_names(selection.nodes, old.variables, self.model.variables))
+        self.selection = self._existing(replace(selection, nodes=nodes))
         if not self.is_answered and not self._dimmer.isActive():
             self._dimmer.start()
         self.changed.emit()

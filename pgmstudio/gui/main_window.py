@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize
+from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -31,6 +31,8 @@ from pgmstudio.gui.storage import Storage
 from pgmstudio.gui.tabs import Tabs
 from pgmstudio.gui.workspace import Workspace
 
+USUAL_SIZE = QSize(1440, 900)
+
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
@@ -42,7 +44,8 @@ class MainWindow(QMainWindow):
         self.storage: Storage = Storage(workspace, self)
         self.recovery = Recovery(workspace)
         self.tabs: Tabs = Tabs(workspace, self.storage)
-        self.banner = Banner(self.tabs)
+        self.banner = Banner()
+        self.tabs.add_below(self.banner)
         self.docks: Docks = Docks(self, workspace)
         self.status = Status(workspace, [workspace.long_jobs, self.answers.worker, workspace.analyses])
         self.commands: Registry = Registry(self, [FILE, EDIT, MODEL, ANALYSE, ARRANGE, VIEW, HELP])
@@ -51,14 +54,16 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.addToolBar(self.toolbar)
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
-        self.restoreGeometry(workspace.settings.blob("geometry"))
+        self.resize((self.screen().availableSize() * 0.9).boundedTo(USUAL_SIZE))
+        if not self.restoreGeometry(workspace.settings.blob("geometry")) and self.size() != USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self._connect()
         self._follow_document()
 
     def _connect(self) -> None:
         workspace, recent = self.workspace, self.commands.menus["Open recent"]
         workspace.switched.connect(self._follow_document)
+        workspace.switched.connect(self.banner.hide)
         workspace.status_changed.connect(self._follow_status)
         workspace.status_changed.connect(self.banner.hide_error)
         workspace.selection_changed.connect(self.commands.refresh)

@@ -56,6 +56,11 @@ class Storage:
             return
         if self._show_if_open(path):
             return
+        for stale in [each for each in workspace.documents if each.path == path]:  # the file has changed since
+            if stale.is_modified:
+                stale.name, stale.path = f"{files.stem(path)} (earlier)", None
+            else:
+                workspace.remove(stale)
         opened, stamp = result
         is_example = path.is_relative_to(RESOURCES.resolve())
         if opened.is_project and not is_example and files.format_for(path) is files.PROJECT:

@@ -7,7 +7,7 @@ from pgmstudio.gui.canvas.view import Canvas
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.gallery import Gallery
 from pgmstudio.gui.storage import Storage
-from pgmstudio.gui.widgets import boxed, column, configure, menu_text, row, tool_button, tooltip
+from pgmstudio.gui.widgets import boxed, column, configure, menu_text, row, set_role, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 
 
@@ -25,7 +25,8 @@ class Tabs(QWidget):
         self._strip = boxed(row(self._home, self.bar, tool_button("plus", "New project", storage.new), None, spacing=0))
         self.stack = QStackedWidget()
         self.stack.addWidget(self.gallery)
-        self.setLayout(column(self._strip, self.stack, spacing=0))
+        self._column = column(self._strip, self.stack, spacing=0)
+        self.setLayout(self._column)
         self.bar.tabBarClicked.connect(self._choose)
         self._home.clicked.connect(self._follow)
         workspace.added.connect(self._add)
@@ -37,6 +38,10 @@ class Tabs(QWidget):
     @property
     def canvas(self) -> Canvas | None:
         return self._canvases[self._workspace.current.key] if self._workspace.current else None
+
+    def add_below(self, widget: QWidget) -> None:
+        self._column.addWidget(widget)
+        self._column.setStretchFactor(self.stack, 1)
 
     def step(self, by: int) -> None:
         if self.bar.count():
@@ -73,6 +78,7 @@ class Tabs(QWidget):
         canvas = self.canvas
         self._strip.setVisible(self.bar.count() > 0)
         self._home.setChecked(canvas is None)
+        set_role(self.bar, "projects" if canvas else "idle")
         self.stack.setCurrentWidget(canvas or self.gallery)
         (canvas or self.gallery).setFocus()
         if canvas is not None:

@@ -1,10 +1,11 @@
 """The one palette and spacing scale, in light and dark."""
 
 from dataclasses import dataclass, fields
+from functools import cache
 from string import Template
 
 import qtawesome
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -79,6 +80,20 @@ def icon(name: str, color: str | None = None) -> QIcon:
     made: QIcon = qtawesome.icon(
         f"mdi6.{name}", color=_ICON_COLORS[color or "text"], color_disabled=_ICON_COLORS["shade"]
     )
+    return made
+
+
+def quick_icon(name: str, color: str) -> QIcon:
+    """For long lists: drawn once for the present theme, where an ordinary icon calls into Python at each paint."""
+    return _rendered(name, color, current())
+
+
+@cache
+def _rendered(name: str, color: str, theme: Theme) -> QIcon:
+    made = QIcon()
+    for size in (16, 24, 32, 48):
+        for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+            made.addPixmap(icon(name, color).pixmap(QSize(size, size), 1), mode)
     return made
 
 

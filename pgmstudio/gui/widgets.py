@@ -6,7 +6,17 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QSizePolicy,
+    QTableWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from pgmstudio.gui import theme
 
@@ -76,6 +86,16 @@ def tool_button(icon: str, title: str, run: Callable[[], object] | None = None, 
 def on_trigger(action: QAction, run: Callable[[], object]) -> QAction:
     action.triggered.connect(lambda: run())
     return action
+
+
+def step_on_enter(table: QTableWidget) -> None:
+    """Enter goes on to the cell below, as in the table editor."""
+
+    def step(_: QWidget, hint: object) -> None:
+        if hint == table.itemDelegate().EndEditHint.SubmitModelCache:
+            table.setCurrentCell(min(table.currentRow() + 1, table.rowCount() - 1), table.currentColumn())
+
+    table.itemDelegate().closeEditor.connect(step)
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = theme.SPACE // 2) -> QHBoxLayout:

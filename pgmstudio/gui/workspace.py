@@ -35,7 +35,7 @@ class Workspace(QObject):
     row_requested = Signal(int)
     """Show this row of the selected node's table."""
     insert_requested = Signal(object, str)
-    """Add this model's contents to the diagram, as a step with this title."""
+    """Add this clipping to the diagram, as a step with this title."""
     pointed = Signal(object)
     """The name of the node under the pointer, or None."""
     emphasis_changed = Signal()

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.model import limits
-from pgmstudio.model.errors import CycleError, InvalidModel, suggestion
+from pgmstudio.model.errors import CycleError, InvalidModel, InvalidQuery, suggestion
 from pgmstudio.model.findings import Finding
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Arrow, Looks
@@ -65,7 +65,7 @@ class Model:
         """
         if name in self.variables:
             raise InvalidModel(f"There already is a node called “{name}”.")
-        if isinstance(states, str):
+        if isinstance(states, str) or not isinstance(states, Iterable):
             raise InvalidModel(f"Give the states of {name} as a list of names.")
         limits.require(len(self.variables) + 1, limits.NODES, "The model", "nodes")
         parents = [parents] if isinstance(parents, str) else parents
@@ -91,6 +91,11 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model {self.title!r}: {len(self.variables)} nodes, {len(self.arrows)} arrows>"
+
+
+def require_model(model: object) -> None:
+    if not isinstance(model, Model):
+        raise InvalidQuery(f"The first argument must be a model, not {type(model).__name__}. pgm.load reads one.")
 
 
 def shaped_table(variable: Variable, parent_sizes: Sequence[int], values: ArrayLike | None) -> Table:

@@ -3,12 +3,22 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from pgmstudio.model.errors import InvalidQuery, listed
 from pgmstudio.model.table import SUM_TOLERANCE
 from pgmstudio.model.variable import Variable, Variables
+
+
+def flattened(arguments: Iterable[Any]) -> list[Any]:
+    """Several things may be given one by one, or as one list."""
+    return [
+        item
+        for each in arguments
+        for item in (each if isinstance(each, Iterable) and not isinstance(each, str) else [each])
+    ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +41,8 @@ class Excluded:
 
     states: tuple[str, ...]
 
-    def __init__(self, *states: str) -> None:
-        object.__setattr__(self, "states", tuple(map(str, states)))
+    def __init__(self, *states: str | Iterable[str]) -> None:
+        object.__setattr__(self, "states", tuple(map(str, flattened(states))))
 
 
 @dataclass(frozen=True, slots=True, init=False)
@@ -41,11 +51,11 @@ class Weighted:
 
     weights: tuple[float, ...]
 
-    def __init__(self, weights: Iterable[float]) -> None:
+    def __init__(self, *weights: float | Iterable[float]) -> None:
         try:
-            if isinstance(weights, Mapping | str):
+            if any(isinstance(each, Mapping | str) for each in weights):
                 raise TypeError
-            object.__setattr__(self, "weights", tuple(map(float, weights)))
+            object.__setattr__(self, "weights", tuple(map(float, flattened(weights))))
         except (TypeError, ValueError):
             raise InvalidQuery(f"{type(self).__name__} takes a list with a number for each state.") from None
 

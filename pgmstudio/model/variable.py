@@ -72,6 +72,12 @@ class Variable:
         return tuple(link.parent for link in self.links)
 
     @property
+    def latex(self) -> str:
+        """The label, if it is mathematics. Plain words would lose their spaces."""
+        looks_so = len(self.label.strip()) == 1 or not set("\\_^$").isdisjoint(self.label)
+        return self.label if self.label_is_latex and looks_so else ""
+
+    @property
     def is_draft(self) -> bool:
         return self.distribution is not None and len(self.distribution.draft_rows) > 0
 
@@ -154,9 +160,16 @@ class Variables(FrozenMap[str, Variable]):
         if not self[name].is_draft:
             return f"{name} shares a hidden cause with {min(self[name].confounded_with)}, and that has no numbers"
         row, *others = table.draft_rows[:2].tolist()
-        where = f"the row for {self.describe_row(name, row)} in " if self[name].links else ""
+        where = f", in the row for {self.describe_row(name, row)}" if self[name].links else ""
         more = f" ({len(table.draft_rows):,} rows are off)" if others else ""
-        return f"{where}the table of {name} sums to {table.sums[row]:.7g}, not 1{more}"
+        return f"the table of {name} sums to {table.sums[row]:.7g}, not 1{where}{more}"
 
     def table_entries(self) -> int:
         return sum(v.distribution.rows.size for v in self.values() if v.distribution is not None)
+
+
+def carried_names(names: Iterable[str], then: Variables, now: Variables) -> list[str]:
+    """The same nodes after an edit: one that was renamed is known by its place, and one that is gone is dropped."""
+    pairs = zip(then, now, strict=True) if then is not now and len(then) == len(now) else ()
+    renamed = {old: new for old, new in pairs if old not in now and new not in then}
+    return [renamed.get(name, name) for name in names if name in now or name in renamed]

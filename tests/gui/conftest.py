@@ -22,8 +22,8 @@ def start(app, qtbot):
 
     def open_window():
         windows.append(window := MainWindow())
+        window.showNormal()
         window.resize(1366, 768)
-        window.show()
         window.activateWindow()
         User(window).wait(window.isActiveWindow)
         return User(window)

@@ -110,6 +110,15 @@ def test_copy_and_paste_between_tabs(user):
     assert list(user.model.variables) == ["Alarm", "John"]
 
 
+def test_a_child_keeps_its_parents_and_table_through_cut_paste_and_duplicate(user):
+    user.click(user.title("John"))
+    user.keys("Ctrl+X", "Ctrl+V", "Ctrl+D")
+    for name in ("John", "John 2"):
+        assert (user.model.variables[name].parents, user.rows(name)) == (("Alarm",), [[0.9, 0.1], [0.05, 0.95]])
+    user.keys("Ctrl+N", "Ctrl+V")
+    assert "lacks Alarm" in user.window.banner.message
+
+
 def test_the_palette(user):
     data = QMimeData()
     data.setData(MIME_TYPE, QByteArray(b"Three levels"))

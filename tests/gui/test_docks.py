@@ -55,9 +55,7 @@ def test_entering_a_soft_finding(user, downs, typed, finding):
     user.open("burglary")
     user.click(user.title("John"))
     user.keys("E", "Shift+Tab", *["Down"] * downs, "Tab")
-    for text in typed:
-        user.type(text)
-        user.keys("Down")
+    user.type(*typed)
     user.keys("Return")
     user.wait_for_answer()
     assert (user.model.evidence, user.steps, QApplication.activeModalWidget()) == ({"John": finding}, 1, None)

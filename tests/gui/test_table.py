@@ -91,13 +91,24 @@ def test_pasting_from_a_spreadsheet(user, text):
     assert (user.rows("Grade"), user.steps) == ([[0.1, 0.2, 0.7], [0.255, 0.245, 0.5], *GRADES[2:]], 1)
 
 
+@pytest.mark.parametrize("text", ["90,10\n20,80", "0,9\n0,2"])
+def test_a_lone_comma_parts_percentages_or_marks_decimals(user, text):
+    user.click(user.title("SAT"))
+    user.click_cell(user.table.view, 0)
+    paste(user, text)
+    assert user.rows("SAT") == [[0.9, 0.1], [0.2, 0.8]]
+
+
 def test_a_pasted_row_that_sums_to_97_is_marked_and_not_changed(user):
     paste(user, "10\t20\t70\n25,5\t21,5\t50\n")
     assert user.rows("Grade")[1] == [0.255, 0.215, 0.5]
     assert user.model.variables["Grade"].distribution.draft_rows.tolist() == [1]
 
 
-@pytest.mark.parametrize(("text", "message"), [("0.1\t0.9\tx", "“x”"), ("1\t0\t0\n" * 5, "5 × 3"), ("", "no numbers")])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("0.1\t0.9\tx", "“x”"), ("1\t0\t0\n" * 5, "5 × 3"), ("", "no numbers"), ("1,0\n0,1", "two numbers or one")],
+)
 def test_a_paste_that_does_not_fit_changes_nothing(user, text, message):
     paste(user, text)
     assert (message in user.window.banner.message, user.steps) == (True, 0)

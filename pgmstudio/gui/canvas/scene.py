@@ -5,6 +5,7 @@ import operator
 import time
 from collections import defaultdict
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
@@ -32,7 +33,7 @@ from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, draw_text, pen, translucen
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.theme import Theme, mix
-from pgmstudio.model.looks import Selection
+from pgmstudio.model.looks import Point, Selection
 
 TEXT_ZOOM = 0.3
 NAMES_ZOOM = 0.18
@@ -112,7 +113,7 @@ class Scene:
             return
         thin = pen(translucent(color, min(1, 0.35 + zoom)), 0)
         painter.setPen(thin)
-        painter.drawLines([QLineF(*curve.start, *curve.end) for curve in curves if not curve.bent])
+        painter.drawLines([_line(curve.start, curve.end) for curve in curves if not curve.bent])
         left, top, right, bottom = visible
         for curve in curves:
             if curve.bent:
@@ -190,6 +191,11 @@ class Scene:
             line = QRectF(round(area.x()) + 1, area.y(), 4 * (area.width() // 4), min(area.height(), 12))
             draw_text(painter, line, name, 8, theme.text, CENTRE)
         painter.setTransform(transform)
+
+
+@lru_cache(maxsize=8192)
+def _line(start: Point, end: Point) -> QLineF:
+    return QLineF(*start, *end)
 
 
 def _bars(outline: Outline, face: Face) -> list[QRectF]:

@@ -23,8 +23,8 @@ from pgmstudio.gui.docks.results import Results
 from pgmstudio.gui.workers import Job
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
-from pgmstudio.model.edits.parts import everything
-from pgmstudio.model.errors import PGMError
+from pgmstudio.model.edits.parts import Clipping, everything, missing_parents
+from pgmstudio.model.errors import PGMError, listed
 from pgmstudio.model.looks import Selection
 
 if TYPE_CHECKING:
@@ -49,13 +49,13 @@ def _routed(verb: str, on_diagram: Run) -> Run:
     return run
 
 
-def _selected_part(window: MainWindow) -> Model:
+def _selected_part(window: MainWindow) -> Clipping:
     return edits.extract(window.document.model, window.document.selection, window.document.priors)
 
 
 def _copy(window: MainWindow) -> None:
     if has_selected(1)(window):
-        clipboard.put_model(_selected_part(window))
+        clipboard.put_clipping(_selected_part(window))
 
 
 def _delete(window: MainWindow, title: str = "Delete") -> None:
@@ -78,7 +78,7 @@ def _paste(window: MainWindow) -> None:
             workspace.settling.emit()
             part, losses = result
             if document.model.variables or document.model.looks.notes:
-                insert(window, switch_view(part, document.model.looks.view), "Paste")
+                insert(window, Clipping(switch_view(part, document.model.looks.view)), "Paste")
             elif document.edit(
                 "Paste", lambda model: replace(model, variables=part.variables, marks=part.marks, looks=part.looks)
             ):
@@ -86,8 +86,8 @@ def _paste(window: MainWindow) -> None:
             if losses:
                 workspace.noticed.emit("\n".join(losses))
 
-    if (part := clipboard.take_model()) is not None:
-        insert(window, part, "Paste")
+    if (clipping := clipboard.take_clipping()) is not None:
+        insert(window, clipping, "Paste")
     elif re.search(DAGITTY.signature, text := clipboard.text().replace("\r\n", "\n")):
         workspace.long_jobs.submit(Job("Pasting", analyses.dagitty_for_display, (text,), take))
     else:
@@ -102,10 +102,13 @@ def _copy_dagitty(window: MainWindow) -> None:
     window.workspace.hinted.emit(" ".join(["Copied as DAGitty text.", *losses]))
 
 
-def insert(window: MainWindow, part: Model, title: str) -> None:
+def insert(window: MainWindow, clipping: Clipping, title: str) -> None:
     """Where it was if that is in view, or else in the middle; moved right until it covers no node."""
-    canvas, shapes = (window.canvas, Diagram(edits.looks.with_looks(part, view=window.document.model.looks.view)))
-    if (bounds := shapes.bounds()) is None:
+    canvas, shapes = (
+        window.canvas,
+        Diagram(edits.looks.with_looks(clipping.model, view=window.document.model.looks.view)),
+    )
+    if (bounds := shapes.bounds(everything(clipping.model) - Selection(clipping.stubs))) is None:
         return
     dx = dy = 0.0
     if not shapes.nodes.touching(canvas.visible()) and not shapes.notes.touching(canvas.visible()):
@@ -117,13 +120,18 @@ def insert(window: MainWindow, part: Model, title: str) -> None:
         for row in layer.rows_touching((bounds[0] + dx, bounds[1] + dy, bounds[2] + dx, bounds[3] + dy))
     ]:
         dx = float(max(covered)) + PASTE_STEP - bounds[0]
+    missing = missing_parents(window.document.committed, clipping)
     try:
-        joined, added = edits.paste(window.document.committed, part, (round(dx), round(dy)))
+        joined, added = edits.paste(window.document.committed, clipping, (round(dx), round(dy)))
     except PGMError as error:
         window.workspace.failed.emit(str(error))
         return
     window.document.edit(title, lambda _: joined)
     window.workspace.reveal(added)
+    if missing:
+        window.workspace.noticed.emit(
+            f"This project lacks {listed(missing)}, so the pasted tables are averaged over that."
+        )
 
 
 def _copy_picture(window: MainWindow) -> None:

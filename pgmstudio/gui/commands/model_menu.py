@@ -97,6 +97,7 @@ def _set_budget(window: MainWindow) -> None:
     )
     text = ask_for_text(window, "Memory budget", prompt, format_bytes(settings.memory) if settings.memory else "")
     if text is not None:
+        text += " GB" * text.strip()[-1:].isdigit()
         settings.set("memory", str(budget(text)) if text.strip() else "")
         window.answers.recompute()
 

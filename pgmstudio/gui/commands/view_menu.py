@@ -89,6 +89,7 @@ VIEW = Menu(
         Menu("Theme", [_theme("system", "Follow the system"), _theme("light", "Light"), _theme("dark", "Dark")]),
         None,
         Menu("Docks", [*map(_dock, DOCKS), None, Command("reset-docks", "Reset docks", lambda w: w.docks.reset())]),
+        Command("toggle-docks", "Hide or show the docks", lambda w: w.docks.toggle(), ("Ctrl+.",)),
         Command("canvas", "Go to canvas", _focus_canvas, ("Alt+0",)),
         Command("next-tab", "Next project", lambda w: w.tabs.step(1), ("Ctrl+Tab", "Ctrl+PgDown")),
         Command("previous-tab", "Previous project", lambda w: w.tabs.step(-1), ("Ctrl+Shift+Tab", "Ctrl+PgUp")),

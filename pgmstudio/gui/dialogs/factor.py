@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QLineEdit,
 from pgmstudio.engine.factor import Factor, require_factor
 from pgmstudio.engine.workbench import as_typed
 from pgmstudio.gui import theme
-from pgmstudio.gui.widgets import column, configure, label, set_role
+from pgmstudio.gui.widgets import column, configure, label, set_role, step_on_enter
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidModel, PGMError
@@ -57,7 +57,7 @@ class FactorDialog(QDialog):
         self.resize(440, 440)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.table.itemDelegate().closeEditor.connect(self._step)
+        step_on_enter(self.table)
         self.scope.textEdited.connect(self._rescope)
         if old is not None:
             self.scope.hide()
@@ -93,10 +93,6 @@ class FactorDialog(QDialog):
 
     def _value_items(self) -> list[QTableWidgetItem]:
         return [item for line in range(self.table.rowCount()) if (item := self.table.item(line, len(self._states)))]
-
-    def _step(self, _: QWidget, hint: object) -> None:
-        if hint == self.table.itemDelegate().EndEditHint.SubmitModelCache:
-            self.table.setCurrentCell(min(self.table.currentRow() + 1, self.table.rowCount() - 1), len(self._states))
 
     def accept(self) -> None:
         self.setFocus()  # a cell that is still being edited hands in its text

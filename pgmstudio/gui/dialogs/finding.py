@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from pgmstudio.gui import theme
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import column, configure, label, set_role
+from pgmstudio.gui.widgets import column, configure, label, set_role, step_on_enter
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, PGMError
@@ -68,6 +68,7 @@ class FindingDialog(QDialog):
         self._buttons.rejected.connect(self.reject)
         self.kinds.currentIndexChanged.connect(self._fill)
         self.table.itemChanged.connect(self._edited)
+        step_on_enter(self.table)
         self._fill()
         self.table.setFocus()
 

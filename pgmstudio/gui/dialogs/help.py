@@ -6,6 +6,7 @@ import html
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, qVersion
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMessageBox, QTextBrowser
 
 from pgmstudio.gui.widgets import column, configure
@@ -38,11 +39,11 @@ def show_keys(window: MainWindow) -> None:
         )
         return f"<h3>{title}</h3><table cellpadding='3'>{cells}</table>"
 
-    actions = window.commands.actions.values()
+    commands, native = window.commands, QKeySequence.SequenceFormat.NativeText
     keys = {
-        a.text().rstrip("…"): a.shortcut().toString(a.shortcut().SequenceFormat.NativeText)
-        for a in actions
-        if a.shortcuts()
+        c.title.rstrip("…"): commands.actions[name].shortcut().toString(native)
+        for name, c in commands.commands.items()
+        if c.keys
     }
     dialog, page = configure(QDialog(window), windowTitle="Mouse and keyboard"), QTextBrowser()
     page.document().setDocumentMargin(18)

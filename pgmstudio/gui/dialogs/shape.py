@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from pgmstudio.figure.factorisation import format_count
 from pgmstudio.gui.widgets import column, label
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.edits.parts import Clipping
 from pgmstudio.model.textbook import MOST_NODES, SHAPES, textbook_shape
 
 FORMULAS: dict[str, tuple[str, Callable[[int, int], int]]] = {
@@ -57,4 +58,4 @@ class ShapeDialog(QDialog):
         if document := self._workspace.current:
             spacing = 210 if document.model.looks.view == "bars" else 110
             part = textbook_shape(SHAPES[self.shape.currentIndex()], self.nodes.value(), self.states.value(), spacing)
-            self._workspace.insert_requested.emit(part, "Insert shape")
+            self._workspace.insert_requested.emit(Clipping(part), "Insert shape")

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QObject, QPoint, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
 from pgmstudio.gui.docks.causal.dock import Causal
 from pgmstudio.gui.docks.evidence import Evidence
@@ -18,7 +18,7 @@ from pgmstudio.gui.docks.problems import Problems
 from pgmstudio.gui.docks.results import Results
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.gui.docks.workbench.dock import Workbench
-from pgmstudio.gui.widgets import boxed, configure, label, row, tool_button
+from pgmstudio.gui.widgets import boxed, configure, label, on_trigger, row, tool_button
 from pgmstudio.gui.workspace import Workspace
 
 P = TypeVar("P", bound=Panel)
@@ -131,6 +131,7 @@ class Docks(QObject):
         self._retitle.start()
 
     def bring_up(self, kind: type[P], focus: bool = True) -> P:
+        self.set_shown(True)
         frame, is_new = self.frames[kind], kind not in self.panels
         frame.show()
         frame.raise_()
@@ -155,6 +156,19 @@ class Docks(QObject):
         self.reset()
         self._window.restoreState(self._state, LAYOUT_VERSION)
         self._show_titles()
+
+    def toggle(self) -> None:
+        self.set_shown(not self._are_shown)
+
+    def _show_tab_menu(self, bar: QTabBar, at: QPoint) -> None:
+        if frame := next(
+            (each for each in self.frames.values() if each.windowTitle() == bar.tabText(bar.tabAt(at))), None
+        ):
+            menu = QMenu(bar)
+            menu.aboutToHide.connect(menu.deleteLater)
+            on_trigger(menu.addAction("Close"), frame.close)
+            on_trigger(menu.addAction("Float"), partial(frame.setFloating, True))
+            menu.popup(bar.mapToGlobal(at))
 
     def state(self) -> QByteArray:
         return self._window.saveState(LAYOUT_VERSION) if self._are_shown else self._state
@@ -190,3 +204,7 @@ class Docks(QObject):
             bar = frame.titleBarWidget()
             for child in bar.findChildren(QWidget):
                 child.setVisible(not has_tab)
+        for tabs in self._window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            if tabs.contextMenuPolicy() != Qt.ContextMenuPolicy.CustomContextMenu:
+                tabs.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+                tabs.customContextMenuRequested.connect(partial(self._show_tab_menu, tabs))

@@ -18,6 +18,7 @@ class LiveText(QObject):
         self._workspace, self.field, self._title, self._change = workspace, field, title, change
         self._gesture = object()
         field.setAccessibleName(title)
+        field.setAcceptDrops(False)  # a dropped file is for the window to open
         field.installEventFilter(self)
         field.textChanged.connect(self._typed)
 

@@ -97,9 +97,7 @@ class Inspector(Panel):
                 self.name.setText(name)
         self.label.show_text(variable.label)
         self.latex.setChecked(variable.label_is_latex)
-        self._bad_latex.setVisible(
-            variable.label_is_latex and caption(variable, document.model.looks.view) == variable.label
-        )
+        self._bad_latex.setVisible(caption(variable, document.model.looks.view) == variable.latex)
         self.notes.show_text(variable.notes)
         self.states.show_node(document, name)
 

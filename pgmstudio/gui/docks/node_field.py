@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from pgmstudio.gui.dialogs.picker import Entry, Picker
 from pgmstudio.gui.widgets import column, configure, label, row, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.variable import Variables
+from pgmstudio.model.variable import Variables, carried_names
 
 
 class NodeButton(QPushButton):
@@ -94,12 +94,7 @@ class Remembered:
         now = document.model.variables
         then, names = self._kept.get(document.key, (now, []))
         if then is not now:
-            renames = {
-                old: new
-                for old, new in zip(then, now, strict=False)
-                if len(then) == len(now) and old not in now and new not in then
-            }
-            self.set(names := [renames.get(name, name) for name in names if name in now or name in renames])
+            self.set(names := carried_names(names, then, now))
         return names
 
 

@@ -11,6 +11,8 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.findings import describe
 from pgmstudio.model.looks import Selection
 
+ICONS = ("circle-outline", "line"), ("check-circle", "accent")
+
 
 class Outline(Panel):
     follows = ("content_changed", "selection_changed")
@@ -20,7 +22,6 @@ class Outline(Panel):
         self.names: list[str] = []
         self._listed: tuple[object, str] = None, ""
         self._is_refreshing = False
-        self._icons = theme.icon("circle-outline", "line"), theme.icon("check-circle", "accent")
         self.search = configure(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True), accessibleName="Search nodes"
         )
@@ -53,7 +54,7 @@ class Outline(Panel):
             return (
                 name
                 if role == Role.DisplayRole
-                else self._icons[name in model.evidence]
+                else theme.quick_icon(*ICONS[name in model.evidence])
                 if role == Role.DecorationRole
                 else None
             )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer
 from PySide6.QtGui import QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -22,7 +22,7 @@ from pgmstudio.gui.widgets import column, configure, label, row, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
-from pgmstudio.model.findings import Excluded, Intervention, Observed
+from pgmstudio.model.findings import Excluded, Intervention, Observed, Weighted, describe
 from pgmstudio.model.numbers import format_probability
 
 MARK, NAME, POSTERIOR = range(3)
@@ -107,9 +107,10 @@ class StateList(QWidget):
             for _ in states:
                 item = QTreeWidgetItem(self.tree)
                 item.setFlags((item.flags() | Qt.ItemFlag.ItemIsEditable) & ~Qt.ItemFlag.ItemIsDropEnabled)
+                item.setSizeHint(MARK, QSize(0, theme.ROW_HEIGHT))
                 item.setTextAlignment(POSTERIOR, RIGHT)
                 item.setToolTip(MARK, "Observe this state, or retract it")
-            self.tree.setFixedHeight(self.tree.sizeHintForRow(0) * min(len(states), 8) + 4)
+            self.tree.setFixedHeight(theme.ROW_HEIGHT * min(len(states), 8) + 2)
         self._name, self._states = name, states
         belief = None if document.dimmed else document.belief(name)
         marked = finding.states if isinstance(finding, Excluded) else (getattr(finding, "state", None),)
@@ -145,8 +146,14 @@ class StateList(QWidget):
             edits.unused_name(" or ".join(chosen), self._states),
             document.priors.get(self._name) if document else None,
         )
+        finding = document.model.evidence.get(self._name) if document else None
         if self._edit("Merge states", lambda model: edits.merge_states(model, self._name, chosen, merged, prior)):
             self._select([merged])
+            if document and finding is not None and not isinstance(finding, Weighted):
+                now = document.model.evidence.get(self._name)
+                if now != finding:
+                    fate = f"is now {describe(self._name, now)}" if now else "no longer applies, and is retracted"
+                    self._workspace.noticed.emit(f"The finding {describe(self._name, finding)} {fate}.")
 
     def move_to(self, before: int) -> None:
         """Put the selected states before the state that is now at this position."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
@@ -9,9 +10,17 @@ from pgmstudio.model.edits.arrows import remove_arrow, remove_two_headed
 from pgmstudio.model.edits.looks import move, next_note, with_looks
 from pgmstudio.model.edits.nodes import rename_nodes, unused_name
 from pgmstudio.model.looks import Point, Selection, TwoHeaded
-from pgmstudio.model.table import Floats
+from pgmstudio.model.table import Floats, Table
+from pgmstudio.model.variable import Variable
 
 Priors = Mapping[str, Floats]
+
+
+class Clipping(NamedTuple):
+    """Part of a diagram. `stubs` are the nodes in it that only stand for parents outside."""
+
+    model: Model
+    stubs: tuple[str, ...] = ()
 
 
 def everything(model: Model) -> Selection:
@@ -27,34 +36,59 @@ def remove(model: Model, selection: Selection, priors: Priors | None = None) -> 
             model = remove_two_headed(model, *arrow)
         elif arrow[1] not in gone:
             model = remove_arrow(model, *arrow, (priors or {}).get(arrow[0]))
-    model = replace(model, marks=model.marks.without(gone))
     looks = model.looks
-    return with_looks(
-        replace(model, variables=model.variables.without(gone), evidence=model.evidence.without(gone)),
-        positions=looks.positions.without(gone),
-        colors=looks.colors.without(gone),
-        bends=looks.bends.without(arrow for arrow in looks.bends if arrow[1] in gone),
-        notes=looks.notes.without(selection.notes),
+    bends = looks.bends.without(arrow for arrow in looks.bends if arrow[1] in gone)
+    return with_looks(_without_entries(model, gone), bends=bends, notes=looks.notes.without(selection.notes))
+
+
+def _without_entries(model: Model, names: set[str]) -> Model:
+    """With nothing filed under these names. Arrows from them are the caller's to see to."""
+    looks = model.looks
+    model = with_looks(model, positions=looks.positions.without(names), colors=looks.colors.without(names))
+    return replace(
+        model,
+        variables=model.variables.without(names),
+        evidence=model.evidence.without(names),
+        marks=model.marks.without(names),
     )
 
 
-def extract(model: Model, selection: Selection, priors: Priors | None = None) -> Model:
-    """The selected nodes and notes, and the arrows among them, as a model that stands alone."""
-    part = remove(model, everything(model) - selection, priors)
-    return Model(part.variables, part.evidence, part.looks, marks=part.marks)
+def extract(model: Model, selection: Selection, priors: Priors | None = None) -> Clipping:
+    """The selected nodes and notes, whole: a parent that is not selected comes along as a stub with its prior."""
+    variables, chosen = model.variables, set(selection.nodes)
+    outsiders = tuple(dict.fromkeys(p for name in selection.nodes for p in variables[name].parents if p not in chosen))
+    known = {name: Table([prior]) for name in outsiders if (prior := (priors or {}).get(name)) is not None}
+    stubs = (Variable(name, variables[name].domain, distribution=known.get(name)) for name in outsiders)
+    ties = Selection(arrows=tuple(arrow for arrow in variables.two_headed if not chosen.issuperset(arrow)))
+    model = remove(model, ties).with_variables(*stubs)
+    part = remove(model, everything(model) - selection - Selection(outsiders))
+    bends = part.looks.bends.without(arrow for arrow in part.looks.bends if arrow[1] not in chosen)
+    return Clipping(
+        with_looks(Model(part.variables, part.evidence, part.looks, marks=part.marks), bends=bends), outsiders
+    )
 
 
-def paste(model: Model, part: Model, offset: Point = (0, 0)) -> tuple[Model, Selection]:
-    """Add another model's contents under unused names. Also returns what was added."""
+def missing_parents(model: Model, clipping: Clipping) -> tuple[str, ...]:
+    """The stubs for which the model has no node of the same name and states."""
+    theirs = clipping.model.variables
+    return tuple(n for n in clipping.stubs if n not in model.variables or model.variables[n].domain != theirs[n].domain)
+
+
+def paste(model: Model, clipping: Clipping, offset: Point = (0, 0)) -> tuple[Model, Selection]:
+    """Add a clipping under unused names, and also return what was added. Missing parents are averaged out."""
+    part, missing = clipping.model, missing_parents(model, clipping)
+    priors = {name: table.rows[0] for name in missing if (table := part.variables[name].distribution) is not None}
+    part, shared = remove(part, Selection(missing), priors), set(clipping.stubs) - set(missing)
     limits.require_model(
         len(model.variables) + len(part.variables), model.variables.table_entries() + part.variables.table_entries()
     )
     taken, names = {*model.variables, *part.variables}, {}
     for name in part.variables:
-        if name in model.variables:
+        if name in model.variables and name not in shared:
             names[name] = unused_name(name, taken)
             taken.add(names[name])
     part = rename_nodes(move(part, everything(part), *offset), names)
+    part = _without_entries(part, shared)
     notes = dict(enumerate(part.looks.notes.values(), start=next_note(model)))
     looks, model = model.looks, replace(model, marks=model.marks.updated(part.marks))
     joined = with_looks(

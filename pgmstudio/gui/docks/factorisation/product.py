@@ -65,7 +65,7 @@ class Product(QWidget):
     def show_model(self, model: Model) -> None:
         def symbol(name: str) -> Piece:
             variable, short = model.variables.get(name), LETTER_AND_NUMBER.fullmatch(name)
-            formula = typeset(variable.label, SIZE) if variable and variable.label_is_latex else None
+            formula = typeset(variable.label, SIZE) if variable and variable.latex else None
             return formula or (name.replace("_", "").translate(_ITALIC) if short else " ".join(name[:60].split()))
 
         def listing(names: list[str] | tuple[str, ...]) -> list[Piece]:

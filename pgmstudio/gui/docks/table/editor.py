@@ -13,7 +13,7 @@ from pgmstudio.gui.dialogs.prompts import ask_for_text
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.table import transfer
 from pgmstudio.gui.docks.table.grid import Frame
-from pgmstudio.gui.docks.table.view import TableView
+from pgmstudio.gui.docks.table.view import HEADINGS_SHARE, THINNEST_BAND, TableView
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, boxed, column, label, menu_text, on_trigger, row, tool_button
 from pgmstudio.gui.workspace import Workspace
@@ -44,7 +44,9 @@ class TableEditor(Panel):
             "random": tool_button("", f"Draw random probabilities. {SCOPE}", self.make_random, "Random"),
             "fill": tool_button("", "Put one number in all selected cells", self.fill, "Fill…"),
             "filter": tool_button("filter-outline", "Filter and reorder parents", self._show_parents_menu),
-            "transpose": tool_button("table-pivot", "Swap rows and columns", self.transpose),
+            "transpose": tool_button(
+                "table-pivot", "Swap rows and columns, if the dock is tall enough for the parents", self.transpose
+            ),
         }
         header = row(self.title, *self.buttons.values(), spacing=2)
         header.setContentsMargins(10, 2, 4, 2)
@@ -59,7 +61,7 @@ class TableEditor(Panel):
         )
         self.view.typing.connect(self._preview)
         self.view.typed.connect(self._type)
-        self.view.typing_ended.connect(lambda: workspace.current.preview(None) if workspace.current else None)
+        self.view.typing_ended.connect(self._end_typing)
         self.view.corner.moved.connect(self.move_parent)
         self.view.corner.clicked.connect(lambda level, at: self._parent_menu(level, self._menu()).popup(at))
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -72,7 +74,11 @@ class TableEditor(Panel):
         frame = Frame()
         if name is not None and table is not None:
             self._filters = self._filters if name == self.grid.frame.name else {}
-            frame = Frame.of(variables, name, self.workspace.settings.flag("transposed", False), self._filters)
+            has_room = len(variables[name].parents) * THINNEST_BAND <= HEADINGS_SHARE * (self.height() - 30)
+            self.buttons["transpose"].setEnabled(has_room)
+            frame = Frame.of(
+                variables, name, has_room and self.workspace.settings.flag("transposed", False), self._filters
+            )
             given = f" | {', '.join(variables[name].parents)}" if frame.parents else ""
             shown = f"   {len(frame.rows):,} of {len(table.rows):,} rows" if frame.filters else ""
             self.title.setText(f"P({name}{given}){shown}")
@@ -90,6 +96,7 @@ class TableEditor(Panel):
         self.view.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.catch_up()
         self.view.fit_headings()
 
     def show_row(self, number: int) -> None:
@@ -122,6 +129,10 @@ class TableEditor(Panel):
             self.document.preview(self._with_cell(self.document.committed, row, state, text))
         except PGMError:
             self.document.preview(None)  # perhaps a number that is half typed
+
+    def _end_typing(self) -> None:
+        if document := self.workspace.current:
+            document.edit("", lambda model: model)  # drops the preview, and any complaint about it
 
     def _type(self, row: int, state: int, text: str) -> None:
         self.document.edit("Edit table", lambda model: self._with_cell(model, row, state, text))
@@ -160,6 +171,10 @@ class TableEditor(Panel):
             selected = self._selected()
             selected |= with_headings and selected.sum() == 1
             clipboard.put_cells(transfer.copied(self.grid, selected, with_headings))
+
+    def cut(self) -> None:
+        self.copy()
+        self.delete()
 
     def paste(self) -> None:
         self._edit(

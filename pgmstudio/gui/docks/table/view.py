@@ -24,6 +24,7 @@ from pgmstudio.model.numbers import parse_number
 from pgmstudio.model.table import SUM_TOLERANCE
 
 Hint = QAbstractItemDelegate.EndEditHint
+HEADINGS_SHARE, THINNEST_BAND = 0.65, 14
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -102,9 +103,9 @@ class TableView(QTableView):
             theme.ROW_HEIGHT - 2 if frame.transposed else width(f"{parent} =", *states)
             for parent, states in frame.parents
         ]
-        room = 0.65 * (self.height() if frame.transposed else self.width())
+        room = HEADINGS_SHARE * (self.height() if frame.transposed else self.width())
         scale = min(1, room / (sum(wanted) or 1))
-        bands = Bands([max(14, round(size * scale)) for size in wanted], frame.transposed)
+        bands = Bands([max(THINNEST_BAND, round(size * scale)) for size in wanted], frame.transposed)
         top, side = self.headings
         if frame.transposed:
             top.thickness = bands.edges[-1] or theme.ROW_HEIGHT
@@ -134,8 +135,10 @@ class TableView(QTableView):
         ):
             editor.selectAll()
             return
+        is_refused = isinstance(editor, QLineEdit) and hint == Hint.NoHint and not _is_number(editor.text())
         super().closeEditor(editor, hint)
-        self.typing_ended.emit()
+        if not is_refused:
+            self.typing_ended.emit()
         if entered:
             self._step()
 
