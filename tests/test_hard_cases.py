@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.model.table import Table
-from pgmstudio.model.variable import Discrete, Link, Variable
+from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.domains import Discrete
+from pgmstudio.model.variable import Link, Variable
 from tests.support import assert_matches_enumeration, example
 
 

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from pgmstudio.engine.inference import infer
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import ImpossibleEvidence
 from pgmstudio.model.findings import Finding, Intervention, Observed
-from pgmstudio.model.table import Floats
 
 
 class Contrast(NamedTuple):
@@ -23,9 +23,9 @@ def seeing_and_doing(model: Model, exposure: str, outcome: str, memory: int | No
     def outcome_under(finding: Finding) -> Floats | None:
         evidence = {**model.evidence.without([outcome]), exposure: finding}
         try:
-            return infer(model, evidence, targets=[outcome], memory=memory)[outcome].probabilities
+            return infer(model, evidence, targets=[outcome], method="exact", memory=memory)[outcome].probabilities
         except ImpossibleEvidence:
             return None
 
-    states = model.variables[exposure].states
+    states, _ = (model.variables[name].discrete.states for name in (exposure, outcome))
     return [Contrast(state, outcome_under(Observed(state)), outcome_under(Intervention(state))) for state in states]

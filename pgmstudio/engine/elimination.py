@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pgmstudio.engine.factor import Factor
-from pgmstudio.engine.inference import Findings, evidence_weights
-from pgmstudio.engine.posterior import missing_numbers
+from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.workbench import Derived, conditional_title, derive, node_table, subscripted
 from pgmstudio.graph import elimination as symbolic
 from pgmstudio.graph.elimination import Clique
@@ -16,7 +15,8 @@ from pgmstudio.graph.questions import require_no_hidden_causes
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, PGMError, listed
-from pgmstudio.model.findings import Intervention, as_evidence, state_weights
+from pgmstudio.model.findings import as_evidence, is_forced, state_weights
+from pgmstudio.model.variables import Scope
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def eliminate(
 
     The scopes, the fill-in and the cost need no numbers.
     """
-    require_no_hidden_causes(model, "Elimination")
+    potentials, families = _scopes(model, "Elimination")
     variables, kept = model.variables, model.variables.checked(targets)
     findings = dict(model.evidence) if evidence is None else as_evidence(variables, evidence)
     weights = {name: state_weights(variables[name], finding) for name, finding in findings.items()}
@@ -74,13 +74,16 @@ def eliminate(
         for n, w in weights.items()
         if np.count_nonzero(w) == 1 and n not in kept
     }
-    tables = [name for name in variables if not isinstance(findings.get(name), Intervention)]
+    tables = [name for name in families if variables[name].is_in_field or not is_forced(findings.get(name))]
     soft = [name for name in findings if name not in seen]
-    scopes = [[v for v in (*variables[name].parents, name) if v not in seen] for name in tables] + [
-        [name] for name in soft
-    ]
+    scopes = [[v for v in scope if v not in seen] for scope in (*map(families.__getitem__, tables), *potentials)]
+    scopes += [[name] for name in soft]
     shown = {name: f"{name} = {seen[name]}" if name in seen else name for name in variables}
-    names = [conditional_title([shown[name]], [shown[p] for p in variables[name].parents]) for name in tables]
+    names = [conditional_title([shown[name]], [shown[p] for p in families[name][:-1]]) for name in tables]
+    names = [
+        f"ψ{title[1:]}" if variables[name].is_in_field else title for name, title in zip(tables, names, strict=True)
+    ]
+    names += [f"ψ({', '.join(map(shown.__getitem__, scope))})" for scope in potentials]
     names += [f"λ({name})" for name in soft]
     sizes, first = {name: len(variable.states) for name, variable in variables.items()}, variables.checked(order)
     if wrong := [name for name in first if name in seen or name in kept]:
@@ -126,13 +129,19 @@ def eliminate(
 def _initial_factors(
     model: Model, findings: Findings, tables: list[str], soft: list[str], seen: dict[str, str], names: list[str]
 ) -> list[Derived]:
-    factors = []
-    for node, name in zip(tables, names, strict=False):
-        if not model.variables[node].has_numbers:
-            raise missing_numbers(model.variables, "The factors", node)
-        table = node_table(model, node, name).factor
-        factors.append(Derived(name, table.reduce({v: seen[v] for v in table.variables if v in seen})))
-    weights = evidence_weights(model, findings)
+    query, variables = Query(model, findings, None, None), model.variables
+    if culprit := next(iter(query.compiled.missing), None):
+        raise query.waiting.error("The factors", culprit)
+    whole = [node_table(model, node, name).factor for node, name in zip(tables, names, strict=False)]
+    whole += [
+        Factor({v: variables[v].states for v in scope}, each.rows.ravel())
+        for scope, each in variables.potentials.items()
+    ]
+    factors = [
+        Derived(name, f.reduce({v: seen[v] for v in f.variables if v in seen}))
+        for name, f in zip(names, whole, strict=False)
+    ]
+    weights = query.fitted
     return factors + [Derived(f"λ({n})", Factor({n: model.variables[n].states}, weights[n])) for n in soft]
 
 
@@ -152,7 +161,17 @@ def _compute(steps: list[Step], groups: list[list[int]], factors: list[Derived])
 
 def junction_tree(model: Model) -> list[Clique]:
     """The cliques of the moral graph as triangulated by weighted min-fill, each with its parent and separator."""
-    require_no_hidden_causes(model, "The junction tree")
-    scopes = [(*variable.parents, name) for name, variable in model.variables.items()]
+    potentials, families = _scopes(model, "The junction tree")
+    scopes = [*families.values(), *potentials]
     sizes = {name: len(variable.states) for name, variable in model.variables.items()}
     return symbolic.junction_tree(symbolic.steps(scopes, symbolic.min_fill_order(scopes, sizes)))
+
+
+def _scopes(model: Model, subject: str) -> tuple[list[Scope], dict[str, Scope]]:
+    """Of the potentials, and of each random node's own factor."""
+    require_no_hidden_causes(model, subject)
+    variables = model.variables
+    if continuous := variables.keys() - variables.states.keys() - set(variables.parameters):
+        raise InvalidQuery(f"{subject} needs discrete nodes, and {min(continuous)} is continuous.")
+    families = {name: (*(p for p in variables[name].parents if variables[p].states), name) for name in variables.states}
+    return list(variables.potentials), families

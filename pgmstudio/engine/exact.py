@@ -7,14 +7,15 @@ and the targets are split into groups that are each cheap.
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from pgmstudio.engine import memory
 from pgmstudio.engine.kernel import Outcome, Plan, Problem
 from pgmstudio.engine.network import Network, Weights
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.errors import TooLarge
 
 # Nanoseconds, as in a plan's cost.
@@ -29,9 +30,9 @@ def marginals(network: Network, weights: Weights, targets: Collection[str] | Non
     with memory.lock:
         plan = None if _needs_little(network, weights, targets) else _whole_plan(network.whole)
         if plan is None or plan.schedule.memory > limit:
-            return _tailored_marginals(network, weights, network.variables if targets is None else targets, limit)
+            return _tailored_marginals(network, weights, network.number if targets is None else targets, limit)
         number = network.number
-        outcome = memory.run(plan, network.factors, {number[n]: w for n, w in weights.items()}, limit)
+        outcome = memory.machine(plan, limit).run(network.factors, {number[n]: w for n, w in weights.items()})
     if len(outcome.values) == len(network.owners) or outcome.log_total == -math.inf:
         return outcome
     values = np.ones(len(network.owners))  # the kernel does not know the variables that have one state
@@ -41,21 +42,21 @@ def marginals(network: Network, weights: Weights, targets: Collection[str] | Non
 
 def joint(network: Network, weights: Weights, names: Sequence[str], limit: int) -> Outcome:
     """The flat table over these variables, the last changing fastest."""
-    fixed = {name: state for name, state in _certain_states(weights).items() if name not in names}
+    fixed = {name: state for name, state in certain_states(weights).items() if name not in names}
     with memory.lock:
-        part = _Part.of(network, network.dag.with_ancestors([*names, *weights]), fixed, keep=names)
+        part = _Part.of(network, network.relevant(names, weights), fixed, weights, keep=names)
         _finish(part.plan, limit)
-        return part.run(weights, limit)
+        return part.run(limit)
 
 
 def _needs_little(network: Network, weights: Weights, targets: Collection[str] | None) -> bool:
     """Whether a query on a big network concerns so few nodes that planning for the whole would be a waste."""
     count = len(network.sizes)
-    return targets is not None and count > 300 and 4 * len(network.dag.with_ancestors([*targets, *weights])) < count
+    return targets is not None and count > 300 and 4 * len(network.relevant(targets, weights)) < count
 
 
-@lru_cache(maxsize=8)
-def _whole_plan(problem: Problem) -> Plan | None:
+def cheap_plan(problem: Problem) -> Plan | None:
+    """A plan to be run many times, unless tailoring each query would be quicker."""
     try:
         plan = Plan(problem)
     except TooLarge:
@@ -66,6 +67,7 @@ def _whole_plan(problem: Problem) -> Plan | None:
     return plan
 
 
+_whole_plan = lru_cache(maxsize=8)(cheap_plan)
 _quick_plan = lru_cache(maxsize=256)(Plan)
 
 
@@ -76,17 +78,49 @@ def _finish(plan: Plan, limit: int) -> None:
     memory.require_fit(plan, limit)
 
 
-def _certain_states(weights: Weights) -> dict[str, int]:
+def finished_plan(problem: Problem, limit: int) -> Plan:
+    _finish(plan := _quick_plan(problem), limit)
+    return plan
+
+
+def certain_states(weights: Weights) -> dict[str, int]:
     return {name: int(each.argmax()) for name, each in weights.items() if np.count_nonzero(each) == 1}
 
 
-@dataclass(frozen=True)
-class _Part:
-    """Some nodes with all their ancestors, and with the `fixed` variables sliced out of their factors."""
+class Slices(NamedTuple):
+    """Factors as the kernel takes them, and the logarithm of the weights of the states that were sliced away."""
 
-    network: Network
-    nodes: list[str]
-    fixed: dict[str, int]
+    scopes: tuple[tuple[int, ...], ...]
+    factors: list[Floats]
+    weights: dict[int, Floats]
+    log_scale: float
+
+
+def whole_slices(network: Network, weights: Weights) -> Slices:
+    return Slices(network.whole.scopes, network.factors, {network.number[n]: w for n, w in weights.items()}, 0)
+
+
+def sliced(network: Network, nodes: list[str], fixed: dict[str, int], weights: Weights) -> Slices:
+    """The factors of these nodes, without the `fixed` variables."""
+    scopes, factors, soft, log_scale = [], [], {}, 0.0
+    for position, name in enumerate(nodes):
+        factor, scope = network.factors[network.number[name]], network.scope(name)
+        if not fixed.keys().isdisjoint(scope):
+            whole = factor.reshape([network.size(member) for member in scope])
+            factor = whole[(*(fixed.get(member, slice(None)) for member in scope), ...)]
+        scopes.append(tuple(network.number[member] for member in scope if member not in fixed))
+        factors.append(factor)
+        if name in fixed:
+            log_scale += math.log(weights[name][fixed[name]])
+        elif name in weights:
+            soft[position] = weights[name]
+    return Slices(tuple(scopes), factors, soft, log_scale)
+
+
+class _Part(NamedTuple):
+    """Some nodes with all their ancestors."""
+
+    slices: Slices
     answers: list[str]
     plan: Plan
 
@@ -96,44 +130,36 @@ class _Part:
         network: Network,
         members: set[str],
         fixed: dict[str, int],
+        weights: Weights,
         targets: Collection[str] = (),
         keep: Sequence[str] = (),
     ) -> "_Part":
-        nodes = sorted(members, key=network.number.__getitem__)
+        nodes = network.dag.in_order(members)
         free = {name: network.number[name] for name in nodes if name not in fixed and network.size(name) > 1}
-        answers = [name for name in free if name in targets]
-        scopes = tuple(tuple(free[m] for m in network.scope(name) if m in free) for name in nodes)
+        answers, slices = [name for name in free if name in targets], sliced(network, nodes, fixed, weights)
         kept = tuple(free[name] for name in keep if name in free)
-        problem = Problem(scopes, network.sizes, tuple(free[name] for name in answers), kept)
-        return cls(network, nodes, fixed, answers, _quick_plan(problem))
+        return cls(
+            slices,
+            answers,
+            _quick_plan(Problem(slices.scopes, network.sizes, tuple(map(free.__getitem__, answers)), kept)),
+        )
 
-    def run(self, weights: Weights, limit: int) -> Outcome:
-        network, factors, soft, log_scale = self.network, [], {}, 0.0
-        for position, name in enumerate(self.nodes):
-            factor, scope = network.factors[network.number[name]], network.scope(name)
-            if not self.fixed.keys().isdisjoint(scope):
-                whole = factor.reshape([network.size(member) for member in scope])
-                factor = whole[(*(self.fixed.get(member, slice(None)) for member in scope), ...)]
-            factors.append(factor)
-            if name in self.fixed:
-                log_scale += math.log(weights[name][self.fixed[name]])
-            elif name in weights:
-                soft[position] = weights[name]
-        outcome = memory.run(self.plan, factors, soft, limit)
-        return Outcome(outcome.log_total + log_scale, outcome.values)
+    def run(self, limit: int) -> Outcome:
+        outcome = memory.machine(self.plan, limit).run(self.slices.factors, self.slices.weights)
+        return Outcome(outcome.log_total + self.slices.log_scale, outcome.values)
 
 
 def _tailored_marginals(network: Network, weights: Weights, targets: Collection[str], limit: int) -> Outcome:
-    fixed, wanted, dag = _certain_states(weights), set(targets), network.dag
-    core = dag.with_ancestors(weights)
+    fixed, wanted, dag = certain_states(weights), set(targets), network.dag
+    core = network.relevant(weights)
     relevant = dag.with_ancestors(wanted) | core
-    ends = [n for n in network.variables if n in relevant and n not in core and relevant.isdisjoint(dag.children[n])]
-    floor = _Part.of(network, core, fixed).plan.cost  # every group pays for the evidence's ancestors
+    ends = [n for n in network.number if n in relevant and n not in core and relevant.isdisjoint(dag.children[n])]
+    floor = _Part.of(network, core, fixed, weights).plan.cost  # every group pays for the evidence's ancestors
 
     def split(group: list[str]) -> list[_Part]:
         try:
-            part = _Part.of(network, core | dag.with_ancestors(group), fixed, wanted)
-            overhead = floor + PLANNING_COST_PER_NODE * len(part.nodes)
+            part = _Part.of(network, core | dag.with_ancestors(group), fixed, weights, wanted)
+            overhead = floor + PLANNING_COST_PER_NODE * len(part.slices.scopes)
             if len(group) < 2 or part.plan.cost < 3 * overhead:
                 _finish(part.plan, limit)
                 return [part]
@@ -147,7 +173,7 @@ def _tailored_marginals(network: Network, weights: Weights, targets: Collection[
     for name in fixed:
         values[network.cells[name]] = weights[name] > 0
     for part in split(ends):
-        log_total, answers = part.run(weights, limit)
+        log_total, answers = part.run(limit)
         if log_total == -math.inf:
             break
         start = 0

@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.model import limits
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.potential import Weights
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, UnknownName, listed, unknown_node
 from pgmstudio.model.findings import flattened
 from pgmstudio.model.frozen import FrozenMap
-from pgmstudio.model.table import Floats
+from pgmstudio.model.tabulation import tabulate
 
 
 class Factor:
@@ -37,11 +40,16 @@ class Factor:
     @classmethod
     def of(cls, model: Model, name: str) -> Factor:
         """A node's table, over its parents and then itself."""
-        variable = model.variables[name]
-        if variable.distribution is None:
-            raise MissingNumbers(f"{name} has no table.", [name])
-        states = {member: model.variables[member].states for member in (*variable.parents, name)}
-        return cls(states, variable.distribution.rows.ravel())
+        variables, own = model.variables, model.variables[name].distribution
+        reason = "" if isinstance(own, Table | Weights) else variables.why_no_numbers(name)
+        try:
+            if reason:
+                raise MissingNumbers(reason)
+            rows = own.rows if isinstance(own, Table | Weights) else tabulate(variables, name)
+        except MissingNumbers as error:
+            raise MissingNumbers(f"There is no factor, because {error}.", [name]) from None
+        members = (member for member in (*variables[name].parents, name) if not variables[member].is_parameter)
+        return cls({member: variables[member].discrete.states for member in members}, rows.ravel())
 
     @property
     def variables(self) -> tuple[str, ...]:

@@ -12,13 +12,15 @@ from pgmstudio.engine.inference import joint
 from pgmstudio.graph.dag import Dag
 from pgmstudio.graph.independences import Independence
 from pgmstudio.graph.influence import Given
-from pgmstudio.graph.questions import require_no_hidden_causes
+from pgmstudio.graph.questions import require_directed, require_no_hidden_causes
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model, topological_order
+from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.domains import Discrete
 from pgmstudio.model.errors import InvalidQuery, listed, suggestion
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Looks
-from pgmstudio.model.table import Floats, Table
-from pgmstudio.model.variable import Discrete, Link, Variable
+from pgmstudio.model.variable import Link, Variable
 
 TOLERANCE = 1e-9
 Distribution = Model | Factor
@@ -38,10 +40,11 @@ class CounterExample(NamedTuple):
 def check_imap(graph: Model, distribution: Distribution, tolerance: float = TOLERANCE) -> CounterExample | None:
     """None if every independence that the graph implies holds in another model's prior or in a joint table."""
     require_no_hidden_causes(graph, "An I-map")
-    order = topological_order(graph.variables)
+    require_directed(graph, "An I-map")
+    order = [name for name in topological_order(graph.variables) if name not in graph.variables.parameters]
     _require_variables(distribution, order)
     for position, name in enumerate(order):
-        parents = list(graph.variables[name].parents)
+        parents = list(Dag.of(graph.variables).parents[name])
         others = [other for other in _relevant(distribution, name, order[:position]) if other not in parents]
         if others and _gaps(table := _joint(distribution, [*parents, *others, name]), others).max() > tolerance:
             for other in list(others):  # the fewer it names, the easier it is to follow
@@ -62,7 +65,7 @@ def minimal_imap(distribution: Distribution, order: Sequence[str], tolerance: fl
         raise InvalidQuery("The order names a node twice.")
     _require_variables(distribution, order)
     source = distribution if isinstance(distribution, Model) else None
-    is_sketch = source is not None and not all(variable.has_numbers for variable in source.variables.values())
+    is_sketch = source is not None and not is_judged_by_numbers(source)
     variables = []
     for position, name in enumerate(order):
         parents, table = _relevant(distribution, name, order[:position]), None
@@ -78,10 +81,25 @@ def minimal_imap(distribution: Distribution, order: Sequence[str], tolerance: fl
             if isinstance(distribution, Model)
             else Variable(name, Discrete(distribution.states[name]))
         )
-        variables.append(replace(old, links=tuple(map(Link, parents)), distribution=table, confounded_with=frozenset()))
+        variables.append(
+            replace(
+                old,
+                links=tuple(map(Link, parents)),
+                distribution=table,
+                confounded_with=frozenset(),
+                tie=None,
+                potentials=(),
+            )
+        )
     looks = Looks() if source is None else source.looks
     positions = FrozenMap({name: looks.positions[name] for name in order if name in looks.positions})
     return replace(Model.of(variables), looks=Looks(looks.view, looks.spread, positions))
+
+
+def is_judged_by_numbers(model: Model) -> bool:
+    return all(
+        variable.states and not model.variables.why_no_numbers(name) for name, variable in model.variables.items()
+    )
 
 
 def _require_variables(distribution: Distribution, names: Sequence[str]) -> None:

@@ -1,24 +1,26 @@
-"""Posteriors, joint distributions and P(evidence) of a model."""
+"""Posteriors, joint distributions and P(evidence) of a model: exact where that can be had, and sampled where not."""
 
-import math
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.engine import exact, jeffrey
-from pgmstudio.engine.conflicts import explain_impossible
+from pgmstudio.engine import loopy
 from pgmstudio.engine.factor import Factor, require_factor
-from pgmstudio.engine.kernel import Outcome
-from pgmstudio.engine.memory import budget
-from pgmstudio.engine.network import Network, Weights
-from pgmstudio.engine.posterior import Posterior, Waiting, missing_numbers
-from pgmstudio.graph.influence import Given
-from pgmstudio.model.core import Model, require_model
-from pgmstudio.model.errors import InvalidQuery
-from pgmstudio.model.findings import FixedProbability, Intervention, as_evidence, as_finding, state_weights
+from pgmstudio.engine.mixture import Mixture
+from pgmstudio.engine.posterior import Diagnostics, Marginal, Posterior
+from pgmstudio.engine.query import Findings, Query
+from pgmstudio.engine.sampling import estimates
+from pgmstudio.engine.sampling.sources import Progress
+from pgmstudio.model.arrays import Floats
+from pgmstudio.model.core import Model
+from pgmstudio.model.domains import element_names
+from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, listed
+from pgmstudio.model.laws import Point
 
-Findings = Mapping[str, object]
+METHODS = ("auto", "exact", "rejection", "weighting", "gibbs", "loopy")
+_NOTHING = np.empty(0)
 
 
 def infer(
@@ -26,29 +28,98 @@ def infer(
     evidence: Findings | None = None,
     *,
     targets: Iterable[str] | None = None,
-    do: Mapping[str, object] | None = None,
+    do: Findings | None = None,
     method: str = "auto",
+    samples: int | None = None,
+    seed: int | None = 0,
     memory: float | str | None = None,
+    progress: Progress | None = None,
 ) -> Posterior:
     """The posterior of every variable, or of `targets`.
 
-    `evidence` maps names to states or findings. Left out, it is the project's saved evidence; `{}` is none.
-    `do` maps names to the states that they are forced into. `memory` is the budget, in bytes or as "2 GB".
-    Raises ImpossibleEvidence, MissingNumbers or TooLarge.
+    `evidence` maps names to states, values or findings. Left out, it is the project's saved evidence; `{}` is none.
+    `do` maps names to what they are forced to be. `memory` is the budget, in bytes or as "2 GB".
+    With the method "auto", whatever has no exact answer within the budget is sampled, and says so.
     """
-    if method not in ("auto", "exact"):
-        raise InvalidQuery(f"There is no method “{method}”. The methods are auto and exact.")
-    query = _Query(model, evidence, do, memory)
+    if method not in METHODS:
+        raise InvalidQuery(f"There is no method “{method}”. The methods are {listed(METHODS)}.")
+    query = Query(model, evidence, do, memory)
     names = None if targets is None else model.variables.checked(targets)
     query.require_numbers(model.variables if names is None else names)
-    return query.posterior(names)
+    return _answer(query, names, estimates.Settings(method, samples, seed, progress))
 
 
 def infer_available(model: Model, evidence: Findings | None = None, memory: int | None = None) -> Posterior:
     """The posteriors that depend on no draft or absent distribution; the others are in `waiting`."""
-    query = _Query(model, evidence, None, memory)
+    query = Query(model, evidence, None, memory)
     waiting = query.waiting.nodes
-    return query.posterior([name for name in model.variables if name not in waiting] if waiting else None)
+    return _answer(
+        query, [name for name in model.variables if name not in waiting] if waiting else None, estimates.Settings()
+    )
+
+
+def _answer(query: Query, targets: list[str] | None, settings: estimates.Settings) -> Posterior:
+    variables, reason = query.model.variables, ""
+    names = list(variables) if targets is None else targets
+    if settings.method == "exact":
+        query.require_exact(names)
+    if settings.method in ("auto", "exact"):
+        try:
+            return _exact(query, targets, settings)
+        except (NoExactAnswer, TooLarge) as error:
+            if settings.method == "exact" or query.fixed:
+                raise
+            reason = str(error)
+    run = loopy.estimate(query, names) if settings.method == "loopy" else estimates.estimate(query, names, settings)
+    diagnostics = run.diagnostics._replace(reason=reason)
+    return Posterior(variables, dict.fromkeys(names), _NOTHING, run.total, query.waiting, run.marginals, diagnostics)
+
+
+def _exact(query: Query, targets: list[str] | None, settings: estimates.Settings) -> Posterior:
+    """Where the evidence allows exact answers, only the targets that do not are sampled."""
+    variables, network = query.model.variables, query.network
+    discrete = targets if targets is None else [name for name in targets if name in network.number]
+    log_total, values = query.run(discrete, query.fitted)
+    values = network.normalise(values)
+    values.flags.writeable = False
+
+    @cache
+    def total(normalised: bool) -> float:
+        if normalised and query.compiled.cut.issuperset([*query.weights, *query.measured]):
+            return 0.0
+        log_partition = query.log_partition(query.run(()).log_total if query.fixed else log_total)
+        return log_partition - query.log_normaliser() if normalised else log_partition
+
+    if targets is None and query.hybrid is None and network.cells.keys() == variables.keys():
+        return Posterior(variables, network.cells, values, total, query.waiting)
+    cells = {name: network.cells.get(name) for name in (variables if targets is None else targets)}
+    rest = [name for name, place in cells.items() if place is None]
+    others, diagnostics = _continuous(query, [name for name in rest if name not in query.sampled]), Diagnostics()
+    if sampled := [name for name in rest if name in query.sampled]:
+        run = estimates.estimate(query, sampled, settings)
+        reason = f"There is no exact answer for {listed(sampled, 3)}, because {query.sampled[sampled[0]]}."
+        others, diagnostics = others | run.marginals, run.diagnostics._replace(reason=reason)
+    return Posterior(variables, cells, values, total, query.waiting, others, diagnostics)
+
+
+def _continuous(query: Query, names: list[str]) -> dict[str, Marginal]:
+    weights: Callable[[tuple[str, ...]], Floats] = cache(
+        lambda parents: query.joint(parents) if parents else np.ones(1)
+    )
+    mixtures = {name: Mixture(Point(query.known[name]), np.ones(1)) for name in names if name in query.known}
+    if hybrid := query.hybrid:
+        linear = {name for name in names if name in hybrid.linear and name not in mixtures}
+        for cluster in hybrid.clusters_for(linear):
+            mixtures.update(
+                {
+                    n: Mixture(cluster.marginal(n), weights(tuple(cluster.parents)))
+                    for n in linear.intersection(cluster.spans)
+                }
+            )
+        for name in set(names) - mixtures.keys():
+            sizes, law = hybrid.lone(name)
+            mixtures[name] = Mixture(law, weights(tuple(sizes)))
+    return {name: Marginal(query.model.variables[name], mixture) for name, mixture in mixtures.items()}
 
 
 def joint(
@@ -56,85 +127,55 @@ def joint(
     variables: Iterable[str],
     evidence: Findings | None = None,
     *,
-    do: Mapping[str, object] | None = None,
+    do: Findings | None = None,
     memory: float | str | None = None,
 ) -> Factor:
-    """The joint posterior of some variables. The other arguments are as for `infer`."""
-    query = _Query(model, evidence, do, memory)
-    states = {name: model.variables[name].states for name in model.variables.checked(variables)}
+    """The exact joint posterior of some discrete variables. The other arguments are as for `infer`."""
+    query = Query(model, evidence, do, memory)
+    states = {name: model.variables[name].discrete.states for name in model.variables.checked(variables)}
     require_factor(states)
     query.require_numbers(states)
-    weights = query.fitted()[1] if query.fixed else query.weights
-    return Factor(states, query.possible(exact.joint(query.network, weights, list(states), query.limit)).values)
+    query.require_exact(states)
+    return Factor(states, query.joint(states))
 
 
-def evidence_weights(model: Model, evidence: Findings) -> Weights:
-    """Each finding as a likelihood, fixed probabilities included."""
-    query = _Query(model, evidence, None, None)
-    return query.fitted()[1] if query.fixed else query.weights
+class Moments(NamedTuple):
+    """`names` has an entry for each element of a vector."""
+
+    names: list[str]
+    mean: Floats
+    covariance: Floats
+    diagnostics: Diagnostics
 
 
-class _Query:
-    def __init__(
-        self, model: Model, evidence: Findings | None, do: Mapping[str, object] | None, memory: float | str | None
-    ) -> None:
-        require_model(model)
-        for title, given in (("evidence", evidence), ("do", do)):
-            if given is not None and not hasattr(given, "items"):
-                raise InvalidQuery(f'The {title} must map names to states, as in {{"John": "yes"}}.')
-        variables = model.variables
-        self.evidence = dict(model.evidence) if evidence is None else as_evidence(variables, evidence)
-        for name, state in (do or {}).items():
-            if evidence is not None and name in self.evidence:
-                raise InvalidQuery(f"{name} cannot be in both the evidence and do.")
-            self.evidence[name] = as_finding(variables[name], Intervention(str(state)))
-        self.limit = budget(memory)
-        self.weights: Weights = {}
-        self.fixed: Weights = {}
-        cut = []
-        for name, finding in self.evidence.items():
-            weights = np.array(state_weights(variables[name], finding))
-            if isinstance(finding, FixedProbability):
-                self.fixed[name] = weights / weights.sum()
-            else:
-                self.weights[name] = weights
-                if isinstance(finding, Intervention):
-                    cut.append(name)
-        self.network = Network.of(variables, cut)
-        self.waiting = self._waiting() if self.network.missing else Waiting({}, None)
-
-    def _waiting(self) -> Waiting:
-        dag, missing = self.network.dag, self.network.missing
-        nodes = replace(Given.of(self.network.variables, self.evidence), dag=dag).table_dependents(missing)
-        nodes.update((name, name) for name in missing if name in nodes)
-        upstream = dag.with_ancestors(self.weights)
-        return Waiting(nodes, next((name for name in missing if name in upstream), None))
-
-    def require_numbers(self, names: Collection[str]) -> None:
-        waiting = self.waiting.nodes
-        if waiting and (name := next((name for name in names if name in waiting), None)) is not None:
-            self.possible(exact.marginals(self.network, self.weights, (), self.limit))
-            raise missing_numbers(self.network.variables, f"The posterior of {name}", waiting[name])
-
-    def possible(self, outcome: Outcome) -> Outcome:
-        if outcome.log_total == -math.inf:
-            raise explain_impossible(self.network, self.weights, self.evidence, self.limit)
-        return outcome
-
-    def fitted(self) -> tuple[float, Weights]:
-        """The logarithm of P(evidence), and weights under which the fixed probabilities hold too."""
-        log_total = self.possible(exact.marginals(self.network, self.weights, (), self.limit)).log_total
-        fixed = {name: wanted for name, wanted in self.fixed.items() if name not in self.waiting.nodes}
-        return log_total, jeffrey.fit(self.network, self.weights, fixed, self.evidence, self.limit)
-
-    def posterior(self, targets: list[str] | None) -> Posterior:
-        network = self.network
-        log_evidence, weights = self.fitted() if self.fixed else (None, self.weights)
-        log_total, values = self.possible(exact.marginals(network, weights, targets, self.limit))
-        values = network.normalise(values)
-        values.flags.writeable = False
-        if log_evidence is None:
-            log_evidence = log_total
-        cells = network.cells if targets is None else {name: network.cells[name] for name in targets}
-        certain = self.weights.keys() <= network.cut
-        return Posterior(network.variables, cells, values, 0.0 if certain else log_evidence, self.waiting)
+def moments(
+    model: Model,
+    variables: Iterable[str] | None = None,
+    evidence: Findings | None = None,
+    *,
+    do: Findings | None = None,
+    seed: int | None = 0,
+    memory: float | str | None = None,
+) -> Moments:
+    """The joint posterior mean and covariance of numeric variables: by default, of all random continuous ones."""
+    query = Query(model, evidence, do, memory)
+    names = query.compiled.continuous if variables is None else model.variables.checked(variables)
+    if not names or (plain := [name for name in names if not model.variables[name].domain.is_numeric]):
+        raise InvalidQuery(f"The states of {plain[0]} have no numbers." if names else "There is no continuous node.")
+    query.require_numbers(names)
+    lengths = [model.variables[name].domain.length or 1 for name in names]
+    elements = [element for name, length in zip(names, lengths, strict=True) for element in element_names(name, length)]
+    free, hybrid = [name for name in names if name not in query.measured], query.hybrid
+    try:
+        if hybrid is not None and free and all(name in hybrid.linear for name in free):
+            cluster = next(hybrid.clusters_for(free, together=True))
+            inner, spread = Mixture(cluster.marginal(*free), query.joint(cluster.parents)).moments
+            is_free = np.repeat([name in free for name in names], lengths)
+            mean, covariance = np.zeros(len(elements)), np.zeros((len(elements), len(elements)))
+            mean[is_free], covariance[np.ix_(is_free, is_free)] = inner, spread
+            mean[~is_free] = [value for name in names if name not in free for value in query.measured[name][0]]
+            return Moments(elements, mean, covariance, Diagnostics())
+    except (NoExactAnswer, TooLarge):
+        pass  # and so it is sampled
+    run = estimates.estimate(query, names, estimates.Settings(seed=seed), kept=estimates.EVERY_ROW)
+    return Moments(elements, *Mixture(Point(run.numbers(model.variables, names)), run.weights).moments, run.diagnostics)

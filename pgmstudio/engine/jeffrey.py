@@ -13,9 +13,9 @@ import numpy as np
 from pgmstudio.engine import exact
 from pgmstudio.engine.conflicts import explain_impossible
 from pgmstudio.engine.network import Network, Weights
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.errors import ImpossibleEvidence
 from pgmstudio.model.findings import Evidence, describe_all
-from pgmstudio.model.table import Floats
 
 TOLERANCE = 1e-11
 SMALL_JOINT = 4096

@@ -5,9 +5,8 @@ import re
 import threading
 from functools import cache
 
-from pgmstudio.engine.kernel import Machine, Outcome, Plan
+from pgmstudio.engine.kernel import Machine, Plan
 from pgmstudio.model.errors import InvalidQuery, TooLarge
-from pgmstudio.model.table import Floats
 
 KEPT_BYTES = 400_000_000
 KEPT_MACHINES = 32
@@ -49,14 +48,14 @@ def require_fit(plan: Plan, limit: int) -> None:
         )
 
 
-def run(plan: Plan, factors: list[Floats], weights: dict[int, Floats], limit: int) -> Outcome:
+def machine(plan: Plan, limit: int) -> Machine:
     require_fit(plan, limit)
-    machine = _machines.pop(plan, None)
-    if machine is None:
+    kept = _machines.pop(plan, None)
+    if kept is None:
         room = min(KEPT_BYTES, limit) - plan.schedule.memory
         while _machines and (len(_machines) >= KEPT_MACHINES or sum(m.memory for m in _machines.values()) > room):
             del _machines[next(iter(_machines))]
-        machine = Machine(plan)
-    if machine.memory <= KEPT_BYTES:
-        _machines[plan] = machine
-    return machine.run(factors, weights)
+        kept = Machine(plan)
+    if kept.memory <= KEPT_BYTES:
+        _machines[plan] = kept
+    return kept

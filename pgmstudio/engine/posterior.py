@@ -1,26 +1,42 @@
 """What `infer` returns."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from pgmstudio.engine.mixture import Mixture
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers
-from pgmstudio.model.numbers import format_probability
-from pgmstudio.model.table import Floats
-from pgmstudio.model.variable import Variable, Variables
+from pgmstudio.model.numbers import format_numbers, format_probability
+from pgmstudio.model.variable import Variable
+from pgmstudio.model.variables import Variables
 
 
 class Marginal:
-    """The distribution of one variable. `marginal["yes"]` is the probability of that state."""
+    """The distribution of one variable. `marginal["yes"]` is the probability of that state.
 
-    __slots__ = ("_variable", "probabilities")
+    If it was sampled, `error` is the standard error of each probability, or else of the mean.
+    Numeric answers are floats, or for a vector arrays.
+    """
 
-    def __init__(self, variable: Variable, probabilities: Floats) -> None:
-        self._variable, self.probabilities = variable, probabilities
+    __slots__ = ("_belief", "_variable", "error", "exact")
+
+    def __init__(
+        self, variable: Variable, belief: Floats | Mixture, error: Floats | None = None, exact: bool = True
+    ) -> None:
+        self._variable, self._belief, self.error, self.exact = variable, belief, error, exact and error is None
 
     @property
     def states(self) -> tuple[str, ...]:
         return self._variable.states
+
+    @property
+    def probabilities(self) -> Floats:
+        if isinstance(self._belief, Mixture):
+            raise InvalidQuery(f"{self._variable.name} is continuous: ask for its mean, variance, quantile or cdf.")
+        return self._belief
 
     def __getitem__(self, state: str) -> float:
         return float(self.probabilities[self._variable.position(str(state))])
@@ -28,16 +44,76 @@ class Marginal:
     def to_dict(self) -> dict[str, float]:
         return dict(zip(self.states, self.probabilities.tolist(), strict=True))
 
+    @property
+    def mixture(self) -> Mixture:
+        if isinstance(self._belief, Mixture):
+            return self._belief
+        if self._variable.discrete.numbers is None:
+            raise InvalidQuery(f"The states of {self._variable.name} have no numbers.")
+        return Mixture.of_states(self._variable.discrete, self._belief)
+
+    def _each(self, answer: Callable[[int], Any]) -> Any:
+        length = self._variable.domain.length
+        return np.array([answer(element) for element in range(length)]) if length > 1 else float(answer(0))
+
+    @property
+    def mean(self) -> Any:
+        return self._each(self.mixture.moments[0].__getitem__)
+
+    @property
+    def variance(self) -> Any:
+        return self._each(self.covariance.diagonal().__getitem__)
+
+    @property
+    def sd(self) -> Any:
+        return self.variance**0.5
+
+    @property
+    def covariance(self) -> Floats:
+        return self.mixture.moments[1]
+
+    def quantile(self, share: float) -> Any:
+        return self._each(lambda element: self.mixture.quantile(share, element))
+
+    def cdf(self, x: float) -> Any:
+        """P(X <= x)."""
+        return self._each(lambda element: self.mixture.tail(x, False, element)[0])
+
+    def exceeds(self, x: float) -> Any:
+        """P(X > x)."""
+        return self._each(lambda element: self.mixture.tail(x, True, element)[0])
+
     def __repr__(self) -> str:
-        parts = (f"{state} {format_probability(p)}" for state, p in self.to_dict().items())
-        return f"{self._variable.name}: {', '.join(parts)}"
+        if self.states:
+            parts = [f"{state} {format_probability(p)}" for state, p in self.to_dict().items()]
+        else:
+            parts = [f"{key} {format_numbers(np.atleast_1d(getattr(self, key)).tolist(), 6)}" for key in ("mean", "sd")]
+        remark = " (approximate)" if self.error is None else f" (sampled, ±{self.error.max():.2g})"
+        return f"{self._variable.name}: {', '.join(parts)}{'' if self.exact else remark}"
 
 
 class Waiting(NamedTuple):
-    """What cannot be answered for want of numbers, and the node whose table is to blame."""
+    """What cannot be answered for want of numbers, the node that is to blame, and what is wrong with that."""
 
     nodes: Mapping[str, str]
     evidence: str | None
+    reasons: Mapping[str, str]
+
+    def error(self, subject: str, culprit: str) -> MissingNumbers:
+        return MissingNumbers(f"{subject} cannot be computed, because {self.reasons[culprit]}.", [culprit])
+
+
+class Diagnostics(NamedTuple):
+    """How an answer was got. Each figure is there where it applies."""
+
+    method: str = "exact"
+    reason: str = ""
+    """Why it is not exact, unless that was asked for."""
+    samples: int = 0
+    effective_size: float | None = None
+    """The least over the nodes."""
+    r_hat: float | None = None
+    """The greatest over the nodes."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,44 +121,52 @@ class Posterior(Mapping[str, Marginal]):
     """Maps each name that was asked for to its marginal."""
 
     _variables: Variables
-    _cells: Mapping[str, slice]
+    _names: Mapping[str, slice | None]
+    """For an exact discrete answer, where it is in `_values`; the others are in `_others`."""
     _values: Floats
-    _log_evidence: float
+    _totals: Callable[[bool], float]
+    """log_evidence if asked for the normalised total, else log_partition. Either may take work."""
     waiting: Waiting
-    exact: bool = True
+    _others: Mapping[str, Marginal] = field(default_factory=dict)
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
+
+    @property
+    def exact(self) -> bool:
+        return self.diagnostics.method == "exact"
 
     @property
     def log_evidence(self) -> float:
-        """The natural logarithm of P(evidence), fixed probabilities left out."""
-        if self.waiting.evidence is not None:
-            raise missing_numbers(self._variables, "P(evidence)", self.waiting.evidence)
-        return self._log_evidence
+        """The natural logarithm of P(evidence). Fixed probabilities are left out, and a value counts by its density."""
+        return self._total(True)
 
-    def packed(self) -> tuple[Mapping[str, slice], Floats]:
-        """All marginals in one array, and where each is in it."""
-        return self._cells, self._values
+    @property
+    def log_partition(self) -> float:
+        """Of the unnormalised sum under the evidence, which differs from P(evidence) only with potentials."""
+        return self._total(False)
+
+    def _total(self, normalised: bool) -> float:
+        if self.waiting.evidence is not None:
+            raise self.waiting.error("P(evidence)", self.waiting.evidence)
+        return self._totals(normalised)
 
     def __getitem__(self, name: str) -> Marginal:
         variable = self._variables[name]
-        if name not in self._cells:
+        if name not in self._names:
             raise InvalidQuery(f"{name} was not among the targets.")
-        return Marginal(variable, self._values[self._cells[name]])
+        cells = self._names[name]
+        return self._others[name] if cells is None else Marginal(variable, self._values[cells])
 
     def __contains__(self, name: object) -> bool:
-        return name in self._cells
+        return name in self._names
 
     def get(self, name: str, default: Marginal | None = None) -> Marginal | None:  # type: ignore[override]
-        return self[name] if name in self._cells else default
+        return self[name] if name in self._names else default
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._cells)
+        return iter(self._names)
 
     def __len__(self) -> int:
-        return len(self._cells)
+        return len(self._names)
 
     def __repr__(self) -> str:
         return "\n".join(map(repr, self.values()))
-
-
-def missing_numbers(variables: Variables, subject: str, culprit: str) -> MissingNumbers:
-    return MissingNumbers(f"{subject} cannot be computed, because {variables.why_no_numbers(culprit)}.", [culprit])

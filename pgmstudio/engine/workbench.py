@@ -9,9 +9,9 @@ import numpy as np
 
 from pgmstudio.engine.factor import Factor
 from pgmstudio.model import limits
+from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, PGMError
-from pgmstudio.model.table import Indices
 from pgmstudio.model.workbench import NodeTable, Operation, Recipe, Typed, Verb
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -87,8 +87,7 @@ def require_small(name: str, entries: int) -> None:
 
 
 def node_table(model: Model, node: str, name: str) -> Derived:
-    table = model.variables[node].distribution
-    require_small(name, 0 if table is None else table.rows.size)
+    require_small(name, model.variables.site(node).row_count * len(model.variables[node].states))
     return Derived(name, Factor.of(model, node))
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.shapes import Bounds, Outline
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import place
 from pgmstudio.model.looks import Point, Selection
-from pgmstudio.model.table import Floats
 
 Axis = Literal[0, 1]
 """0 is across, 1 is down."""

@@ -9,12 +9,15 @@ from typing import NoReturn
 import numpy as np
 
 from pgmstudio.model import limits
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.domains import Discrete
 from pgmstudio.model.edits import place
 from pgmstudio.model.errors import CycleError, FileError, InvalidModel, UnknownName, listed, suggestion
 from pgmstudio.model.looks import Point
-from pgmstudio.model.table import Floats, Table
-from pgmstudio.model.variable import Discrete, Link, Variable, Variables
+from pgmstudio.model.variable import Link, Variable
+from pgmstudio.model.variables import Variables
 
 _QUOTED = r'"[^"\n]*"'
 _STRING_OR_COMMENT = re.compile(rf"{_QUOTED}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)

@@ -6,9 +6,9 @@ from itertools import product
 
 from pgmstudio.formats.losses import left_out
 from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.edits import unused_name
 from pgmstudio.model.errors import listed
-from pgmstudio.model.table import Table
 from pgmstudio.model.variable import Variable
 
 _KEYWORDS = {"network", "variable", "probability", "property", "type", "discrete", "table", "default"}

@@ -9,9 +9,9 @@ import numpy as np
 from pgmstudio.engine.factor import Factor, require_factor
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.formats.table_text import split_cells
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.numbers import parse_number
-from pgmstudio.model.table import Floats
 
 
 def value_rows(states: Mapping[str, Sequence[str]], values: Floats, title: str) -> list[list[Cell]]:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from pgmstudio.model.core import Model
+from pgmstudio.model.domains import DEFAULT_STATES
 from pgmstudio.model.errors import listed
-from pgmstudio.model.variable import DEFAULT_STATES
 
 
 def left_out(model: Model, format_name: str, kept: Collection[str]) -> list[str]:

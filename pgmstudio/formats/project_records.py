@@ -8,13 +8,14 @@ import numpy as np
 from pgmstudio.formats import project_schema as schema
 from pgmstudio.model import findings, workbench
 from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.domains import Discrete
 from pgmstudio.model.edits import bend_arrow
 from pgmstudio.model.edits.workbench import set_factor
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Looks, Note, TwoHeaded
-from pgmstudio.model.table import Table
-from pgmstudio.model.variable import Discrete, Link, Variable
+from pgmstudio.model.variable import Link, Variable
 
 
 def to_record(model: Model) -> schema.Project:

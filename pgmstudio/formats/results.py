@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from pgmstudio.engine.service import Answer
 from pgmstudio.formats.spreadsheet import Cell
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.findings import describe
-from pgmstudio.model.table import Floats
 
 
 def belief_columns(answer: Answer) -> dict[str, Mapping[str, Floats]]:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.formats.spreadsheet import Cell, unguard
+from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.numbers import parse_number
-from pgmstudio.model.table import Floats, Indices
-from pgmstudio.model.variable import Variable, Variables
+from pgmstudio.model.variable import Variable
+from pgmstudio.model.variables import Variables
 
 Grid = list[list[str]]
 

@@ -5,17 +5,22 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
+from typing import TypeVar
 
-from pgmstudio.model.variable import Variables
+from pgmstudio.model.variables import Variables
 
+T = TypeVar("T")
 _RECENT: list[tuple[Variables, Dag]] = []
 
 
 class Dag:
-    """`hidden` are the nodes that stand for two-headed arrows: nobody can name, observe or adjust for them."""
+    """Nobody can name a `hidden` node. It is the parent behind a two-headed arrow; or it is among `anchors`,
+    and stands for a potential as a child of its nodes that is always observed."""
 
-    def __init__(self, parents: Mapping[str, Sequence[str]], hidden: Collection[str] = ()) -> None:
-        self.parents, self.hidden = parents, frozenset(hidden)
+    def __init__(
+        self, parents: Mapping[str, Sequence[str]], hidden: Collection[str] = (), anchors: Collection[str] = ()
+    ) -> None:
+        self.parents, self.hidden, self.anchors = parents, frozenset(hidden), frozenset(anchors)
 
     @classmethod
     def of(cls, variables: Variables) -> Dag:
@@ -23,11 +28,18 @@ class Dag:
         for known, dag in _RECENT[:]:
             if known is variables:
                 return dag
-        parents, hidden = {name: variable.parents for name, variable in variables.items()}, []
-        for number, pair in enumerate(variables.two_headed):
-            hidden.append(cause := f"{number:b}".translate({48: " ", 49: "\t"}))  # no node has a blank name
+        constants = set(variables.parameters)  # which carry no influence
+        parents = {
+            name: tuple(p for p in v.parents if p not in constants) if constants else v.parents
+            for name, v in variables.items()
+        }
+        causes, anchors = (
+            {unnameable(2 * n + kind): each for n, each in enumerate(group)}
+            for kind, group in enumerate((variables.two_headed, variables.potentials))
+        )
+        for cause, pair in causes.items():
             parents.update({cause: (), **{name: (*parents[name], cause) for name in pair}})
-        _RECENT[:] = [(variables, dag := cls(parents, hidden)), *_RECENT[:3]]
+        _RECENT[:] = [(variables, dag := cls(parents | anchors, [*causes, *anchors], anchors)), *_RECENT[:3]]
         return dag
 
     @cached_property
@@ -48,13 +60,13 @@ class Dag:
 
     def cut(self, nodes: Collection[str]) -> Dag:
         """Without the arrows into these nodes."""
-        return Dag({**self.parents, **dict.fromkeys(nodes, ())}, self.hidden) if nodes else self
+        return Dag({**self.parents, **dict.fromkeys(nodes, ())}, self.hidden, self.anchors) if nodes else self
 
     def without_arrows(self, tails: Collection[str], heads: Collection[str] | None = None) -> Dag:
         """Without the arrows out of `tails`, or only those of them that go into `heads`."""
         touched = {child for tail in tails for child in self.children[tail] if heads is None or child in heads}
         kept = {child: [parent for parent in self.parents[child] if parent not in tails] for child in touched}
-        return Dag({**self.parents, **kept}, self.hidden)
+        return Dag({**self.parents, **kept}, self.hidden, self.anchors)
 
     def with_ancestors(self, nodes: Iterable[str]) -> set[str]:
         return closure(self.parents, nodes)
@@ -64,7 +76,7 @@ class Dag:
 
     def moral(self, nodes: Iterable[str]) -> dict[str, set[str]]:
         """The moral graph of these nodes and their ancestors: parents married, directions dropped."""
-        neighbours: dict[str, set[str]] = {node: set() for node in self.with_ancestors(nodes)}
+        neighbours: dict[str, set[str]] = {node: set() for node in self.with_ancestors([*nodes, *self.anchors])}
         for node in neighbours:
             for a, b in combinations((*self.parents[node], node), 2):
                 neighbours[a].add(b)
@@ -78,11 +90,16 @@ class Dag:
             families = [(*self.parents[member], member) for member in (each, *self.children[each])]
             new = {other for family in families for other in family} - found
             found |= new
-            pending += new & self.hidden
+            pending += new & self.hidden - self.anchors
         return found - self.hidden - {node}
 
 
-def closure(neighbours: Mapping[str, Iterable[str]], nodes: Iterable[str], avoid: Collection[str] = ()) -> set[str]:
+def unnameable(number: int) -> str:
+    """A name that no node can have, since it is blank."""
+    return f"{number:b}".translate({48: " ", 49: "\t"})
+
+
+def closure(neighbours: Mapping[T, Iterable[T]], nodes: Iterable[T], avoid: Collection[T] = ()) -> set[T]:
     """The nodes and all that can be reached from them without entering `avoid`."""
     found = set(nodes)
     pending = list(found)

@@ -40,13 +40,22 @@ def local_independences(dag: Dag) -> Iterator[Independence]:
     """Each node is independent of its non-descendants, given its parents. Those with a hidden parent are left out."""
     for node in dag.in_order(dag.parents):
         others = dag.in_order(dag.parents.keys() - dag.with_descendants([node]) - set(dag.parents[node]))
-        if others and dag.hidden.isdisjoint(dag.parents[node]):
+        if dag.anchors.intersection(dag.children[node]):  # in a random field, its blanket takes the parents' place
+            blanket = dag.markov_blanket(node)
+            if rest := dag.in_order(dag.parents.keys() - blanket - {node}):
+                yield Independence((node,), tuple(rest), tuple(dag.in_order(blanket)))
+        elif others and dag.hidden.isdisjoint(dag.parents[node]):
             yield Independence((node,), tuple(others), tuple(dag.parents[node]))
 
 
 def marriages(dag: Dag) -> list[Arrow]:
     """The links that moralising adds: between parents of one child that have no arrow between them."""
-    pairs = (pair for parents in dag.parents.values() for pair in combinations(dag.in_order(parents), 2))
+    pairs = (
+        pair
+        for child, parents in dag.parents.items()
+        if child not in dag.anchors
+        for pair in combinations(dag.in_order(parents), 2)
+    )
     return [(a, b) for a, b in dict.fromkeys(pairs) if a not in dag.parents[b] and b not in dag.parents[a]]
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Literal
 
 from pgmstudio.graph.dag import Dag, closure
-from pgmstudio.model.findings import Evidence, Intervention, state_weights
-from pgmstudio.model.variable import Variables
+from pgmstudio.model.findings import Evidence, is_certain, is_forced
+from pgmstudio.model.variables import Variables
 
 Pattern = Literal["causal", "evidential", "intercausal", "mixed"]
 
@@ -25,13 +25,13 @@ class Given:
     @classmethod
     def of(cls, variables: Variables, evidence: Evidence) -> Given:
         """A finding that leaves one state counts as an observation. An intervention also cuts arrows."""
-        certain = {n for n, finding in evidence.items() if sum(map(bool, state_weights(variables[n], finding))) == 1}
-        cut = [name for name, finding in evidence.items() if isinstance(finding, Intervention)]
+        certain = {name for name, finding in evidence.items() if is_certain(variables[name], finding)}
+        cut = [name for name, finding in evidence.items() if is_forced(finding)]
         return cls(Dag.of(variables).cut(cut), frozenset(certain), frozenset(evidence.keys() - certain))
 
     @cached_property
     def open_colliders(self) -> set[str]:
-        return self.dag.with_ancestors(self.observed | self.soft)
+        return self.dag.with_ancestors(self.observed | self.soft | self.dag.anchors)
 
     def passes(self, node: str, is_collider: bool) -> bool:
         return node in self.open_colliders if is_collider else node not in self.observed
@@ -66,7 +66,12 @@ class Given:
         self, up: list[str], down: list[str], from_child: set[str], from_parent: set[str], stop_at: Collection[str] = ()
     ) -> list[str]:
         """Pass the ball on from nodes that got it from a child (`up`) or a parent. Returns those newly visited."""
-        parents, children, observed, soft = self.dag.parents, self.dag.children, self.observed, self.soft
+        parents, children, observed, soft = (
+            self.dag.parents,
+            self.dag.children,
+            self.observed | self.dag.anchors,
+            self.soft,
+        )
         visited = []
         while up or down:
             rising = bool(up)
@@ -94,7 +99,7 @@ def reasoning_patterns(variables: Variables, before: Evidence, after: Evidence) 
     """
     changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
     rest = Given.of(variables, {name: finding for name, finding in after.items() if name not in changed})
-    forced = [n for n in changed if all(isinstance(each[n], Intervention) for each in (before, after) if n in each)]
+    forced = [n for n in changed if all(is_forced(each[n]) for each in (before, after) if n in each)]
     given = Given(rest.dag.cut(forced), rest.observed, rest.soft)
     below, above = (closure(way, changed, given.observed) for way in (given.dag.children, given.dag.parents))
     without_colliders = closure(given.dag.children, above, given.observed)
@@ -102,6 +107,6 @@ def reasoning_patterns(variables: Variables, before: Evidence, after: Evidence) 
     def pattern(node: str) -> Pattern:
         if (node in below) != (node in above):
             return "causal" if node in below else "evidential"
-        return "mixed" if node in without_colliders else "intercausal"
+        return "mixed" if node in without_colliders or given.dag.anchors else "intercausal"
 
     return {node: pattern(node) for node in given.dag.in_order(given.influenced(changed))}

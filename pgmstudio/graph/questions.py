@@ -62,7 +62,13 @@ def independences(model: Model) -> Iterator[Independence]:
 def reversible_arrows(model: Model) -> list[Arrow]:
     """The arrows that point the other way in some graph with the same independences."""
     require_no_hidden_causes(model, "The equivalence class")
+    require_directed(model, "The equivalence class")
     return implied.reversible_arrows(Dag.of(model.variables))
+
+
+def require_directed(model: Model, subject: str) -> None:
+    if model.variables.potentials:
+        raise InvalidQuery(f"{subject} needs a model without undirected links.")
 
 
 def require_no_hidden_causes(model: Model, subject: str) -> None:
@@ -74,6 +80,7 @@ def require_no_hidden_causes(model: Model, subject: str) -> None:
 
 def study(model: Model, exposure: Names | None = None, outcome: Names | None = None) -> Study:
     """The model's marks, with the exposure and the outcome replaced where they are given."""
+    require_directed(model, "A causal question")
     xs, ys = distinct(
         model,
         exposure=model.marked("exposure") if exposure is None else exposure,

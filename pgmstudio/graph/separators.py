@@ -28,7 +28,7 @@ class Separators:
         self._dag, self._xs, self._ys, self._required = dag, frozenset(xs), frozenset(ys), frozenset(required)
         self._barred = dag.hidden.union(barred)
         moral = dag.moral([*xs, *ys, *required])
-        self._neighbours = {node: others - self._required for node, others in moral.items()}
+        self._neighbours = {node: others - self._required - dag.anchors for node, others in moral.items()}
 
     def nearest(self) -> Nodes | None:
         """The one closest to xs, in linear time; None if there is none."""

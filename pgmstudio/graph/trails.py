@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from pgmstudio.graph.dag import Dag
 from pgmstudio.graph.influence import Given
-from pgmstudio.model.looks import Arrow, TwoHeaded
+from pgmstudio.model.looks import Arrow, TwoHeaded, Undirected
 
 Path = tuple[str, ...]
 Passes = Callable[[str, bool], bool]
@@ -31,7 +31,7 @@ class Passage(NamedTuple):
 class Trail:
     nodes: Path
     signs: tuple[str, ...]
-    """Between each two nodes: →, ← or ↔."""
+    """Between each two nodes: →, ←, ↔ or —."""
     passages: tuple[Passage, ...]
 
     @property
@@ -45,7 +45,7 @@ class Trail:
     @property
     def arrows(self) -> list[Arrow]:
         steps = zip(pairwise(self.nodes), self.signs, strict=True)
-        return [TwoHeaded(a, b) if sign == "↔" else (a, b) if sign == "→" else (b, a) for (a, b), sign in steps]
+        return [{"→": (a, b), "←": (b, a), "↔": TwoHeaded(a, b), "—": Undirected(a, b)}[sign] for (a, b), sign in steps]
 
     def explanation(self) -> list[str]:
         return list(map(str, self.passages)) or ["The two are joined directly, so nothing can block this trail."]
@@ -127,9 +127,9 @@ def describe(given: Given, path: Path, verb: str = "observed") -> Trail:
     dag, signs = given.dag, []
     for a, b in pairwise(path):
         if b not in dag.hidden:
-            signs.append("↔" if a in dag.hidden else "→" if a in dag.parents[b] else "←")
+            signs.append("—" if a in dag.anchors else "↔" if a in dag.hidden else "→" if a in dag.parents[b] else "←")
     nodes = tuple(node for node in path if node not in dag.hidden)
-    heads = [(before != "←") + (after != "→") for before, after in pairwise(signs)]
+    heads = [1 if "—" in (before, after) else (before != "←") + (after != "→") for before, after in pairwise(signs)]
     passages = (_passage(given, node, count, verb) for node, count in zip(nodes[1:-1], heads, strict=True))
     return Trail(nodes, tuple(signs), tuple(passages))
 

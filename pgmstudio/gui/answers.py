@@ -11,7 +11,7 @@ from pgmstudio.gui.workers import Cancelled, Job, Worker
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
-from pgmstudio.model.variable import Variables
+from pgmstudio.model.variables import Variables
 
 PATIENCE_MS = 1500
 """How long a superseded question may run on. Stopping it loses the worker's plans."""

@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from pgmstudio.engine.service import Answer, Beliefs
 from pgmstudio.gui.history import History
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.findings import Evidence
 from pgmstudio.model.looks import Selection
-from pgmstudio.model.table import Floats
-from pgmstudio.model.variable import carried_names
+from pgmstudio.model.variables import carried_names
 
 _SERIAL = count()
 DIM_AFTER_MS = 120

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError as SorterCycle
 from graphlib import TopologicalSorter
 from typing import Literal, get_args
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmstudio.model import limits
+from pgmstudio.model import limits, specs
+from pgmstudio.model.domains import Discrete, Site
 from pgmstudio.model.errors import CycleError, InvalidModel, InvalidQuery, suggestion
 from pgmstudio.model.findings import Finding
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Arrow, Looks
-from pgmstudio.model.table import Table
-from pgmstudio.model.variable import DEFAULT_STATES, Discrete, Link, Variable, Variables
+from pgmstudio.model.specs import Spec
+from pgmstudio.model.variable import Link, Variable
+from pgmstudio.model.variables import Variables
 from pgmstudio.model.workbench import Recipe
 
 Mark = Literal["exposure", "outcome", "adjusted", "unmeasured"]
@@ -45,37 +45,57 @@ class Model:
                 raise InvalidModel(f"Two nodes are called “{variable.name}”.")
         checked = Variables(by_name)
         limits.require_model(len(checked), checked.table_entries())
-        for variable in checked.values():
-            _check_family(checked, variable)
+        for name in checked:
+            check_variable(checked, name)
         topological_order(checked)
         return cls(checked)
 
     def add(
         self,
         name: str,
-        states: Iterable[object] = DEFAULT_STATES,
+        states: Iterable[object] | None = None,
         *,
         parents: Sequence[str] = (),
         table: ArrayLike | None = None,
+        distribution: Spec | None = None,
     ) -> Model:
-        """This model with one more node.
+        """This model with one more node, whose states are yes and no unless it is given others or is continuous.
 
         `table` has a row for each combination of the parents' states, the last parent changing fastest,
-        or an axis for each parent. Left out, it is uniform and marked as invented.
+        or an axis for each parent. `distribution` is any other kind. With neither, the table is uniform and
+        marked as invented.
         """
         if name in self.variables:
             raise InvalidModel(f"There already is a node called “{name}”.")
-        if isinstance(states, str) or not isinstance(states, Iterable):
+        if isinstance(states, str) or not isinstance(states, Iterable | None):
             raise InvalidModel(f"Give the states of {name} as a list of names.")
+        if not isinstance(distribution, Spec | None) or (distribution is not None and table is not None):
+            raise InvalidModel(f"Give {name} either a table, or a distribution such as pgm.gaussian(...).")
         limits.require(len(self.variables) + 1, limits.NODES, "The model", "nodes")
-        parents = [parents] if isinstance(parents, str) else parents
-        variable = Variable(name, Discrete(tuple(map(str, states))), tuple(map(Link, parents)))
-        sizes = [len(self.variables[parent].states) for parent in parents]
-        return self.with_variables(replace(variable, distribution=shaped_table(variable, sizes, table)))
+        spec, given = distribution or specs.table(table), [parents] if isinstance(parents, str) else list(parents)
+        given += [each for each in spec.mentions if each in self.variables and each not in given]
+        domains = {parent: self.variables[parent].domain for parent in given}
+        own = None if states is None else Discrete(tuple(map(str, states)))
+        variable = Variable(name, spec.domain(own, domains), tuple(map(Link, given)))
+        if own not in (None, variable.domain):
+            raise InvalidModel(f"The distribution of {name} does not suit these states.")
+        model = self.with_variables(replace(variable, distribution=spec.build(Site(name, variable.domain, domains))))
+        check_variable(model.variables, name)
+        return model
 
     def with_variables(self, *variables: Variable) -> Model:
-        """With these variables added or replaced, unchecked: for edits that keep the model whole."""
-        return replace(self, variables=self.variables.updated({v.name: v for v in variables}))
+        """With these variables added or replaced, unchecked: for edits that keep the model whole.
+
+        One whose distribution is no longer that of its tie leaves the tie.
+        """
+        changed = {variable.name: variable for variable in variables}
+        updated = self.variables.updated(changed)
+        for tie in {variable.tie for variable in variables if variable.tie is not None}:
+            members = sorted(updated.ties[tie], key=changed.__contains__)
+            form = updated[members[0]].shared_form
+            strays = (updated[name] for name in members if name in changed and updated[name].shared_form != form)
+            updated = updated.updated({stray.name: replace(stray, tie=None) for stray in strays})
+        return replace(self, variables=updated)
 
     @property
     def arrows(self) -> list[Arrow]:
@@ -83,8 +103,8 @@ class Model:
 
     @property
     def all_arrows(self) -> list[Arrow]:
-        """The two-headed ones too."""
-        return [*self.arrows, *self.variables.two_headed]
+        """The two-headed and the undirected ones too."""
+        return [*self.arrows, *self.variables.two_headed, *self.variables.undirected]
 
     def marked(self, mark: Mark) -> list[str]:
         return [name for name in self.variables if self.marks.get(name) == mark] if self.marks else []
@@ -98,27 +118,6 @@ def require_model(model: object) -> None:
         raise InvalidQuery(f"The first argument must be a model, not {type(model).__name__}. pgm.load reads one.")
 
 
-def shaped_table(variable: Variable, parent_sizes: Sequence[int], values: ArrayLike | None) -> Table:
-    """A table from numbers that a user gave, or a uniform one."""
-    rows, states = math.prod(parent_sizes), len(variable.states)
-    limits.require_table(variable.name, rows * states)
-    if values is None:
-        return Table.uniform(rows, states)
-    try:
-        array = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise InvalidModel(f"The table of {variable.name} must be rows of numbers of one length.") from None
-    if array.shape not in ((rows, states), (*parent_sizes, states), (rows * states,)):
-        raise InvalidModel(
-            f"The table of {variable.name} needs the shape {(rows, states)}, a row for each combination "
-            f"of its parents' states, but has the shape {array.shape}."
-        )
-    try:
-        return Table(array.reshape(rows, states))
-    except InvalidModel as error:
-        raise InvalidModel(f"In the table of {variable.name}: {error}") from None
-
-
 def topological_order(variables: Variables) -> list[str]:
     """The names, parents before children."""
     try:
@@ -128,8 +127,9 @@ def topological_order(variables: Variables) -> list[str]:
         raise CycleError(f"The arrows form a cycle: {' → '.join(cycle)}.", cycle[:-1]) from None
 
 
-def _check_family(variables: Variables, variable: Variable) -> None:
-    for parent in variable.parents:
+def check_variable(variables: Variables, name: str) -> None:
+    variable = variables[name]
+    for parent in (*variable.parents, *(other for potential in variable.potentials for other in potential.others)):
         if parent not in variables:
             hint = suggestion(parent, variables)
             raise InvalidModel(f"The parent “{parent}” of {variable.name} is not a node.{hint}")
@@ -137,11 +137,10 @@ def _check_family(variables: Variables, variable: Variable) -> None:
         if other == variable.name or other not in variables or variable.name not in variables[other].confounded_with:
             raise InvalidModel(f"The two-headed arrow from {variable.name} to “{other}” needs another node at its end.")
     if variable.distribution is not None:
-        needed = (math.prod(variables.parent_sizes(variable.name)), len(variable.states))
-        limits.require_table(variable.name, math.prod(needed))
-        found = variable.distribution.rows.shape
-        if found != needed:
-            raise InvalidModel(
-                f"The table of {variable.name} has {found[0]} rows of {found[1]} numbers, "
-                f"but its parents and states call for {needed[0]} rows of {needed[1]}."
-            )
+        variable.distribution.check(variables.site(name))
+    if variable.is_in_field and variable.links:
+        raise InvalidModel(f"{name} is in a random field, so no arrow can lead into it.")
+    for others, weights in variable.potentials:
+        if len({*others, name}) <= max(1, len(others)) or not all(variables[n].is_in_field for n in (*others, name)):
+            raise InvalidModel(f"A potential of {name} must be over different nodes of a random field.")
+        weights.check(variables.site(name, others))

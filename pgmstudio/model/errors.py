@@ -31,6 +31,14 @@ class TooLarge(PGMError):
     """The work is past a stated limit or the memory budget, and was not started."""
 
 
+class NoExactAnswer(PGMError):
+    """The question needs sampling, and only an exact answer will do."""
+
+
+class Unreliable(PGMError):
+    """An approximate run was too poor to trust, so it gives no number."""
+
+
 class NodesError(PGMError):
     """An error that the nodes in `nodes` cause."""
 

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from pgmstudio.model.arrays import SUM_TOLERANCE
 from pgmstudio.model.errors import InvalidQuery, listed
-from pgmstudio.model.table import SUM_TOLERANCE
-from pgmstudio.model.variable import Variable, Variables
+from pgmstudio.model.numbers import format_numbers, parse_numbers
+from pgmstudio.model.variable import Variable
+from pgmstudio.model.variables import Variables
 
 
 def flattened(arguments: Iterable[Any]) -> list[Any]:
@@ -33,6 +35,14 @@ class Intervention:
     """The variable was forced into this state, whatever its parents."""
 
     state: str
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    """A continuous variable was seen to have this value, or was forced to."""
+
+    value: tuple[float, ...]
+    is_forced: bool = False
 
 
 @dataclass(frozen=True, slots=True, init=False)
@@ -72,12 +82,60 @@ class FixedProbability(Weighted):
     __slots__ = ()
 
 
-Finding = Observed | Intervention | Excluded | Likelihood | FixedProbability
+Finding = Observed | Intervention | Excluded | Likelihood | FixedProbability | Measured
 Evidence = Mapping[str, Finding]
+
+
+def is_forced(finding: Finding | None) -> bool:
+    return isinstance(finding, Intervention) or (isinstance(finding, Measured) and finding.is_forced)
+
+
+def with_force(finding: Finding, forced: bool) -> Finding:
+    """The same state or value, as an intervention or as an observation."""
+    if isinstance(finding, Measured):
+        return Measured(finding.value, forced)
+    return (
+        (Intervention if forced else Observed)(finding.state)
+        if isinstance(finding, Observed | Intervention)
+        else finding
+    )
+
+
+def is_certain(variable: Variable, finding: Finding) -> bool:
+    """Whether it leaves one value possible."""
+    return (
+        isinstance(finding, Observed | Intervention | Measured) or sum(map(bool, state_weights(variable, finding))) == 1
+    )
+
+
+def _measured(variable: Variable, value: object) -> Measured:
+    if variable.is_parameter:
+        raise InvalidQuery(f"{variable.name} is a fixed parameter, and cannot be observed. Set its value instead.")
+    given = (
+        value.value
+        if isinstance(value, Measured)
+        else value.state
+        if isinstance(value, Observed | Intervention)
+        else value
+    )
+    length = variable.domain.length
+    try:
+        numbers = np.array(parse_numbers(given, length) if isinstance(given, str) else given, dtype=np.float64).ravel()
+    except (TypeError, ValueError):
+        numbers = np.empty(0)
+    if len(numbers) != length or not (abs(numbers) < 1e150).all():
+        raise InvalidQuery(
+            f"{variable.name} is continuous, so its finding must be {'a number' if length == 1 else f'{length} numbers'}, not {given!r}."
+        )
+    return Measured(tuple(numbers.tolist()), isinstance(value, Measured | Intervention) and is_forced(value))
 
 
 def as_finding(variable: Variable, value: object) -> Finding:
     """A checked finding, from a finding or the name of a state. A number is a name, never a position."""
+    if not variable.states:
+        return _measured(variable, value)
+    if isinstance(value, int | float | np.number) and str(value) not in variable.states:
+        value = variable.discrete.state_of(float(value)) or value
     if isinstance(value, str | int | float | np.generic):
         value = Observed(str(value))
     match value:
@@ -125,7 +183,7 @@ def state_weights(variable: Variable, finding: Finding) -> list[float]:
             return [float(each == state) for each in variable.states]
         case Excluded(states):
             return [float(each not in states) for each in variable.states]
-    return list(finding.weights)
+    return [] if isinstance(finding, Measured) else list(finding.weights)
 
 
 def describe(name: str, finding: Finding) -> str:
@@ -136,6 +194,9 @@ def describe(name: str, finding: Finding) -> str:
             return f"do({name} = {state})"
         case Excluded(states):
             return f"{name} ≠ {', '.join(states)}"
+        case Measured(value, forced):
+            text = f"{name} = {format_numbers(value)}"
+            return f"do({text})" if forced else text
     kind = "likelihood" if isinstance(finding, Likelihood) else "fixed at"
     return f"{name} {kind} {' : '.join(f'{weight:.6g}' for weight in finding.weights)}"
 

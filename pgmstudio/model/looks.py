@@ -13,8 +13,8 @@ TWO_HEADED_BEND = -0.18
 """A two-headed arrow has this much bend to begin with, which keeps it off a plain one between the same nodes."""
 
 
-class TwoHeaded(tuple[str, str]):
-    """An arrow that stands for a hidden common cause. It equals its reverse, and never a plain arrow."""
+class Unordered(tuple[str, str]):
+    """A connection without a direction. It equals its reverse, and never another kind of connection."""
 
     __slots__ = ()
 
@@ -25,7 +25,7 @@ class TwoHeaded(tuple[str, str]):
         return self[0], self[1]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, TwoHeaded) and set(self) == set(other)
+        return type(other) is type(self) and isinstance(other, Unordered) and set(self) == set(other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -34,8 +34,24 @@ class TwoHeaded(tuple[str, str]):
         return hash(frozenset(self))
 
 
+class TwoHeaded(Unordered):
+    """It stands for a hidden common cause."""
+
+    __slots__ = ()
+
+
+class Undirected(Unordered):
+    """Between two nodes that share a potential."""
+
+    __slots__ = ()
+
+
+def head_count(arrow: Arrow) -> int:
+    return 0 if isinstance(arrow, Undirected) else 2 if isinstance(arrow, TwoHeaded) else 1
+
+
 def arrow_text(arrow: Arrow) -> str:
-    return (" ↔ " if isinstance(arrow, TwoHeaded) else " → ").join(arrow)
+    return f" {'—→↔'[head_count(arrow)]} ".join(arrow)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +74,8 @@ class Looks:
     bends: FrozenMap[Arrow, float] = field(default_factory=FrozenMap)
     """How far the middle of an arrow lies to the right of the straight line, as a share of its length."""
     notes: FrozenMap[int, Note] = field(default_factory=FrozenMap)
+    shows_factors: bool = False
+    """Whether it is drawn as a factor graph."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 
 from pgmstudio.model.errors import InvalidModel
@@ -25,6 +26,37 @@ def parse_number(text: str) -> float:
         return float(exact / 100 if percent else exact)
     except (ZeroDivisionError, OverflowError):
         raise InvalidModel(f"“{text.strip()}” is not a finite number.") from None
+
+
+def parse_real(text: str) -> float:
+    """Any finite number, with a sign."""
+    bare = text.strip().removeprefix("-").removeprefix("−")
+    try:
+        return parse_number(bare) * (1 if bare == text.strip() else -1) + 0.0
+    except InvalidModel:
+        raise InvalidModel(f"“{text.strip()[:40]}” is not a number.") from None
+
+
+def parse_limit(text: str) -> float:
+    """A number, or inf with or without a sign."""
+    word = text.strip().lower().replace("∞", "inf").replace("−", "-")
+    return float(word) if word in ("inf", "-inf", "+inf") else parse_real(text)
+
+
+def parse_numbers(text: str, count: int = 0) -> list[float]:
+    """Parted by semicolons if there are any, or else by commas or spaces. One number may have a decimal comma."""
+    inner = text.strip().strip("[]()")
+    return [parse_real(part) for part in re.split(";" if ";" in inner or count == 1 else r"[,\s]+", inner)]
+
+
+def format_number(number: float, digits: int = 6) -> str:
+    is_plain = 10**digits <= abs(number) < 1e9
+    return f"{number:.0f}" if is_plain else f"{number + 0.0:.{digits}g}"
+
+
+def format_numbers(numbers: Sequence[float], digits: int = 10) -> str:
+    texts = [format_number(number, digits) for number in numbers]
+    return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
 
 
 def complement(probability: float) -> float:

@@ -5,9 +5,10 @@ from typing import Literal
 
 from pgmstudio.model import edits, limits
 from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.domains import Discrete
 from pgmstudio.model.errors import InvalidModel
-from pgmstudio.model.table import Table
-from pgmstudio.model.variable import Discrete, Link, Variable
+from pgmstudio.model.variable import Link, Variable
 
 Shape = Literal["independent", "chain", "fully connected"]
 SHAPES: tuple[Shape, ...] = ("independent", "chain", "fully connected")

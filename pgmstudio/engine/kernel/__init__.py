@@ -3,7 +3,8 @@
 It knows nothing of models. Variables are numbers, and a factor is a scope with an array.
 """
 
+from pgmstudio.engine.kernel.arithmetic import Logs
 from pgmstudio.engine.kernel.machine import Machine, Outcome
 from pgmstudio.engine.kernel.plan import Plan, Problem
 
-__all__ = ["Machine", "Outcome", "Plan", "Problem"]
+__all__ = ["Logs", "Machine", "Outcome", "Plan", "Problem"]

@@ -1,14 +1,18 @@
-"""The two ways in which the kernel holds numbers: as they are, which is fast, or as logarithms."""
+"""The ways in which the kernel combines numbers: as they are, which is fast; as logarithms; or by maxima."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Protocol
 
 import numpy as np
 
-from pgmstudio.model.table import Floats, Indices
+from pgmstudio.model.arrays import Floats, Indices
 
 Action = Callable[[], object]
+
+
+class Logs(np.ndarray[tuple[int, ...], np.dtype[np.float64]]):
+    """A factor that is given as logarithms, since its entries may differ by more than floats can hold."""
 
 
 class Arithmetic(Protocol):
@@ -28,6 +32,7 @@ class Plain:
     one = 1.0
 
     def encode(self, values: Floats, weights: Floats | None) -> Floats:
+        values = np.exp(np.asarray(values)) if type(values) is Logs else values
         return values if weights is None else values * (weights / max(weights.tolist()))
 
     def matrix_product(self, left: Floats, right: Floats, out: Floats) -> Action:
@@ -45,7 +50,7 @@ class Logarithmic:
     """A scaled sum below this may have lost terms that matter."""
 
     def encode(self, values: Floats, weights: Floats | None) -> Floats:
-        logs = np.log(values)
+        logs = np.asarray(values) if type(values) is Logs else np.log(values)
         return logs if weights is None else logs + (np.log(weights) - np.log(weights.max()))
 
     def matrix_product(self, left: Floats, right: Floats, out: Floats) -> Action:
@@ -75,8 +80,39 @@ class Logarithmic:
         return np.log(np.bincount(targets, np.exp(terms - scale[targets]), count)) + scale
 
 
+class Maximum(Logarithmic):
+    """Logarithms, with the largest term in place of the sum."""
+
+    def _matrix_product(self, left: Floats, right: Floats, out: Floats) -> None:
+        inner = left.shape[2]
+        if out.size < 8 * inner:
+            step = max(1, 2**16 // out.size)
+            parts = (
+                left[:, :, None, at : at + step] + right.swapaxes(1, 2)[:, None, :, at : at + step]
+                for at in range(0, inner, step)
+            )
+            out[...] = reduce(np.maximum, (part.max(axis=3) for part in parts))
+            return
+        # NumPy is quick only along a long last axis, so the longest is put there.
+        order = np.argsort(out.shape, kind="stable")
+        a, b = (
+            np.ascontiguousarray(each.transpose(0, *(order + 1)))
+            for each in (left.transpose(2, 0, 1)[..., None], right.transpose(1, 0, 2)[:, :, None])
+        )
+        best = a[0] + b[0]
+        term = np.empty_like(best)
+        for at in range(1, inner):
+            np.maximum(best, np.add(a[at], b[at], out=term), out=best)
+        out.transpose(order)[...] = best
+
+    def sum_products(self, pairs: Floats, targets: Indices, count: int) -> Floats:
+        largest = np.full(count, -np.inf)
+        np.maximum.at(largest, targets, pairs[0] + pairs[1])
+        return largest
+
+
 def _scale(largest: Floats) -> Floats:
     return np.where(largest == -np.inf, 0.0, largest)
 
 
-PLAIN, LOGARITHMIC = Plain(), Logarithmic()
+PLAIN, LOGARITHMIC, MAXIMUM = Plain(), Logarithmic(), Maximum()

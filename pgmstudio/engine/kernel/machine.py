@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, PLAIN, Action, Arithmetic
+from pgmstudio.engine.kernel import tracing
+from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM, PLAIN, Action, Arithmetic
 from pgmstudio.engine.kernel.plan import Plan, Scope, Step
 from pgmstudio.engine.kernel.tree import SMALL_STEP
-from pgmstudio.model.table import Floats, Indices
+from pgmstudio.model.arrays import Floats, Indices
 
 SAFE_TOTAL = 1e-200
 """The processor reports underflow only on this thread, not on the BLAS's others. Above this total,
@@ -54,7 +55,7 @@ class Machine:
 
         `weights` multiply some of them along that axis.
         """
-        log_scale = sum([math.log(max(each.tolist())) for each in weights.values()])
+        log_scale = _log_scale(weights)
         try:
             with np.errstate(under="raise", over="raise"):
                 self._compute(PLAIN, factors, weights)
@@ -72,6 +73,39 @@ class Machine:
             # What is possible stays above zero, even if no float is small enough for it.
             values = np.where(logs > -math.inf, np.maximum(np.exp(logs), math.ulp(0)), 0.0)
             return Outcome(log_total + log_scale, values)
+
+    def logarithms(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Floats:
+        """Of the table over the kept variables, not divided by its total."""
+        with np.errstate(divide="ignore", under="ignore"):
+            self._compute(LOGARITHMIC, factors, weights)
+        return self._total + _log_scale(weights)
+
+    def maximise(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> tuple[float, Floats]:
+        """The logarithm of the largest product; and, in place of marginals, of the largest with each state."""
+        with np.errstate(divide="ignore"):
+            self._compute(MAXIMUM, factors, weights)
+        return float(self._total[0]) + _log_scale(weights), self._arena[self._answer_cells] + _log_scale(weights)
+
+    def best_states(self) -> dict[int, int]:
+        """After `maximise`: states that give that product."""
+        return tracing.best_states(self._choices, self._schedule.problem.sizes)
+
+    def sample(self, rng: np.random.Generator, count: int) -> dict[int, Indices]:
+        """After `run`: exact, independent draws of every variable."""
+        assert self._held is not None
+        return tracing.sample(self._choices, self._schedule.problem.sizes, self._held[0] is LOGARITHMIC, rng, count)
+
+    @cached_property
+    def _choices(self) -> list[tracing.Choice]:
+        schedule, choices = self._schedule, []
+        for step in (s for level in reversed(schedule.levels) for s in level if s.result <= schedule.total and s.inner):
+            batch, rows, inner, columns = map(schedule.size, (step.batch, step.rows, step.inner, step.columns))
+            left, right = (
+                self._flat(step.left).reshape(batch, rows, inner),
+                self._flat(step.right).reshape(batch, inner, columns),
+            )
+            choices.append(tracing.Choice(left, right, step.batch, step.rows, step.columns, step.inner))
+        return choices
 
     def _compute(self, arithmetic: Arithmetic, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> None:
         held, self._held = self._held, None  # an interrupted run leaves nothing to build on
@@ -157,6 +191,10 @@ class Machine:
                 else:
                     before.append(partial(np.copyto, away, home))
         return [*before, arithmetic.matrix_product(*matrices), *after]
+
+
+def _log_scale(weights: Mapping[int, Floats]) -> float:
+    return sum([math.log(max(each.tolist())) for each in weights.values()])
 
 
 def _run_small_steps(arithmetic: Arithmetic, arena: Floats, pairs: Indices, targets: Indices, out: Floats) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pgmstudio.engine.kernel.search import greedy_tree, quick_tree
-from pgmstudio.engine.kernel.tree import SMALL_STEP, Tree
+from pgmstudio.engine.kernel.tree import LARGE_PRODUCT_COST, MAXIMUM_COST, SMALL_STEP, Tree
 
 Scope = tuple[int, ...]
 
@@ -25,6 +25,8 @@ class Problem:
     sizes: tuple[int, ...]
     marginals: Scope = ()
     keep: Scope = ()
+    is_maximum: bool = False
+    """Maxima get no help from the BLAS, so they call for other trees."""
 
 
 class Step(NamedTuple):
@@ -51,6 +53,7 @@ class Plan:
         self.leaves: list[Scope] = [*problem.scopes, *ones]
         self.leaves += [()] * (2 - len(self.leaves))
         self.tree = quick_tree(self.leaves, problem.sizes, problem.keep)
+        self.tree.product_cost = self._product_cost = MAXIMUM_COST if problem.is_maximum else LARGE_PRODUCT_COST
         self.is_improved = False
         self.cost = self.tree.cost()
         """About how many nanoseconds a run takes."""
@@ -62,6 +65,7 @@ class Plan:
         effort = min(self.cost * runs, LONGEST_SEARCH)
         if trials := min(int(effort / 4 / GREEDY_TRIAL_COST_PER_FACTOR / len(self.leaves)), 64):
             rival = greedy_tree(self.leaves, problem.sizes, problem.keep, trials)
+            rival.product_cost = self._product_cost
             self.tree = min(self.tree, rival, key=Tree.cost)
         effort = min(self.tree.cost() * runs, LONGEST_SEARCH)
         if (moves := int(effort * 3 / 4 / ANNEALING_MOVE_COST)) > 5 * len(self.leaves):

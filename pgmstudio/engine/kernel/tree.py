@@ -14,6 +14,7 @@ SMALL_STEP = 1200
 SMALL_PRODUCT_COST = 8.0
 LARGE_STEP_COST = SMALL_STEP * SMALL_PRODUCT_COST
 LARGE_PRODUCT_COST = 0.2
+MAXIMUM_COST = 1.0
 LARGE_ENTRY_COST = 2.5
 LEVEL_COST = 3000.0
 
@@ -23,6 +24,7 @@ class Tree:
 
     def __init__(self, scopes: Sequence[Sequence[int]], sizes: Sequence[int], keep: Sequence[int]) -> None:
         self.sizes = sizes
+        self.product_cost = LARGE_PRODUCT_COST
         self.leaf_count = len(scopes)
         self.legs: list[Legs] = [frozenset(scope) for scope in scopes]
         self.children: dict[int, tuple[int, int]] = {}
@@ -67,7 +69,7 @@ class Tree:
         if products > 1e200:
             return 1e200
         entries = self.size(left) + self.size(right) + self.size(result)
-        return LARGE_STEP_COST + LARGE_PRODUCT_COST * products + LARGE_ENTRY_COST * entries
+        return LARGE_STEP_COST + self.product_cost * products + LARGE_ENTRY_COST * entries
 
     def _rotation(self, node: int, inner: int, outer: int, stays: int, leaves: int) -> tuple[float, float, Legs]:
         """Costs before and after ((stays, leaves), outer) becomes ((stays, outer), leaves); the new legs."""

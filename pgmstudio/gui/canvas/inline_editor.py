@@ -13,9 +13,9 @@ from pgmstudio.figure import shapes
 from pgmstudio.gui.widgets import configure
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
+from pgmstudio.model.domains import DEFAULT_STATES
 from pgmstudio.model.edits.looks import next_note
 from pgmstudio.model.looks import Point, Selection
-from pgmstudio.model.variable import DEFAULT_STATES
 
 if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from pgmstudio.gui.dialogs.picker import Entry, Picker
 from pgmstudio.gui.widgets import column, configure, label, row, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.variable import Variables, carried_names
+from pgmstudio.model.variables import Variables, carried_names
 
 
 class NodeButton(QPushButton):

@@ -3,11 +3,20 @@
 from pgmstudio.model.edits.arrows import add_arrow, remove_arrow, remove_two_headed, reorder_parents
 from pgmstudio.model.edits.causal import add_two_headed, reveal_hidden_cause, set_mark
 from pgmstudio.model.edits.evidence import clear_evidence, set_finding, toggle_excluded, toggle_finding
+from pgmstudio.model.edits.fields import add_potential
+from pgmstudio.model.edits.kinds import convert_to_table, set_distribution, set_parameter, set_texts
 from pgmstudio.model.edits.looks import add_note, bend_arrow, move, place, set_color, set_note_text
 from pgmstudio.model.edits.nodes import add_node, describe_node, rename_node, unused_name
 from pgmstudio.model.edits.parts import extract, paste, remove
 from pgmstudio.model.edits.reversal import reverse_arrow
-from pgmstudio.model.edits.states import add_state, merge_states, remove_state, rename_state, reorder_states
+from pgmstudio.model.edits.states import (
+    add_state,
+    merge_states,
+    remove_state,
+    rename_state,
+    reorder_states,
+    set_state_numbers,
+)
 from pgmstudio.model.edits.tables import (
     accept_rows,
     make_random,
@@ -17,16 +26,19 @@ from pgmstudio.model.edits.tables import (
     set_cells,
     set_table,
 )
+from pgmstudio.model.edits.ties import tie, untie
 
 __all__ = [
     "accept_rows",
     "add_arrow",
     "add_node",
     "add_note",
+    "add_potential",
     "add_state",
     "add_two_headed",
     "bend_arrow",
     "clear_evidence",
+    "convert_to_table",
     "describe_node",
     "extract",
     "make_random",
@@ -49,11 +61,17 @@ __all__ = [
     "reverse_arrow",
     "set_cells",
     "set_color",
+    "set_distribution",
     "set_finding",
     "set_mark",
     "set_note_text",
+    "set_parameter",
+    "set_state_numbers",
     "set_table",
+    "set_texts",
+    "tie",
     "toggle_excluded",
     "toggle_finding",
+    "untie",
     "unused_name",
 ]

@@ -4,54 +4,55 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
-from pgmstudio.model.edits._axes import regroup
+from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.linear import Softmax
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.errors import CycleError, InvalidModel
 from pgmstudio.model.looks import TwoHeaded
-from pgmstudio.model.table import Table
-from pgmstudio.model.variable import Link, Variables
-
-
-def check_arrow(model: Model, parent: str, child: str) -> None:
-    """Raise, with the reason, if this arrow cannot be added."""
-    variables = model.variables
-    size, table = len(variables[parent].states), variables[child].distribution
-    if parent == child:
-        raise CycleError("A node cannot be its own parent.", [child])
-    if parent in variables[child].parents:
-        raise InvalidModel(f"{parent} already is a parent of {child}.")
-    if path := _directed_path(variables, child, parent):
-        raise CycleError(f"That would make a cycle: {' → '.join([*path, child])}.", path)
-    if table is not None:
-        limits.require_table(child, table.rows.size * size)
-        limits.require_model(len(variables), variables.table_entries() + table.rows.size * (size - 1))
+from pgmstudio.model.variable import Link
+from pgmstudio.model.variables import Variables
 
 
 def add_arrow(model: Model, parent: str, child: str) -> Model:
-    """The child's rows are repeated for each state of the new parent, so no posterior moves."""
-    check_arrow(model, parent, child)
-    variable = model.variables[child]
-    table = variable.distribution
-    if table is not None:
-        size = len(model.variables[parent].states)
-        table = Table(np.repeat(table.rows, size, axis=0), invented=size > 1 or table.invented)
-    return model.with_variables(replace(variable, links=(*variable.links, Link(parent)), distribution=table))
+    """The child's distribution ignores its new parent, so no posterior moves. Raises, with the reason, if it cannot."""
+    variables = model.variables
+    domain, variable = variables[parent].domain, variables[child]
+    if parent == child:
+        raise CycleError("A node cannot be its own parent.", [child])
+    if parent in variable.parents:
+        raise InvalidModel(f"{parent} already is a parent of {child}.")
+    if path := _directed_path(variables, child, parent):
+        raise CycleError(f"That would make a cycle: {' → '.join([*path, child])}.", path)
+    if (distribution := variable.distribution) is not None:
+        entries = variables.table_entries() - distribution.entries
+        if isinstance(distribution, Table) and domain.length:
+            if reason := distribution.flaw(variables.site(child)):
+                raise InvalidModel(f"{child} cannot take a continuous parent while {reason}.")
+            distribution = Softmax.like(distribution, 0)
+        distribution = distribution.with_parent(variables.site(child), parent, domain)
+        limits.require_model(len(variables), entries + distribution.entries)
+    return model.with_variables(replace(variable, links=(*variable.links, Link(parent)), distribution=distribution))
 
 
 def remove_arrow(model: Model, parent: str, child: str, weights: ArrayLike | None = None) -> Model:
-    """The child's rows are averaged over the parent, whose prior is `weights`; if unknown, they are marked."""
-    variable = model.variables[child]
+    """The child's rows are averaged over the parent, whose prior is `weights`; if unknown, they are marked.
+
+    For a continuous parent, `weights` is its mean. A formula stays as typed.
+    """
+    variable, constant = model.variables[child], model.variables[parent].distribution
     if parent not in variable.parents:
         raise InvalidModel(f"There is no arrow from {parent} to {child}.")
-    axis, sizes = variable.parents.index(parent), model.variables.parent_sizes(child)
-    table = variable.distribution and regroup(variable.distribution, sizes, axis, [range(sizes[axis])], weights)
-    links = variable.links[:axis] + variable.links[axis + 1 :]
-    model = model.with_variables(replace(variable, links=links, distribution=table))
+    weights = [constant.value] if isinstance(constant, Constant) else weights
+    distribution = variable.distribution and variable.distribution.without_parent(
+        model.variables.site(child), parent, weights
+    )
+    links = tuple(link for link in variable.links if link.parent != parent)
+    model = model.with_variables(replace(variable, links=links, distribution=distribution))
     return with_looks(model, bends=model.looks.bends.without([(parent, child)]))
 
 
@@ -68,16 +69,11 @@ def reorder_parents(model: Model, name: str, parents: Sequence[str]) -> Model:
     variable = model.variables[name]
     if sorted(parents) != sorted(variable.parents):
         raise InvalidModel(f"The new order must name each parent of {name} once.")
-    order = [variable.parents.index(parent) for parent in parents]
-    table = variable.distribution
-    if table is not None:
-        sizes = model.variables.parent_sizes(name)
-        axes = [axis for axis, size in enumerate(sizes) if size > 1]
-        source = np.arange(len(table.rows)).reshape([sizes[axis] for axis in axes])
-        source = source.transpose([axes.index(axis) for axis in order if axis in axes]).ravel()
-        table = Table(table.rows[source], table.invented[source])
-    links = tuple(variable.links[axis] for axis in order)
-    return model.with_variables(replace(variable, links=links, distribution=table))
+    distribution = variable.distribution and variable.distribution.with_parent_order(
+        model.variables.site(name), parents
+    )
+    links = tuple(variable.links[variable.parents.index(parent)] for parent in parents)
+    return model.with_variables(replace(variable, links=links, distribution=distribution))
 
 
 def _directed_path(variables: Variables, start: str, end: str) -> list[str]:

@@ -23,6 +23,8 @@ def set_mark(model: Model, names: str | Iterable[str], mark: Mark | None) -> Mod
 def check_two_headed(model: Model, a: str, b: str) -> None:
     if model.variables[a] is model.variables[b]:
         raise InvalidModel("A hidden common cause needs two nodes.")
+    if any(model.variables[name].is_in_field or model.variables[name].is_parameter for name in (a, b)):
+        raise InvalidModel("Nothing can cause a fixed parameter, or a node of a random field.")
     if b in model.variables[a].confounded_with:
         raise InvalidModel(f"{a} and {b} already share a hidden cause.")
 

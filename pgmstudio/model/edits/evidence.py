@@ -7,8 +7,8 @@ from pgmstudio.model.findings import Excluded, Finding, as_finding
 from pgmstudio.model.frozen import FrozenMap
 
 
-def set_finding(model: Model, name: str, finding: Finding | str | None) -> Model:
-    """Replace the finding on a node. A state's name observes it; None retracts."""
+def set_finding(model: Model, name: str, finding: object) -> Model:
+    """Replace the finding on a node. A state's name or a number observes it; None retracts."""
     variable = model.variables[name]
     if finding is None:
         return replace(model, evidence=model.evidence.without([name]))

@@ -9,8 +9,9 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.edits.looks import place
 from pgmstudio.model.edits.workbench import with_each_recipe
 from pgmstudio.model.errors import InvalidModel
-from pgmstudio.model.looks import Point, TwoHeaded
-from pgmstudio.model.variable import DEFAULT_STATES, Variables
+from pgmstudio.model.looks import Point, Unordered
+from pgmstudio.model.specs import Spec
+from pgmstudio.model.variables import Variables
 from pgmstudio.model.workbench import Typed, renamed
 
 
@@ -23,8 +24,10 @@ def unused_name(wanted: str, taken: Container[str]) -> str:
     return next(name for number in count(first) if (name := f"{stem}{number}") not in taken)
 
 
-def add_node(model: Model, name: str, position: Point, states: tuple[str, ...] = DEFAULT_STATES) -> Model:
-    return place(model.add(name, states), {name: position})
+def add_node(
+    model: Model, name: str, position: Point, states: tuple[str, ...] | None = None, distribution: Spec | None = None
+) -> Model:
+    return place(model.add(name, states, distribution=distribution), {name: position})
 
 
 def rename_node(model: Model, name: str, new_name: str) -> Model:
@@ -41,14 +44,23 @@ def rename_nodes(model: Model, names: Mapping[str, str]) -> Model:
     """Rename several at once. The caller sees to it that the new names are distinct."""
     variables = {}
     for name, variable in model.variables.items():
-        if not names.keys().isdisjoint((name, *variable.parents, *variable.confounded_with)):
+        if not names.keys().isdisjoint(
+            (name, *variable.parents, *variable.confounded_with, *(o for p in variable.potentials for o in p.others))
+        ):
+            own = {parent: names[parent] for parent in variable.parents if parent in names}
+            potentials = tuple(p._replace(others=tuple(names.get(o, o) for o in p.others)) for p in variable.potentials)
+            variable = replace(
+                variable,
+                distribution=variable.distribution and variable.distribution.with_names(own),
+                potentials=potentials,
+            )
             partners = frozenset(names.get(other, other) for other in variable.confounded_with)
             links = tuple(replace(link, parent=names.get(link.parent, link.parent)) for link in variable.links)
             variable = replace(variable, name=names.get(name, name), links=links, confounded_with=partners)
         variables[variable.name] = variable
     looks = model.looks
     ends = {arrow: (names.get(arrow[0], arrow[0]), names.get(arrow[1], arrow[1])) for arrow in looks.bends}
-    arrows = {arrow: TwoHeaded(*pair) if isinstance(arrow, TwoHeaded) else pair for arrow, pair in ends.items()}
+    arrows = {arrow: type(arrow)(*pair) if isinstance(arrow, Unordered) else pair for arrow, pair in ends.items()}
     looks = replace(
         looks,
         positions=looks.positions.renamed(names),

@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pgmstudio.model import limits
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.edits.arrows import remove_arrow, remove_two_headed
+from pgmstudio.model.edits.fields import remove_potentials
 from pgmstudio.model.edits.looks import move, next_note, with_looks
 from pgmstudio.model.edits.nodes import rename_nodes, unused_name
-from pgmstudio.model.looks import Point, Selection, TwoHeaded
-from pgmstudio.model.table import Floats, Table
+from pgmstudio.model.looks import Point, Selection, TwoHeaded, Undirected
 from pgmstudio.model.variable import Variable
 
 Priors = Mapping[str, Floats]
@@ -31,10 +33,14 @@ def remove(model: Model, selection: Selection, priors: Priors | None = None) -> 
     """Children that stay are averaged over the parents that they lose, by `priors` where it has them."""
     gone = {model.variables[name].name for name in selection.nodes}
     cut = [*selection.arrows, *(arrow for arrow in model.all_arrows if not gone.isdisjoint(arrow))]
+    links = [arrow for arrow in selection.arrows if isinstance(arrow, Undirected)]
+    model = remove_potentials(
+        model, lambda scope: not gone.isdisjoint(scope) or any(set(link) <= set(scope) for link in links)
+    )
     for arrow in dict.fromkeys(cut):
         if isinstance(arrow, TwoHeaded):
             model = remove_two_headed(model, *arrow)
-        elif arrow[1] not in gone:
+        elif arrow[1] not in gone and not isinstance(arrow, Undirected):
             model = remove_arrow(model, *arrow, (priors or {}).get(arrow[0]))
     looks = model.looks
     bends = looks.bends.without(arrow for arrow in looks.bends if arrow[1] in gone)
@@ -57,10 +63,14 @@ def extract(model: Model, selection: Selection, priors: Priors | None = None) ->
     """The selected nodes and notes, whole: a parent that is not selected comes along as a stub with its prior."""
     variables, chosen = model.variables, set(selection.nodes)
     outsiders = tuple(dict.fromkeys(p for name in selection.nodes for p in variables[name].parents if p not in chosen))
-    known = {name: Table([prior]) for name in outsiders if (prior := (priors or {}).get(name)) is not None}
+    known = {
+        name: Table([prior])
+        for name in outsiders
+        if variables[name].states and (prior := (priors or {}).get(name)) is not None
+    }
     stubs = (Variable(name, variables[name].domain, distribution=known.get(name)) for name in outsiders)
     ties = Selection(arrows=tuple(arrow for arrow in variables.two_headed if not chosen.issuperset(arrow)))
-    model = remove(model, ties).with_variables(*stubs)
+    model = remove_potentials(remove(model, ties), lambda scope: not chosen.issuperset(scope)).with_variables(*stubs)
     part = remove(model, everything(model) - selection - Selection(outsiders))
     bends = part.looks.bends.without(arrow for arrow in part.looks.bends if arrow[1] not in chosen)
     return Clipping(
@@ -77,7 +87,7 @@ def missing_parents(model: Model, clipping: Clipping) -> tuple[str, ...]:
 def paste(model: Model, clipping: Clipping, offset: Point = (0, 0)) -> tuple[Model, Selection]:
     """Add a clipping under unused names, and also return what was added. Missing parents are averaged out."""
     part, missing = clipping.model, missing_parents(model, clipping)
-    priors = {name: table.rows[0] for name in missing if (table := part.variables[name].distribution) is not None}
+    priors = {name: table.rows[0] for name in missing if isinstance(table := part.variables[name].distribution, Table)}
     part, shared = remove(part, Selection(missing), priors), set(clipping.stubs) - set(missing)
     limits.require_model(
         len(model.variables) + len(part.variables), model.variables.table_entries() + part.variables.table_entries()

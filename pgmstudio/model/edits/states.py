@@ -2,35 +2,52 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
-from pgmstudio.model.edits._axes import regroup
+from pgmstudio.model.distributions.base import Distribution
+from pgmstudio.model.distributions.formula import Written
+from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.domains import Discrete, Interval, Site
 from pgmstudio.model.edits.evidence import set_finding
 from pgmstudio.model.edits.workbench import with_each_recipe
 from pgmstudio.model.errors import InvalidModel
-from pgmstudio.model.findings import Excluded, Finding, FixedProbability, Intervention, Likelihood, Observed
-from pgmstudio.model.table import SUM_TOLERANCE, Table
-from pgmstudio.model.variable import Discrete, Variable
+from pgmstudio.model.findings import (
+    Excluded,
+    Finding,
+    FixedProbability,
+    Intervention,
+    Likelihood,
+    Observed,
+    state_weights,
+)
+from pgmstudio.model.variable import Variable
 from pgmstudio.model.workbench import renamed
 
+D = TypeVar("D", bound=Distribution)
 Groups = Sequence[tuple[str, Sequence[int]]]
 """Each new state, with the positions of the old states that it stands for."""
 
 
 def add_state(model: Model, name: str, state: str) -> Model:
     """The new state has probability 0, so no posterior moves; the children's new rows are marked."""
-    variables = model.variables
-    size, growth = len(variables[name].states), 0
-    for member in (name, *variables.children[name]):
-        if table := variables[member].distribution:
-            limits.require_table(member, table.rows.size // size * (size + 1))
-            growth += table.rows.size // size
-    limits.require_model(len(variables), variables.table_entries() + growth)
-    return _restate(model, name, [*_unchanged(variables[name]), (state, [])])
+    grown = _restate(model, name, [*_unchanged(model.variables[name]), (state, [])])
+    limits.require_model(len(grown.variables), grown.variables.table_entries())
+    return grown
+
+
+def set_state_numbers(
+    model: Model, name: str, values: Sequence[float] | None = None, intervals: Sequence[Interval] | None = None
+) -> Model:
+    """Give each state a number, an interval, both or neither. An interval holds its lower end."""
+    variable = model.variables[name]
+    ends = None if intervals is None else tuple((float(low), float(high)) for low, high in intervals)
+    domain = Discrete(variable.discrete.states, None if values is None else tuple(map(float, values)), ends)
+    return model.with_variables(replace(variable, domain=domain))
 
 
 def rename_state(model: Model, name: str, state: str, new_state: str) -> Model:
@@ -71,31 +88,45 @@ def merge_states(
 
 
 def _unchanged(variable: Variable) -> list[tuple[str, Sequence[int]]]:
-    return [(state, [position]) for position, state in enumerate(variable.states)]
+    return [(state, [position]) for position, state in enumerate(variable.discrete.states)]
 
 
 def _restate(model: Model, name: str, groups: Groups, weights: ArrayLike | None = None) -> Model:
     variables, old = model.variables, model.variables[name]
-    new = replace(old, domain=Discrete(tuple(state for state, _ in groups)))
-    members = [list(group) for _, group in groups]
-    changed = [new]
-    if members != [[position] for position in range(len(old.states))]:
-        changed = [replace(new, distribution=old.distribution and _own_table(old.distribution, members))]
-        for child in (variables[child] for child in variables.children[name]):
-            if child.distribution is not None:
-                sizes, axis = variables.parent_sizes(child.name), child.parents.index(name)
-                changed.append(replace(child, distribution=regroup(child.distribution, sizes, axis, members, weights)))
+    members, states = [list(group) for _, group in groups], [state for state, _ in groups]
+    new_names = {old.states[at]: state for state, group in groups for at in group if old.states[at] != state}
+    is_reshaped = members != [[position] for position in range(len(old.states))]
+    domain = old.discrete.regrouped(states, members)
+    if new_names and not is_reshaped and old.discrete.numbers is not None and domain.numbers is None:
+        has_formulas = any(isinstance(variables[n].distribution, Written) for n in (name, *variables.children[name]))
+        domain = replace(domain, values=tuple(old.discrete.numbers.tolist())) if has_formulas else domain
+
+    def carried(distribution: D, site: Site) -> D:
+        is_own = site.name == name
+        if is_reshaped:
+            distribution = (
+                distribution.with_own_states(site, members)
+                if is_own
+                else distribution.with_parent_states(site, name, members, weights)
+            )  # type: ignore[assignment]
+        return distribution.with_state_names(None if is_own else name, new_names)  # type: ignore[return-value]
+
+    changed = {name: replace(old, domain=domain)}
+    for member in (name, *variables.children[name]):
+        variable = changed.get(member, variables[member])
+        changed[member] = replace(
+            variable, distribution=variable.distribution and carried(variable.distribution, variables.site(member))
+        )
+    for owner in {scope[-1] for scope in variables.potentials if name in scope}:
+        potentials = (
+            each._replace(weights=carried(each.weights, variables.site(owner, each.others)))
+            if name in (owner, *each.others)
+            else each
+            for each in variables[owner].potentials
+        )
+        changed[owner] = replace(changed.get(owner, variables[owner]), potentials=tuple(potentials))
     finding = model.evidence.get(name)
-    return set_finding(model.with_variables(*changed), name, finding and _carry(finding, old, groups, weights))
-
-
-def _own_table(table: Table, members: list[list[int]]) -> Table:
-    rows = np.stack([table.rows[:, group].sum(axis=1) for group in members], axis=1)
-    lost = np.delete(table.rows, [position for group in members for position in group], axis=1).any(axis=1)
-    lost &= abs(table.sums - 1) <= SUM_TOLERANCE  # a draft stays as typed
-    rows[lost & ~rows.any(axis=1)] = 1
-    rows[lost] /= rows[lost].sum(axis=1, keepdims=True)
-    return Table(rows, table.invented | lost)
+    return set_finding(model.with_variables(*changed.values()), name, finding and _carry(finding, old, groups, weights))
 
 
 def _carry(finding: Finding, old: Variable, groups: Groups, weights: ArrayLike | None) -> Finding | None:
@@ -108,12 +139,12 @@ def _carry(finding: Finding, old: Variable, groups: Groups, weights: ArrayLike |
             out = {old.position(state) for state in states}
             heirs = [new for new, group in groups if group and out.issuperset(group)]
             return Excluded(*heirs) if 0 < len(heirs) < len(groups) else None
-    numbers = np.array(finding.weights)
-    members = [list(group) for _, group in groups]
+    numbers, members = np.array(state_weights(old, finding)), [list(group) for _, group in groups]
     if isinstance(finding, FixedProbability):
         if not any(numbers[group].any() for group in members):
             return None
-        return FixedProbability(_own_table(Table([numbers]), members).rows[0])
+        return FixedProbability(Table([numbers]).with_own_states(Site(old.name, old.domain, {}), members).rows[0])
     # A likelihood is one column of the table of an observed child, and is averaged like one.
-    likelihood = regroup(Table(numbers[:, None]), [len(numbers)], 0, members, weights).rows[:, 0]
+    child = Site("", Discrete(("seen",)), {old.name: old.domain})
+    likelihood = Table(numbers[:, None]).with_parent_states(child, old.name, members, weights).rows[:, 0]
     return Likelihood(likelihood) if likelihood.any() else None

@@ -1,88 +1,92 @@
-"""Edits to the numbers in a table. `rows` are row numbers; None means every row."""
-
-from dataclasses import replace
+"""Edits to rows of numbers: a node's, or a potential's given by its scope. `rows` are row numbers; None is all."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmstudio.model.core import Model, shaped_table
-from pgmstudio.model.errors import InvalidModel
-from pgmstudio.model.numbers import complement
-from pgmstudio.model.table import Indices, Table
+from pgmstudio.model import specs
+from pgmstudio.model.arrays import Indices
+from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.potential import Weights
+from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.table import ProbabilityRows, Table
+from pgmstudio.model.edits.fields import set_potential
+from pgmstudio.model.edits.kinds import set_distribution
+from pgmstudio.model.edits.ties import share
+from pgmstudio.model.errors import InvalidModel, listed
+from pgmstudio.model.variables import Scope, Variables
+
+Owner = str | Scope
+
+
+def rows_of(variables: Variables, owner: Owner) -> Rows:
+    found = variables[owner].distribution if isinstance(owner, str) else variables.potentials.get(owner)
+    if not isinstance(found, Rows):
+        raise InvalidModel(f"{owner if isinstance(owner, str) else listed(owner)} has no table.")
+    return found
 
 
 def set_table(model: Model, name: str, table: ArrayLike | None = None) -> Model:
-    """Replace a node's table, given as for `Model.add`."""
-    return _with_table(model, name, shaped_table(model.variables[name], model.variables.parent_sizes(name), table))
+    """Replace a node's distribution with a table, given as for `Model.add`."""
+    return set_distribution(model, name, specs.table(table))
 
 
 def remove_table(model: Model, name: str) -> Model:
     """Leave the node without numbers, as in a sketch."""
-    return _with_table(model, name, None)
+    if model.variables[name].is_in_field:
+        raise InvalidModel(f"{name} is in a random field, and needs its weights.")
+    return share(model, name, None)
 
 
-def set_cells(model: Model, name: str, rows: ArrayLike, states: ArrayLike, values: ArrayLike) -> Model:
-    """Set the cells `[rows, states]`. Where one cell of a two-state row is set, the other gets the rest."""
-    table = _table(model, name)
-    numbers, marks = table.rows.copy(), table.invented.copy()
-    cells = np.asarray(rows, dtype=np.intp), np.asarray(states, dtype=np.intp)
-    if numbers.shape[1] == 2:
-        numbers[cells] = values
-        usable = numbers[cells] <= 1
-        distinct, which = np.unique(numbers[cells][usable], return_inverse=True)
-        numbers[cells[0][usable], 1 - cells[1][usable]] = np.array([complement(value) for value in distinct])[which]
-    numbers[cells], marks[cells[0]] = values, False  # last, so that what was typed wins over a complement
-    return _with_table(model, name, Table(numbers, marks))
+def set_cells(model: Model, owner: Owner, rows: ArrayLike, columns: ArrayLike, values: ArrayLike) -> Model:
+    """Set the cells `[rows, columns]`. Where one of two probabilities is set, the other gets the rest."""
+    cells = np.asarray(rows, dtype=np.intp), np.asarray(columns, dtype=np.intp)
+    return _put(model, owner, rows_of(model.variables, owner).with_cells(*cells, values))
 
 
-def normalise_rows(model: Model, name: str, rows: ArrayLike | None = None) -> Model:
+def normalise_rows(model: Model, owner: Owner, rows: ArrayLike | None = None) -> Model:
     """Scale rows to sum to 1. A row of zeros becomes uniform, and is marked."""
-    table = _table(model, name)
-    chosen = _chosen(table, rows)
-    chosen = chosen[abs(table.sums[chosen] - 1) > 1e-15]
+    table, chosen = _chosen(model, owner, rows, ProbabilityRows)
+    chosen = chosen[abs(table.rows[chosen].sum(axis=1) - 1) > 1e-15]
     if not len(chosen):
         return model
     scaled = Table.conditional(table.rows[chosen])
-    return _with_rows(model, name, chosen, scaled.rows, scaled.invented)
+    return _with_rows(model, owner, chosen, scaled.rows, scaled.invented)
 
 
-def make_uniform(model: Model, name: str, rows: ArrayLike | None = None) -> Model:
-    table = _table(model, name)
-    return _with_rows(model, name, _chosen(table, rows), 1 / table.rows.shape[1], False)
+def make_uniform(model: Model, owner: Owner, rows: ArrayLike | None = None) -> Model:
+    table, chosen = _chosen(model, owner, rows, ProbabilityRows, Weights)
+    return _with_rows(model, owner, chosen, 1 if isinstance(table, Weights) else 1 / table.rows.shape[1], False)
 
 
-def make_random(model: Model, name: str, rows: ArrayLike | None = None, seed: int | None = None) -> Model:
+def make_random(model: Model, owner: Owner, rows: ArrayLike | None = None, seed: int | None = None) -> Model:
     """Draw each row uniformly from all distributions."""
-    table = _table(model, name)
-    chosen = _chosen(table, rows)
+    table, chosen = _chosen(model, owner, rows, ProbabilityRows, Weights)
     numbers = np.random.default_rng(seed).dirichlet(np.ones(table.rows.shape[1]), len(chosen))
-    return _with_rows(model, name, chosen, numbers, False)
+    return _with_rows(model, owner, chosen, numbers, False)
 
 
-def accept_rows(model: Model, name: str, rows: ArrayLike | None = None) -> Model:
+def accept_rows(model: Model, owner: Owner, rows: ArrayLike | None = None) -> Model:
     """Take invented rows as the user's own."""
-    table = _table(model, name)
-    chosen = _chosen(table, rows)
-    return _with_rows(model, name, chosen, table.rows[chosen], False)
+    table, chosen = _chosen(model, owner, rows, Rows)
+    return _with_rows(model, owner, chosen, table.rows[chosen], False)
 
 
-def _table(model: Model, name: str) -> Table:
-    table = model.variables[name].distribution
-    if table is None:
-        raise InvalidModel(f"{name} has no table yet.")
-    return table
+def _chosen(model: Model, owner: Owner, rows: ArrayLike | None, *kinds: type[Rows]) -> tuple[Rows, Indices]:
+    table = rows_of(model.variables, owner)
+    if not isinstance(table, kinds):
+        raise InvalidModel(f"That cannot be done to the numbers of a {table.title.lower()}.")
+    return table, np.arange(len(table.rows)) if rows is None else np.asarray(rows, dtype=np.intp).reshape(-1)
 
 
-def _chosen(table: Table, rows: ArrayLike | None) -> Indices:
-    return np.arange(len(table.rows)) if rows is None else np.asarray(rows, dtype=np.intp).reshape(-1)
-
-
-def _with_rows(model: Model, name: str, rows: Indices, values: ArrayLike, invented: ArrayLike) -> Model:
-    table = _table(model, name)
+def _with_rows(model: Model, owner: Owner, rows: Indices, values: ArrayLike, invented: ArrayLike) -> Model:
+    table = rows_of(model.variables, owner)
     numbers, marks = table.rows.copy(), table.invented.copy()
     numbers[rows], marks[rows] = values, invented
-    return _with_table(model, name, Table(numbers, marks))
+    return _put(model, owner, table.with_rows(numbers, marks))
 
 
-def _with_table(model: Model, name: str, table: Table | None) -> Model:
-    return model.with_variables(replace(model.variables[name], distribution=table))
+def _put(model: Model, owner: Owner, table: Rows) -> Model:
+    if isinstance(owner, str):
+        return share(model, owner, table)
+    assert isinstance(table, Weights)
+    return set_potential(model, owner, table)

@@ -13,7 +13,7 @@ from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.gui.widgets import ElidedLabel, column, configure, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.looks import Selection
-from pgmstudio.model.variable import Variables
+from pgmstudio.model.variables import Variables
 
 
 class Factorisation(Panel):

@@ -18,10 +18,10 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, boxed, column, label, menu_text, on_trigger, row, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
+from pgmstudio.model.arrays import Flags, Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.numbers import parse_number
-from pgmstudio.model.table import Flags, Indices
 
 SCOPE = "Applies to the selected rows, or to all that are shown if at most one cell is selected."
 

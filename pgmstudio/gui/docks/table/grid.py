@@ -8,8 +8,9 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QObject, Qt
 
 from pgmstudio.gui.docks.panel import ROOT, Index, Role
-from pgmstudio.model.table import Flags, Indices, Table
-from pgmstudio.model.variable import Variables
+from pgmstudio.model.arrays import Flags, Indices
+from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.variables import Variables
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pgmstudio.formats import table_text
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.formats.table_text import Cells
 from pgmstudio.gui.docks.table.grid import Grid
+from pgmstudio.model.arrays import Flags
 from pgmstudio.model.errors import InvalidModel
-from pgmstudio.model.table import Flags
 
 
 def copied(grid: Grid, selected: Flags, with_headings: bool) -> list[list[Cell]]:

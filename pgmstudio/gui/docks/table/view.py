@@ -19,9 +19,9 @@ from pgmstudio.gui.docks.panel import RIGHT, Index
 from pgmstudio.gui.docks.table.grid import Grid, cell_text
 from pgmstudio.gui.docks.table.headers import PADDING, Bands, Corner, Heading
 from pgmstudio.gui.widgets import configure
+from pgmstudio.model.arrays import SUM_TOLERANCE
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.numbers import parse_number
-from pgmstudio.model.table import SUM_TOLERANCE
 
 Hint = QAbstractItemDelegate.EndEditHint
 HEADINGS_SHARE, THINNEST_BAND = 0.65, 14

@@ -17,10 +17,10 @@ from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import column, configure, label, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import limits
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.workbench import next_factor, set_factor
 from pgmstudio.model.errors import PGMError
-from pgmstudio.model.table import Floats
 
 
 class Query(Panel):

@@ -12,7 +12,7 @@ from pgmstudio.gui import theme
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role, RowList
 from pgmstudio.gui.widgets import ElidedLabel, boxed, column, configure, label, row
-from pgmstudio.model.table import Floats, Indices
+from pgmstudio.model.arrays import Floats, Indices
 
 MOST_INPUTS, MOST_MARKED = 8, 500
 

@@ -1,0 +1,1 @@
+"""Drawing samples, and estimating from them with errors that can be trusted."""

@@ -1,0 +1,112 @@
+"""Noisy-MAX, and noisy-OR as its two-state case: each parent acts alone, and the strongest effect wins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pgmstudio.model.arrays import Floats, Values
+from pgmstudio.model.distributions.table import ProbabilityRows
+from pgmstudio.model.domains import Domain, Groups, Site
+from pgmstudio.model.errors import InvalidModel
+from pgmstudio.model.laws import Categorical
+
+
+class NoisyMax(ProbabilityRows):
+    """A row for each state of each parent: the effect of that state alone, leak aside. The last row is the leak.
+
+    `ranking` lists the node's states from the strongest to the one that means no effect.
+    """
+
+    title = "Noisy-MAX"
+
+    def __init__(self, rows: ArrayLike, invented: ArrayLike = False, ranking: Sequence[int] | None = None) -> None:
+        super().__init__(rows, invented)
+        self.ranking = tuple(range(self.rows.shape[1]) if ranking is None else ranking)
+        if sorted(self.ranking) != list(range(self.rows.shape[1])):
+            raise InvalidModel("A noisy-MAX must rank each of its states once.")
+
+    def _extras(self) -> tuple[Any, ...]:
+        return (self.ranking,)
+
+    def height(self, site: Site) -> int:
+        return sum(site.sizes) + 1
+
+    def spans(self, site: Site) -> dict[str, slice]:
+        return dict(
+            zip(site.parents, (slice(*ends) for ends in pairwise(accumulate(site.sizes, initial=0))), strict=True)
+        )
+
+    def describe_row(self, site: Site, row: int) -> str:
+        for parent, span in self.spans(site).items():
+            if row < span.stop:
+                return f"{parent} = {site.parents[parent].states[row - span.start]}"
+        return "the leak"
+
+    def free_parameters(self, site: Site) -> int:
+        """One state of each parent can always be taken to have no effect."""
+        return (len(self.rows) - len(site.parents)) * (self.rows.shape[1] - 1)
+
+    def stronger(self, a: Floats, b: Floats) -> Floats:
+        """The distribution of the stronger of two independent effects. Sums of products, so nothing cancels."""
+        order = list(self.ranking[::-1])
+        a, b = a[..., order], b[..., order]
+        weaker = np.zeros_like(b)
+        weaker[..., 1:] = b.cumsum(axis=-1)[..., :-1]
+        return np.asarray((a * weaker + b * a.cumsum(axis=-1))[..., np.argsort(order)])
+
+    def raw_law(self, site: Site, values: Values) -> Categorical:
+        combined = self.normalised[-1:]
+        for parent, span in self.spans(site).items():
+            combined = self.stronger(combined, self.normalised[span][values[parent]])
+        return Categorical(combined)
+
+    def chain(self, site: Site) -> Iterator[Floats]:
+        """For each parent a table: the strongest effect so far, given that before (but for the first) and the parent."""
+        before = self.normalised[-1:]
+        for span in self.spans(site).values():
+            yield self.stronger(before[:, None], self.normalised[span][None]).reshape(-1, self.rows.shape[1])
+            before = np.eye(self.rows.shape[1])
+
+    def _blank_row(self) -> Floats:
+        return np.eye(self.rows.shape[1])[self.ranking[-1]]
+
+    def _spliced(self, span: slice, rows: ArrayLike, marks: ArrayLike) -> Self:
+        parts = zip((self.rows, self.invented), (rows, marks), strict=True)
+        return self.with_rows(*(np.concatenate([old[: span.start], new, old[span.stop :]]) for old, new in parts))
+
+    def with_parent(self, site: Site, parent: str, domain: Domain) -> Self:
+        if not domain.states:
+            raise InvalidModel(f"{site.name} is a noisy-MAX, whose parents must be discrete.")
+        count = len(domain.states)
+        return self._spliced(slice(-1, -1), np.tile(self._blank_row(), (count, 1)), np.arange(count) < count - 1)
+
+    def without_parent(self, site: Site, parent: str, weights: ArrayLike | None) -> Self:
+        """Its average effect joins the leak."""
+        span = self.spans(site)[parent]
+        count = span.stop - span.start
+        average, marks = self._regrouped(span, (1, count, 1), [range(count)], weights)
+        rest = self._spliced(span, self.rows[:0], self.invented[:0])
+        if (average == self._blank_row()).all():
+            return rest
+        leak = self.stronger(self.rows[-1:], average)
+        return rest._spliced(slice(-1, len(rest.rows)), leak, marks | self.invented[-1:])
+
+    def with_parent_order(self, site: Site, parents: Sequence[str]) -> Self:
+        source = np.r_[(*(self.spans(site)[parent] for parent in parents), len(self.rows) - 1)]
+        return self.with_rows(self.rows[source], self.invented[source])
+
+    def with_parent_states(self, site: Site, parent: str, groups: Groups, weights: ArrayLike | None) -> Self:
+        span = self.spans(site)[parent]
+        return self._spliced(span, *self._regrouped(span, (1, span.stop - span.start, 1), groups, weights))
+
+    def with_own_states(self, site: Site, groups: Groups) -> NoisyMax:
+        """A new state is the weakest but for the last. Merging states that are not neighbours in rank is a guess."""
+        ranks = [sorted(map(self.ranking.index, group)) or [len(self.ranking) - 1.5] for group in groups]
+        is_guess = any(each[-1] - each[0] >= len(each) for each in ranks)
+        rows, marks = self._restated(site, groups)
+        return NoisyMax(rows, marks | is_guess, sorted(range(len(groups)), key=lambda position: ranks[position][-1]))

@@ -1,0 +1,51 @@
+"""Tied distributions: several nodes share one, and an edit to its numbers moves them all."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.base import Distribution
+from pgmstudio.model.edits.nodes import unused_name
+from pgmstudio.model.errors import InvalidModel
+from pgmstudio.model.variable import Variable
+
+
+def _adopting(variable: Variable, source: Variable) -> Variable:
+    names = dict(zip(source.parents, variable.parents, strict=True))
+    return replace(variable, distribution=source.distribution and source.distribution.with_names(names), tie=source.tie)
+
+
+def share(model: Model, name: str, distribution: Distribution | None) -> Model:
+    """Give a node, and those tied with it, a distribution that fits."""
+    variables = model.variables
+    source = replace(variables[name], distribution=distribution)
+    return model.with_variables(source, *(_adopting(variables[other], source) for other in variables.tied_with(name)))
+
+
+def tie(model: Model, names: Iterable[str]) -> Model:
+    """All take the distribution of the first. They need as many states, and parents that match in order."""
+    variables = model.variables
+    first, *others = variables.checked(names) or [""]
+    if not others or variables[first].distribution is None:
+        raise InvalidModel("Tying needs two or more nodes, the first with a distribution.")
+
+    def shape(name: str) -> object:
+        members = (variables[each] for each in (name, *variables[name].parents))
+        return (
+            variables[name].is_in_field,
+            variables[name].is_parameter,
+            [(len(v.states), v.domain.length) for v in members],
+        )
+
+    for other in others:
+        if shape(other) != shape(first):
+            raise InvalidModel(
+                f"{other} cannot share the distribution of {first}: their states or their parents' differ in number."
+            )
+    source = replace(variables[first], tie=variables[first].tie or unused_name("tie 1", variables.ties))
+    return model.with_variables(source, *(_adopting(variables[other], source) for other in others))
+
+
+def untie(model: Model, name: str) -> Model:
+    """The node keeps a copy."""
+    return model.with_variables(replace(model.variables[name], tie=None))

@@ -1,0 +1,1 @@
+"""Formulas: parsed by a grammar, never by eval, and evaluated for a batch of values at once."""

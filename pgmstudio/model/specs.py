@@ -1,0 +1,268 @@
+"""Distributions as people state them, before it is known which node they are for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pgmstudio.model import limits
+from pgmstudio.model.arrays import Floats
+from pgmstudio.model.distributions.base import Distribution
+from pgmstudio.model.distributions.formula import Constant, Family, Formula
+from pgmstudio.model.distributions.linear import Gaussian, Softmax
+from pgmstudio.model.distributions.noisy_max import NoisyMax
+from pgmstudio.model.distributions.potential import Weights
+from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.domains import Continuous, Discrete, Domain, Site
+from pgmstudio.model.errors import InvalidModel, listed
+from pgmstudio.model.families import SIGNATURES
+from pgmstudio.model.formulas import evaluation, syntax
+from pgmstudio.model.numbers import complement
+
+Parents = Mapping[str, Domain]
+_TESTS = ("and", "or", "not", "xor", "any", "all", "==", "!=", "<", "<=", ">", ">=")
+
+
+class Spec(NamedTuple):
+    build: Callable[[Site], Distribution]
+    domain: Callable[[Domain | None, Parents], Domain]
+    """From the node's present domain, if it has one, to that or another that suits."""
+    mentions: Sequence[str] = ()
+    """Nodes of these names become parents."""
+
+
+def _discrete(present: Domain | None, _: Parents) -> Domain:
+    return present if isinstance(present, Discrete) else Discrete()
+
+
+def _shaped(site: Site, what: str, values: ArrayLike, *shape: int) -> Floats:
+    """Given once for all rows or for each, with or without the axes of length 1."""
+    try:
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InvalidModel(f"The {what} of {site.name} must be numbers.") from None
+    for rows in (1, site.row_count):
+        if array.squeeze().shape == np.empty((rows, *shape), dtype=np.bool_).squeeze().shape:
+            return np.broadcast_to(array.reshape(rows, *shape), (site.row_count, *shape))
+    if array.ndim == 0:
+        return np.broadcast_to(array, (site.row_count, *shape))
+    raise InvalidModel(
+        f"The {what} of {site.name} needs the shape {shape}, once or for each of {site.row_count} rows, not {array.shape}."
+    )
+
+
+def table(values: ArrayLike | None = None) -> Spec:
+    """A row for each combination of the parents' states, or an axis for each parent. Left out, it is uniform."""
+
+    def build(site: Site) -> Distribution:
+        rows, states = site.row_count, len(site.domain.states)
+        limits.require_table(site.name, rows * states)
+        if values is None:
+            return (
+                Softmax.like(Table.uniform(rows, states), len(site.inputs))
+                if site.inputs
+                else Table.uniform(rows, states)
+            )
+        return Table(as_rows(site, values))
+
+    return Spec(build, _discrete)
+
+
+def as_rows(site: Site, values: ArrayLike) -> Floats:
+    shape = site.row_count, len(site.domain.states)
+    try:
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InvalidModel(f"The table of {site.name} must be rows of numbers of one length.") from None
+    if array.shape not in (shape, (*site.sizes, shape[1]), (shape[0] * shape[1],)):
+        raise InvalidModel(
+            f"The table of {site.name} needs the shape {shape}, a row for each combination "
+            f"of its parents' states, but has the shape {array.shape}."
+        )
+    return array.reshape(shape)
+
+
+def gaussian(
+    bias: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    *,
+    variance: ArrayLike | None = None,
+    sd: ArrayLike | None = None,
+    length: int | None = None,
+) -> Spec:
+    """Normal round bias + weights · (the continuous parents). Give `variance` or `sd`, never a bare spread.
+
+    Each may be given once, or for each combination of the discrete parents' states.
+    For a vector, `weights` has a row for each element, and `variance` is one number or the covariance matrix.
+    """
+    if variance is not None and sd is not None:
+        raise InvalidModel("Give either variance or sd.")
+    if sd is not None and (np.asarray(sd) < 0).any():
+        raise InvalidModel("A standard deviation cannot be negative.")
+    spread = variance if sd is None else np.square(sd)
+
+    def build(site: Site) -> Distribution:
+        if bias is None and weights is None and spread is None:
+            return Gaussian.standard(site)
+        if spread is None or (weights is None and site.inputs):
+            raise InvalidModel(
+                f"The Gaussian of {site.name} needs {'variance or sd' if spread is None else 'weights'}."
+            )
+        size = site.domain.length or 1
+        limits.require_table(site.name, site.row_count * size * (1 + len(site.inputs) + size))
+        parts = (
+            _shaped(site, "bias", 0 if bias is None else bias, size, 1),
+            _shaped(site, "weights", 0 if weights is None else weights, size, len(site.inputs)),
+        )
+        covariance = _shaped(site, "variance", np.eye(size) * spread if np.ndim(spread) == 0 else spread, size, size)
+        return Gaussian(
+            np.concatenate(
+                [each.reshape(site.row_count, -1) for each in (np.concatenate(parts, axis=2), covariance)], axis=1
+            ),
+            False,
+            size,
+        )
+
+    def domain(present: Domain | None, _: Parents) -> Domain:
+        is_kept = isinstance(present, Continuous) or (present is not None and present.intervals is not None)
+        return present if present is not None and is_kept and length is None else Continuous(length or 1)
+
+    return Spec(build, domain)
+
+
+def softmax(bias: ArrayLike, weights: ArrayLike) -> Spec:
+    """Each state's score is its bias + its row of weights · (the continuous parents)."""
+
+    def build(site: Site) -> Distribution:
+        states = len(site.domain.states)
+        parts = _shaped(site, "bias", bias, states, 1), _shaped(site, "weights", weights, states, len(site.inputs))
+        return Softmax(np.concatenate(parts, axis=2).reshape(site.row_count, -1), False, states)
+
+    return Spec(build, _discrete)
+
+
+def logistic(bias: ArrayLike, weights: ArrayLike) -> Spec:
+    """The log odds of the first of two states are bias + weights · (the continuous parents)."""
+
+    def build(site: Site) -> Distribution:
+        first = np.concatenate(
+            [_shaped(site, "bias", bias, 1), _shaped(site, "weights", weights, len(site.inputs))], axis=1
+        )
+        return Softmax(np.concatenate([first, np.zeros_like(first)], axis=1), False, 2)
+
+    return Spec(build, _discrete)
+
+
+def noisy_max(effects: Mapping[str, ArrayLike] | None = None, leak: ArrayLike | None = None) -> Spec:
+    """The node's states run from the strongest to none, and so do each parent's.
+
+    `effects` has for each parent a distribution for each of its states, the last perhaps left out: its effect
+    alone, leak aside.
+    """
+
+    def build(site: Site) -> Distribution:
+        count = len(site.domain.states)
+        nothing, guess = (
+            np.eye(count)[-1:],
+            np.append(np.full(count - 1, 0.8 / max(1, count - 1)), 0.2 if count > 1 else 1),
+        )
+        rows, marks = [], []
+        for parent, size in zip(site.parents, site.sizes, strict=True):
+            given = np.atleast_2d(
+                np.asarray((effects or {}).get(parent, np.tile(guess, (size - 1, 1))), dtype=np.float64)
+            )
+            if given.shape not in ((size - 1, count), (size, count)):
+                raise InvalidModel(
+                    f"The effects of {parent} on {site.name} need the shape {(size - 1, count)}, not {given.shape}."
+                )
+            rows.append(np.concatenate([given, nothing])[:size])
+            marks += [parent not in (effects or {})] * (size - 1) + [False]
+        background = nothing if leak is None else as_rows(Site(site.name, site.domain, {}), leak)
+        return NoisyMax(np.concatenate([*rows, background]), [*marks, effects is None])
+
+    return Spec(build, _discrete, list(effects or ()))
+
+
+def noisy_or(strengths: Mapping[str, float], leak: float = 0) -> Spec:
+    """For each two-state parent, the probability that its first state alone, leak aside, gives the node's first."""
+    return noisy_max({name: [p, complement(p)] for name, p in strengths.items()}, [leak, complement(leak)])
+
+
+def _mentions(texts: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(term.word for text in texts for term in syntax.names_in(text)))
+
+
+def _trial(text: str, parents: Parents) -> evaluation.Value:
+    try:
+        return evaluation.evaluate(text, parents, evaluation.any_values(parents))
+    except syntax.FormulaError:
+        return np.zeros((1, 1))
+
+
+def formula(text: str) -> Spec:
+    """A deterministic node. Unless it is given states, a test makes it yes or no, and a number continuous."""
+
+    def domain(present: Domain | None, parents: Parents) -> Domain:
+        if isinstance(present, Discrete):
+            return present
+        value = _trial(text, parents)
+        if isinstance(value, evaluation.Named):
+            return present or Discrete(tuple(dict.fromkeys(value.domain.states)))
+        is_test = (
+            present is None
+            and bool(syntax.names_in(text))
+            and syntax.parse(text)[:2] in {("call", word) for word in _TESTS}
+        )
+        return Discrete() if is_test else Continuous(value.shape[1])
+
+    return Spec(lambda _: Formula((text,)), domain, _mentions([text]))
+
+
+def family(name: str, **arguments: str | ArrayLike) -> Spec:
+    """A named family. Each argument is a number, a list of numbers, or a formula."""
+    texts = {
+        key: value if isinstance(value, str) else repr(np.asarray(value).tolist()) for key, value in arguments.items()
+    }
+    defaults = SIGNATURES[name].defaults if name in SIGNATURES else {}
+    made = Family(tuple((defaults | texts).get(key, "") for key in defaults), not arguments, name)
+    if arguments and texts.keys() != defaults.keys():
+        raise InvalidModel(f"The {name} family takes {listed(made.arguments)}.")
+
+    def build(site: Site) -> Distribution:
+        count = len(site.domain.states) if name == "categorical" else site.domain.length
+        if not arguments and name in ("categorical", "dirichlet"):
+            return Family((f"[{', '.join([f'1/{count}' if name == 'categorical' else '1'] * count)}]",), True, name)
+        return made
+
+    def domain(present: Domain | None, parents: Parents) -> Domain:
+        trials = [_trial(text, parents) for text in made.texts]
+        length = max(1 if isinstance(value, evaluation.Named) else value.shape[1] for value in trials)
+        if (
+            present is not None
+            and made.suits(present)
+            and (present.states or length in (1, present.length) or not arguments)
+        ):
+            return present
+        if name in ("bernoulli", "categorical"):
+            return Discrete() if name == "bernoulli" else Discrete(tuple(map(str, range(length))))
+        return Continuous(length if name in ("normal", "dirichlet") else 1)
+
+    return Spec(build, domain, _mentions(made.texts))
+
+
+def parameter(value: float = 1, low: float | None = None, high: float | None = None) -> Spec:
+    """A fixed number. `low` and `high` are the ends of its slider."""
+    reach = abs(value) or 1
+    made = Constant(
+        float(value), float(value - reach if low is None else low), float(value + reach if high is None else high)
+    )
+    return Spec(lambda _: made, lambda *_: Continuous())
+
+
+def field(weights: ArrayLike | None = None) -> Spec:
+    """A node of a Markov random field, with its own weight for each state."""
+    return Spec(
+        lambda site: Weights(np.ones((1, len(site.domain.states))) if weights is None else as_rows(site, weights)),
+        _discrete,
+    )

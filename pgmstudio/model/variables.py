@@ -1,0 +1,128 @@
+"""A model's variables, and what can be read off them together."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import combinations
+
+from pgmstudio.model.distributions.potential import Weights
+from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.domains import Site
+from pgmstudio.model.errors import unknown_node
+from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.looks import Arrow, TwoHeaded, Undirected
+from pgmstudio.model.variable import Variable
+
+Scope = tuple[str, ...]
+
+
+class Variables(FrozenMap[str, Variable]):
+    """By name, in the order in which they were declared."""
+
+    def __missing__(self, name: str) -> Variable:
+        raise unknown_node(name, self)
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {name: [] for name in self}
+        for name, variable in self.items():
+            for parent in variable.parents:
+                children[parent].append(name)
+        return children
+
+    @cached_property
+    def states(self) -> dict[str, tuple[str, ...]]:
+        """Of the discrete ones."""
+        return {name: variable.states for name, variable in self.items() if variable.states}
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return [name for name, variable in self.items() if variable.is_parameter]
+
+    @cached_property
+    def two_headed(self) -> list[TwoHeaded]:
+        """Each with the node that was declared first in front."""
+        rank = {name: position for position, (name, v) in enumerate(self.items()) if v.confounded_with}
+        pairs = ((a, b) for a in rank for b in sorted(self[a].confounded_with, key=rank.__getitem__))
+        return [TwoHeaded(a, b) for a, b in pairs if rank[a] < rank[b]]
+
+    @cached_property
+    def potentials(self) -> dict[Scope, Weights]:
+        """Those over two or more nodes."""
+        return {(*others, name): weights for name, variable in self.items() for others, weights in variable.potentials}
+
+    @cached_property
+    def undirected(self) -> dict[Undirected, list[Scope]]:
+        """Each two nodes that share a potential, the one declared first in front; and those potentials."""
+        rank = {name: position for position, name in enumerate(self)} if self.potentials else {}
+        links: dict[Undirected, list[Scope]] = {}
+        for scope in sorted(self.potentials, key=len):
+            for a, b in combinations(sorted(scope, key=rank.__getitem__), 2):
+                links.setdefault(Undirected(a, b), []).append(scope)
+        return links
+
+    @cached_property
+    def ties(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name, variable in self.items():
+            if variable.tie is not None:
+                groups.setdefault(variable.tie, []).append(name)
+        return groups
+
+    def tied_with(self, name: str) -> list[str]:
+        return [other for other in self.ties.get(self[name].tie or "", ()) if other != name]
+
+    def has_arrow(self, arrow: Arrow) -> bool:
+        if isinstance(arrow, Undirected):
+            return arrow in self.undirected
+        tail, head = arrow[0], self.get(arrow[1])
+        return head is not None and tail in (head.confounded_with if isinstance(arrow, TwoHeaded) else head.parents)
+
+    def checked(self, names: str | Iterable[str]) -> list[str]:
+        """One name or several, each known and each once."""
+        return [self[name].name for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+
+    def site(self, name: str, parents: Iterable[str] | None = None) -> Site:
+        """Other `parents` give the site of a potential."""
+        variable = self[name]
+        return Site(
+            name, variable.domain, {p: self[p].domain for p in (variable.parents if parents is None else parents)}
+        )
+
+    def parameter_count(self, name: str | None = None, sharing: bool = True) -> int:
+        """The free parameters of one node, or of all. With `sharing`, nodes that are tied count once."""
+        if name is None:
+            repeats = {member for members in self.ties.values() for member in members[1:]} if sharing else ()
+            return sum(self.parameter_count(each) for each in self if each not in repeats)
+        variable, site = self[name], self.site(name)
+        if variable.distribution is None:
+            return site.row_count * max(0, len(variable.states) - 1)
+        return variable.distribution.free_parameters(site) + sum(
+            each.weights.entries - 1 for each in variable.potentials
+        )
+
+    def joint_parameter_count(self) -> int:
+        """Of one table over all the discrete variables."""
+        return math.prod(map(len, self.states.values())) - 1
+
+    def why_no_numbers(self, name: str) -> str:
+        """What keeps a node's distribution from being computed with, as a clause; empty if nothing does."""
+        variable = self[name]
+        if (distribution := variable.distribution) is None:
+            return f"{name} has no {'table' if variable.states else 'distribution'}"
+        if variable.confounded_with:
+            return f"{name} shares a hidden cause with {min(variable.confounded_with)}, and that has no numbers"
+        return (
+            "" if isinstance(distribution, Rows) and not distribution.is_draft else distribution.flaw(self.site(name))
+        )
+
+    def table_entries(self) -> int:
+        own = sum(variable.distribution.entries for variable in self.values() if variable.distribution is not None)
+        return own + sum(weights.entries for weights in self.potentials.values())
+
+
+def carried_names(names: Iterable[str], then: Variables, now: Variables) -> list[str]:
+    """The same nodes after an edit: one that was renamed is known by its place, and one that is gone is dropped."""
+    pairs = zip(then, now, strict=True) if then is not now and len(then) == len(now) else ()
+    renamed = {old: new for old, new in pairs if old not in now and new not in then}
+    return [renamed.get(name, name) for name in names if name in now or name in renamed]
