@@ -1,10 +1,13 @@
 """PGM Studio: probabilistic graphical models, drawn and computed. Importing this does not import Qt."""
 
+from pgmstudio.engine.discretisation import discretise
 from pgmstudio.engine.elimination import eliminate, junction_tree
+from pgmstudio.engine.explanation import k_most_probable, most_probable
 from pgmstudio.engine.factor import Factor
 from pgmstudio.engine.imap import check_imap, minimal_imap
-from pgmstudio.engine.inference import infer, joint
+from pgmstudio.engine.inference import infer, joint, moments
 from pgmstudio.engine.posterior import Marginal, Posterior
+from pgmstudio.engine.sampling.frames import sample
 from pgmstudio.figure.factorisation import as_latex as factorisation_latex
 from pgmstudio.figure.factorisation import as_text as factorisation
 from pgmstudio.formats.files import LossWarning, load, save
@@ -29,11 +32,14 @@ from pgmstudio.model.errors import (
     InvalidModel,
     InvalidQuery,
     MissingNumbers,
+    NoExactAnswer,
     PGMError,
     TooLarge,
     UnknownName,
+    Unreliable,
 )
-from pgmstudio.model.findings import Excluded, FixedProbability, Intervention, Likelihood, Observed
+from pgmstudio.model.findings import Excluded, FixedProbability, Intervention, Likelihood, Measured, Observed
+from pgmstudio.model.specs import family, field, formula, gaussian, logistic, noisy_max, noisy_or, parameter, softmax
 from pgmstudio.model.textbook import textbook_shape
 from pgmstudio.version import __version__
 
@@ -50,34 +56,51 @@ __all__ = [
     "Likelihood",
     "LossWarning",
     "Marginal",
+    "Measured",
     "MissingNumbers",
     "Model",
+    "NoExactAnswer",
     "Observed",
     "PGMError",
     "Posterior",
     "TooLarge",
     "UnknownName",
+    "Unreliable",
     "__version__",
     "adjustment_faults",
     "adjustment_sets",
     "check_imap",
     "d_separated",
+    "discretise",
     "edits",
     "eliminate",
     "factorisation",
     "factorisation_latex",
+    "family",
+    "field",
+    "formula",
     "front_door_sets",
+    "gaussian",
     "independences",
     "infer",
     "instruments",
     "joint",
     "junction_tree",
+    "k_most_probable",
     "load",
+    "logistic",
     "markov_blanket",
     "minimal_imap",
     "minimal_separators",
+    "moments",
+    "most_probable",
+    "noisy_max",
+    "noisy_or",
+    "parameter",
     "reversible_arrows",
+    "sample",
     "save",
+    "softmax",
     "textbook_shape",
     "trails",
 ]
