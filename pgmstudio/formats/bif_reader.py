@@ -220,7 +220,7 @@ class _Reader:
         if any(text.split() == ["function", "max"] for text in block.properties):
             self.losses.append(f"{name} is a noisy-MAX whose rows may or may not include the leak, so it has no table.")
             return None
-        first = Variables(self.variables | {name: variable}).describe_row(name, int(missing[0]))
+        first = Variables(self.variables | {name: variable}).site(name).describe_row(int(missing[0]))
         self._fail(f"{name} lacks {len(missing):,} of its {height:,} rows, such as the one for {first}.", block.at)
 
     def _row_numbers(self, name: str, parents: list[Variable], block: _Probabilities) -> list[int]:

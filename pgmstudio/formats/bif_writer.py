@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from itertools import product
 
 from pgmstudio.formats.losses import left_out
+from pgmstudio.formats.plain_tables import with_plain_tables
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.edits import unused_name
-from pgmstudio.model.errors import listed
+from pgmstudio.model.errors import FileError, listed
 from pgmstudio.model.variable import Variable
 
 _KEYWORDS = {"network", "variable", "probability", "property", "type", "discrete", "table", "default"}
@@ -18,7 +19,9 @@ _UNSAFE_IN_TEXT = re.compile(r'["\r\n]')
 
 def write(model: Model) -> tuple[bytes, list[str]]:
     """The file, and a sentence for each thing that it loses or renames."""
-    losses: list[str] = []
+    if field := [name for name, variable in model.variables.items() if variable.is_in_field]:
+        raise FileError(f"BIF has no place for the random field of {listed(field, 3)}. Write UAI, or save a project.")
+    model, losses = with_plain_tables(model, "BIF")
     names = _safe_names(model.variables, "The node “{}” is written as “{}”.", losses)
     states = {
         name: _safe_names(variable.states, f"The state “{{}}” of {_braced(name)} is written as “{{}}”.", losses)
@@ -38,7 +41,7 @@ def write(model: Model) -> tuple[bytes, list[str]]:
     for name, variable in model.variables.items():
         parents = ", ".join(names[parent] for parent in variable.parents)
         lines.append(f"probability ( {names[name]}{parents and ' | '}{parents} ) {{")
-        if variable.distribution is not None:
+        if isinstance(variable.distribution, Table):
             lines += _rows(variable.distribution, [states[parent].values() for parent in variable.parents])
         lines.append("}")
     return "\n".join([*lines, ""]).encode(), losses + _left_out(model)

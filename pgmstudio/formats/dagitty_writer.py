@@ -22,7 +22,7 @@ def write(model: Model) -> tuple[bytes, list[str]]:
     for name in model.variables:
         mark = model.marks.get(name, "").replace("unmeasured", "latent")
         lines.append(_name(name) + _attributes(mark, _position(model, name)))
-    for arrow in model.all_arrows:
+    for arrow in (*model.arrows, *model.variables.two_headed):
         sign = "<->" if isinstance(arrow, TwoHeaded) else "->"
         lines.append(f"{_name(arrow[0])} {sign} {_name(arrow[1])}{_attributes('', _control(model, arrow))}")
     return "\n".join([*lines, "}", ""]).encode(), losses

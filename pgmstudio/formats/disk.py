@@ -6,7 +6,10 @@ import os
 import secrets
 import shutil
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from pgmstudio.model import limits
 from pgmstudio.model.errors import FileError, TooLarge
@@ -43,11 +46,19 @@ def decode(data: bytes) -> str:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` if the block ends well."""
     target = path.resolve()  # write through a symbolic link, not over it
     temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:
         if target.exists() and not target.is_file() and not target.is_dir():
-            target.write_bytes(data)  # a pipe or a device cannot be swapped
+            with target.open("wb") as file:  # a pipe or a device cannot be swapped
+                yield file
             return
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(0, "The file is read-only")
@@ -55,7 +66,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             with temporary.open("xb") as file:
                 if target.is_file():
                     shutil.copymode(target, temporary)
-                file.write(data)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             temporary.replace(target)

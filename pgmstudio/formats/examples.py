@@ -7,7 +7,19 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries them inside the package; a checkout has them beside it.
 RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
 
-GALLERY = ("burglary", "sprinkler", "student", "or-gate", "car-trouble", "statins")
+GALLERY = (
+    "burglary",
+    "sprinkler",
+    "student",
+    "or-gate",
+    "car-trouble",
+    "statins",
+    "heights",
+    "greenhouse",
+    "weather",
+    "diagnosis",
+    "ising",
+)
 
 
 def example_path(name: str) -> Path:

@@ -86,6 +86,8 @@ def write_file(model: Model, path: Path) -> list[str]:
         raise FileError(f"{path.name}: The extension must be one of {known}, with or without .gz after it.")
     try:
         data, losses = found.write(model)
+    except FileError as error:
+        raise FileError(f"{path.name}: {error}") from None
     except UnicodeEncodeError:
         raise FileError(f"{path.name} cannot be written: a name or a note is not valid Unicode.") from None
     limits.require(len(data), limits.FILE_BYTES, path.name, "bytes")  # never write what cannot be opened

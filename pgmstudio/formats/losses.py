@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import DEFAULT_STATES
 from pgmstudio.model.errors import listed
 
@@ -10,9 +11,15 @@ from pgmstudio.model.errors import listed
 def left_out(model: Model, format_name: str, kept: Collection[str]) -> list[str]:
     """A sentence that names each part which the model has and which is not among `kept`."""
     variables, looks = model.variables.values(), model.looks
+    discrete = [variable.discrete for variable in variables if variable.states]
     parts = {
-        "tables": any(variable.distribution for variable in variables),
-        "states": any(variable.states != DEFAULT_STATES for variable in variables),
+        "tables": any(isinstance(variable.distribution, Table) for variable in variables),
+        "distributions": any(not isinstance(variable.distribution, Table | None) for variable in variables),
+        "states": any(domain.states != DEFAULT_STATES for domain in discrete),
+        "the numbers and intervals of states": any(domain.values or domain.intervals for domain in discrete),
+        "continuous values": len(discrete) < len(variables),
+        "ties": any(len(members) > 1 for members in model.variables.ties.values()),
+        "undirected links": model.variables.potentials,
         "two-headed arrows": model.variables.two_headed,
         "the evidence": model.evidence,
         "causal marks": model.marks,

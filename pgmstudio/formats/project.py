@@ -68,6 +68,7 @@ def _lines(value: Any, newline: bytes) -> Iterator[bytes]:
         rows, chunk = np.asarray(value), 2000
         for start in range(0, len(rows), chunk):
             text = msgspec.json.encode(rows[start : start + chunk].tolist())[1:-1].replace(b",", b", ")
+            text = text.replace(b"null", b'"-inf"')  # the only number in any table that JSON lacks
             yield (b"," if start else b"[") + inner + text.replace(b"], ", b"]," + inner)
         yield newline + b"]"
     elif isinstance(value, dict) and value:

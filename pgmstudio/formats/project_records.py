@@ -3,19 +3,15 @@
 from collections import defaultdict
 from dataclasses import replace
 
-import numpy as np
-
 from pgmstudio.formats import project_schema as schema
+from pgmstudio.formats.project_variables import to_variable, variable_record
 from pgmstudio.model import findings, workbench
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.table import Table
-from pgmstudio.model.domains import Discrete
 from pgmstudio.model.edits import bend_arrow
 from pgmstudio.model.edits.workbench import set_factor
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.frozen import FrozenMap
-from pgmstudio.model.looks import Looks, Note, TwoHeaded
-from pgmstudio.model.variable import Link, Variable
+from pgmstudio.model.looks import Looks, Note, TwoHeaded, Undirected
 
 
 def to_record(model: Model) -> schema.Project:
@@ -26,7 +22,7 @@ def to_record(model: Model) -> schema.Project:
         title=model.title,
         notes=model.notes,
         properties=list(model.properties),
-        variables=[_variable_record(variable) for variable in model.variables.values()],
+        variables=[variable_record(variable) for variable in model.variables.values()],
         evidence={name: _finding_record(finding) for name, finding in model.evidence.items()},
         two_headed_arrows=[(a, b) for a, b in model.variables.two_headed],
         marks=dict(model.marks),
@@ -36,8 +32,12 @@ def to_record(model: Model) -> schema.Project:
             looks.spread,
             dict(looks.positions),
             dict(looks.colors),
-            [schema.Bend(*arrow, bend, isinstance(arrow, TwoHeaded)) for arrow, bend in looks.bends.items()],
+            [
+                schema.Bend(*arrow, bend, isinstance(arrow, TwoHeaded), isinstance(arrow, Undirected))
+                for arrow, bend in looks.bends.items()
+            ],
             [schema.Note(key, note.text, note.position, note.color) for key, note in looks.notes.items()],
+            looks.shows_factors,
         ),
     )
 
@@ -46,8 +46,12 @@ def to_model(project: schema.Project) -> Model:
     partners: dict[str, frozenset[str]] = defaultdict(frozenset)
     for a, b in project.two_headed_arrows:
         partners[a], partners[b] = partners[a] | {b}, partners[b] | {a}
-    model = Model.of(_variable(record, partners.get(record.name, frozenset())) for record in project.variables)
+    model = Model.of(to_variable(record, partners.get(record.name, frozenset())) for record in project.variables)
     variables, looks = model.variables, project.looks
+    for first, *others in variables.ties.values():
+        form = variables[first].shared_form
+        if strays := [name for name in others if variables[name].shared_form != form]:
+            raise InvalidModel(f"{first} and {strays[0]} are tied, but their distributions differ.")
     notes = FrozenMap({note.id: Note(note.text, note.position, note.color) for note in looks.notes})
     if len(notes) < len(looks.notes):
         raise InvalidModel("Two notes have the same id.")
@@ -62,57 +66,22 @@ def to_model(project: schema.Project) -> Model:
         properties=tuple(project.properties),
         evidence=FrozenMap(evidence),
         marks=FrozenMap(project.marks),
-        looks=Looks(looks.view, looks.spread, FrozenMap(looks.positions), FrozenMap(looks.colors), notes=notes),
+        looks=Looks(
+            looks.view,
+            looks.spread,
+            FrozenMap(looks.positions),
+            FrozenMap(looks.colors),
+            notes=notes,
+            shows_factors=looks.shows_factors,
+        ),
     )
     for bend in looks.bends:
         ends = bend.parent, bend.child
-        model = bend_arrow(model, TwoHeaded(*ends) if bend.two_headed else ends, bend.bend)
+        arrow = TwoHeaded(*ends) if bend.two_headed else Undirected(*ends) if bend.undirected else ends
+        model = bend_arrow(model, arrow, bend.bend)
     for record in project.workbench:
         model = set_factor(model, record.id, _recipe(record))
     return model
-
-
-def _variable(record: schema.Variable, confounded_with: frozenset[str]) -> Variable:
-    table = None
-    if (stored := record.distribution) is not None:
-        if not stored.rows or set(map(len, stored.rows)) != {len(record.states)}:
-            raise InvalidModel(f"Each row in the table of {record.name} needs {len(record.states)} numbers.")
-        invented = np.full(len(stored.rows), stored.invented is True)
-        if isinstance(stored.invented, list):
-            if max(stored.invented, default=0) >= len(invented):
-                raise InvalidModel(f"The table of {record.name} marks a row that it does not have.")
-            invented[stored.invented] = True
-        table = Table(stored.rows, invented)
-    return Variable(
-        record.name,
-        Discrete(tuple(record.states)),
-        tuple(map(Link, record.parents)),
-        table,
-        record.label,
-        record.label_is_latex,
-        record.notes,
-        tuple(record.properties),
-        confounded_with,
-    )
-
-
-def _variable_record(variable: Variable) -> schema.Variable:
-    stored = None
-    if (table := variable.distribution) is not None:
-        some = 0 < table.invented_count < len(table.rows)
-        invented = np.flatnonzero(table.invented).tolist() if some else table.invented_count > 0
-        # A view passes through msgspec untouched, so a large table is not turned into lists all at once.
-        stored = schema.Table(memoryview(table.rows), invented)  # type: ignore[arg-type]
-    return schema.Variable(
-        variable.name,
-        list(variable.states),
-        list(variable.parents),
-        variable.label,
-        variable.label_is_latex,
-        variable.notes,
-        list(variable.properties),
-        stored,
-    )
 
 
 def _finding(record: schema.Finding) -> findings.Finding:
@@ -125,6 +94,8 @@ def _finding(record: schema.Finding) -> findings.Finding:
             return findings.Excluded(*states)
         case schema.Likelihood(weights):
             return findings.Likelihood(weights)
+        case schema.Measured(value, forced):
+            return findings.Measured(tuple(value), forced)
     return findings.FixedProbability(record.probabilities)
 
 
@@ -138,6 +109,8 @@ def _finding_record(finding: findings.Finding) -> schema.Finding:
             return schema.Excluded(list(states))
         case findings.Likelihood(weights):
             return schema.Likelihood(list(weights))
+        case findings.Measured(value, forced):
+            return schema.Measured(list(value), forced)
     return schema.Fixed(list(finding.weights))
 
 

@@ -15,6 +15,8 @@ VERSION = 1
 Coordinate = Annotated[float, Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
 Color = Annotated[str, Meta(pattern=COLOR_PATTERN)]
 Weight = Annotated[float, Meta(ge=0)]
+Invented = bool | list[Annotated[int, Meta(ge=0)]]
+End = float | Literal["-inf", "inf"]
 
 
 class Record(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -29,20 +31,89 @@ class Table(Kind):
     """A row for each combination of the parents' states, the last parent changing fastest."""
 
     rows: list[list[Weight]]
-    invented: bool | list[Annotated[int, Meta(ge=0)]] = False
+    invented: Invented = False
+
+
+class Field(Kind):
+    """A node of a random field. Its one row has its own weight for each state."""
+
+    rows: list[list[Weight]]
+    invented: Invented = False
+
+
+class NoisyMax(Kind, tag="noisy-max"):
+    """A row for each state of each parent, then the leak. `ranking` has the states' positions, strongest first."""
+
+    rows: list[list[Weight]]
+    invented: Invented = False
+    ranking: list[int] | None = None
+
+
+class Gaussian(Kind):
+    """In each row, a bias and the weights for each element; then the variance, or the covariance matrix."""
+
+    rows: list[list[float]]
+    invented: Invented = False
+
+
+class Softmax(Kind):
+    """In each row, a bias and the weights for each state."""
+
+    rows: list[list[float | Literal["-inf"]]]
+    invented: Invented = False
+
+
+class Formula(Kind):
+    text: str
+    invented: bool = False
+
+
+class Family(Kind):
+    """A named family, with a formula for each argument."""
+
+    family: str
+    arguments: dict[str, str]
+    invented: bool = False
+
+
+class Parameter(Kind):
+    """A fixed number, and the ends of its slider."""
+
+    value: float
+    low: float
+    high: float
+
+
+Distribution = Table | Field | NoisyMax | Gaussian | Softmax | Formula | Family | Parameter
+
+
+class Potential(Record):
+    """Weights over other nodes and this one, laid out like a table with the others as parents."""
+
+    others: list[str]
+    rows: list[list[Weight]]
+    invented: Invented = False
+
+
+WithRows = Table | Field | NoisyMax | Gaussian | Softmax | Potential
 
 
 class Variable(Record):
-    """A node. Without a distribution it is part of a sketch."""
+    """A node. It has states or, if it is continuous, a length. Without a distribution it is part of a sketch."""
 
     name: str
-    states: list[str]
+    states: list[str] | None = None
+    values: list[float] | None = None
+    intervals: list[tuple[End, End]] | None = None
+    length: int | None = None
     parents: list[str] = []
     label: str = ""
     label_is_latex: bool = True
     notes: str = ""
     properties: list[str] = []
-    distribution: Table | None = None
+    tie: str | None = None
+    distribution: Distribution | None = None
+    potentials: list[Potential] = []
 
 
 class Observed(Kind):
@@ -65,7 +136,14 @@ class Fixed(Kind):
     probabilities: list[Weight]
 
 
-Finding = Observed | Intervention | Excluded | Likelihood | Fixed
+class Measured(Kind):
+    """The value of a continuous node, seen or forced."""
+
+    value: list[float]
+    forced: bool = False
+
+
+Finding = Observed | Intervention | Excluded | Likelihood | Fixed | Measured
 
 
 class Bend(Record):
@@ -75,6 +153,7 @@ class Bend(Record):
     child: str
     bend: Annotated[float, Meta(ge=-LARGEST_BEND, le=LARGEST_BEND)]
     two_headed: bool = False
+    undirected: bool = False
 
 
 class Note(Record):
@@ -93,6 +172,7 @@ class Looks(Record):
     colors: dict[str, Color] = {}
     bends: list[Bend] = []
     notes: list[Note] = []
+    shows_factors: bool = False
 
 
 class NodeTable(Kind):

@@ -1,15 +1,15 @@
 """Posteriors beside their priors, as rows for a spreadsheet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 
-from pgmstudio.engine.service import Answer
+from pgmstudio.engine.service import Answer, Beliefs
 from pgmstudio.formats.spreadsheet import Cell
-from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.findings import describe
+from pgmstudio.model.variable import Variable
 
 
-def belief_columns(answer: Answer) -> dict[str, Mapping[str, Floats]]:
+def belief_columns(answer: Answer) -> dict[str, Beliefs]:
     """Under an intervention, the posterior has beside it what merely observing would give."""
     return {
         "Prior": answer.priors,
@@ -18,16 +18,39 @@ def belief_columns(answer: Answer) -> dict[str, Mapping[str, Floats]]:
     }
 
 
+def row_labels(variable: Variable) -> Sequence[str]:
+    """Its states; or else the mean and the standard deviation of each element."""
+    length = variable.domain.length
+    elements = [""] if length == 1 else [f"[{position}]" for position in range(length)]
+    return variable.states or [f"{title}{element}" for element in elements for title in ("mean", "sd")]
+
+
 def result_rows(model: Model, names: Iterable[str], answer: Answer) -> list[list[Cell]]:
-    """The headings, then a row for each state. A number that is not known is an empty cell."""
-    columns = belief_columns(answer)
-    rows: list[list[Cell]] = [["Node", "State", *columns, "Finding"]]
-    for name in names:
-        states = model.variables[name].states
-        numbers = (
-            [float(f"{p:.15g}") for p in each[name]] if name in each else [""] * len(states)
-            for each in columns.values()
-        )
+    """The headings, then a row for each of `row_labels`. A number that is not known is an empty cell.
+
+    A column in which any of these nodes was sampled is followed by its standard errors.
+    """
+    variables, columns = [model.variables[name] for name in names], []
+    for title, beliefs in belief_columns(answer).items():
+        columns.append((title, beliefs, _numbers))
+        if any(variable.name in beliefs.errors for variable in variables):
+            columns.append((f"{title}: standard error", beliefs, _errors))
+    rows: list[list[Cell]] = [["Node", "State", *(title for title, _, _ in columns), "Finding"]]
+    for variable in variables:
+        name, labels = variable.name, row_labels(variable)
+        numbers = (read(beliefs, name) or [""] * len(labels) for _, beliefs, read in columns)
         finding = describe(name, model.evidence[name]) if name in model.evidence else ""
-        rows += [[name, *cells, finding] for cells in zip(states, *numbers, strict=True)]
+        rows += [[name, *cells, finding] for cells in zip(labels, *numbers, strict=True)]
     return rows
+
+
+def _numbers(beliefs: Beliefs, name: str) -> list[Cell]:
+    if summary := beliefs.summaries.get(name):
+        return [float(f"{number:.15g}") for pair in zip(summary.mean, summary.sd, strict=True) for number in pair]
+    return [float(f"{probability:.15g}") for probability in beliefs.get(name, ())]
+
+
+def _errors(beliefs: Beliefs, name: str) -> list[Cell]:
+    """A continuous node has one for each mean, and none for a standard deviation."""
+    errors: list[Cell] = [float(f"{error:.3g}") for error in beliefs.errors.get(name, ())]
+    return [cell for error in errors for cell in (error, "")] if name in beliefs.summaries else errors

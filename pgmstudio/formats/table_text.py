@@ -10,6 +10,7 @@ import numpy as np
 
 from pgmstudio.formats.spreadsheet import Cell, unguard
 from pgmstudio.model.arrays import Floats, Indices
+from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.numbers import parse_number
 from pgmstudio.model.variable import Variable
@@ -26,11 +27,11 @@ class Cells(NamedTuple):
 
 def headed_block(variables: Variables, name: str, rows: Sequence[int], states: Sequence[int]) -> list[list[Cell]]:
     """Some cells with the parents' names and states, and the node's states, as headings."""
-    variable = variables[name]
-    assert variable.distribution is not None
+    variable, site = variables[name], variables.site(name)
+    assert isinstance(variable.distribution, Rows)
     numbers = variable.distribution.rows[np.ix_(rows, states)].tolist()
     header: list[Cell] = [*variable.parents, *(variable.states[state] for state in states)]
-    return [header, *([*variables.row_states(name, row), *line] for row, line in zip(rows, numbers, strict=True))]
+    return [header, *([*site.row_states(row).values(), *line] for row, line in zip(rows, numbers, strict=True))]
 
 
 def split_cells(text: str) -> Grid:
@@ -110,7 +111,7 @@ def filled_cells(rows: Indices, states: Indices, values: Floats) -> Cells:
 
 def _position(variable: Variable, text: str) -> int | None:
     """Spreadsheets change the case of words such as true."""
-    if text in variable.domain.positions:
-        return variable.domain.positions[text]
+    if text in variable.discrete.positions:
+        return variable.discrete.positions[text]
     alike = [at for at, state in enumerate(variable.states) if state.strip().casefold() == text.casefold()]
     return alike[0] if len(alike) == 1 else None
