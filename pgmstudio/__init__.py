@@ -11,6 +11,7 @@ from pgmstudio.engine.sampling.frames import sample
 from pgmstudio.figure.factorisation import as_latex as factorisation_latex
 from pgmstudio.figure.factorisation import as_text as factorisation
 from pgmstudio.formats.files import LossWarning, load, save
+from pgmstudio.formats.samples import write_samples
 from pgmstudio.graph.questions import (
     adjustment_faults,
     adjustment_sets,
@@ -103,4 +104,5 @@ __all__ = [
     "softmax",
     "textbook_shape",
     "trails",
+    "write_samples",
 ]

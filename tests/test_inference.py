@@ -192,7 +192,7 @@ def test_too_large_is_refused_before_allocating(side, memory):
     model = grid(side)
     tracemalloc.start()
     with pytest.raises(pgm.TooLarge, match="would need"):
-        pgm.infer(model, targets=[f"{side - 1},{side - 1}"], memory=memory)
+        pgm.infer(model, targets=[f"{side - 1},{side - 1}"], memory=memory, method="exact")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40e6

@@ -44,10 +44,13 @@ def _suggested_cuts(prior: Mixture, bins: int, by: str) -> list[float]:
     if by == "width":
         cuts = np.linspace(low, high, max(0, bins + 1))[1:-1].tolist()
     else:
-        cuts = [prior.quantile(step / bins, rounds=4) for step in range(1, bins)]
+        cuts = [prior.quantile(step / bins, rounds=6) for step in range(1, bins)]
     if prior.law.is_whole:
         return [math.floor(cut) + 1.0 for cut in cuts]
-    return [round(cut, 2 - math.floor(math.log10((high - low) / bins or 1))) + 0.0 for cut in cuts]
+    gaps = abs(np.diff([low, *cuts, high]))
+    nearest = np.minimum(gaps[:-1], gaps[1:])
+    digits = (2 - math.floor(math.log10(gap or (high - low) / bins or 1)) for gap in nearest)
+    return [round(cut, places) + 0.0 for cut, places in zip(cuts, digits, strict=True)]
 
 
 def _means(prior: Mixture, inner: Floats) -> list[float]:

@@ -132,7 +132,8 @@ def _summed(slices: Slices, free: tuple[int, ...], sizes: tuple[int, ...], limit
         for variable in set(scope) - kept:
             neighbours[position].append(last_holder[variable])
             neighbours[last_holder[variable]].append(position)
-    scopes, factors = [], []
+    scopes: list[tuple[int, ...]] = []
+    factors: list[Floats] = []
     soft: dict[int, Floats] = {}
     done: set[int] = set()
     for position, scope in enumerate(slices.scopes):

@@ -10,7 +10,7 @@ from pgmstudio.engine.compiled import Compiled
 from pgmstudio.engine.gaussian import Cluster, free_parents
 from pgmstudio.engine.network import Network, Node
 from pgmstudio.graph.dag import closure, unnameable
-from pgmstudio.model.arrays import Floats, Values
+from pgmstudio.model.arrays import Floats, Indices, Values
 from pgmstudio.model.domains import combinations
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.laws import ATOM, Numeric
@@ -110,7 +110,7 @@ class Hybrid:
                 for name in inside:  # each alone has fewer discrete parents to go through
                     yield from self.clusters_for([name])
 
-    def _anchor(self, sizes: dict[str, int], logs: Floats, atoms: Floats) -> Node:
+    def _anchor(self, sizes: dict[str, int], logs: Floats, atoms: Floats | Indices) -> Node:
         logs, atoms = (np.broadcast_to(each, math.prod(sizes.values())) for each in (logs, atoms))
         is_possible = logs > -np.inf
         extra = np.where(is_possible, atoms - (atoms[is_possible].min() if is_possible.any() else 0), 0.0)

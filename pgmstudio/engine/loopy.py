@@ -36,7 +36,7 @@ def estimate(query: Query, names: list[str]) -> Run:
             logs = [
                 LOGARITHMIC.encode(network.factors[network.number[name]], query.fitted.get(name)) for name in members
             ]
-            tables.append(np.reshape(logs, (-1, *shape)))
+            tables.append(np.stack([each.reshape(shape) for each in logs]))
             ends = zip(*map(network.scope, members), strict=True)
             places.append([np.array([cells[network.cells[end]] for end in each]) for each in ends])
         beliefs = _propagate(query, tables, places)

@@ -50,16 +50,16 @@ class Mixture:
         at = np.atleast_1d(np.asarray(x, dtype=np.float64))
         if points := self._sorted(element):
             totals = np.append(points[1][::-1].cumsum()[::-1], 0) if upper else np.append(0, points[1].cumsum())
-            return np.minimum(1, totals[np.searchsorted(points[0], at, side="right")])
+            return np.asarray(np.minimum(1, totals[np.searchsorted(points[0], at, side="right")]))
         parts = np.array_split(at, min(len(at), 1 + len(at) * len(self.weights) // 4_000_000))
-        return np.minimum(1, np.concatenate([self._average(self.law.tail(part, upper, element)) for part in parts]))
+        return np.concatenate([self._average(self.law.tail(part, upper, element)) for part in parts]).clip(max=1)
 
     def quantile(self, share: float, element: int = 0, rounds: int = 13) -> float:
         """The least x with P(X <= x) >= share. Each round of the search gains one and a half digits."""
         if not 0 < share < 1:
             raise InvalidQuery("A quantile must lie between 0 and 1.")
         if points := self._sorted(element):
-            return float(points[0][min(np.searchsorted(points[1].cumsum(), share - 1e-12), len(points[0]) - 1)])
+            return float(points[0][min(int(np.searchsorted(points[1].cumsum(), share - 1e-12)), len(points[0]) - 1)])
         mean, variance = float(self.moments[0][element]), float(self.moments[1][element, element])
         reach = min(1e300, 1.01 * math.sqrt(variance / min(share, 1 - share)))  # by Chebyshev's inequality
         low, high = mean - reach, mean + reach

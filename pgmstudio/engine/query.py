@@ -157,7 +157,7 @@ class Query:
             if self.hybrid
             else ()
         )
-        return float(log_total + self.network.log_scale - ATOM * round(sum(atoms)))
+        return float(log_total + self.network.log_scale - ATOM * round(math.fsum(map(float, atoms))))
 
     def log_normaliser(self) -> float:
         """What a random field sums to, under interventions but no other findings."""

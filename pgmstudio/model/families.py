@@ -127,7 +127,8 @@ class Scalar(Numeric):
         is_possible = (value >= low) & (value <= high) & ((value % 1 == 0) | (not recipe.is_whole))
         with np.errstate(all="ignore"):
             logs = np.where(is_possible, recipe.log_density(special(), value, *self.arguments), -np.inf)[:, 0]
-        return np.where(logs == np.inf, 0, logs), logs == np.inf  # an infinite density outweighs as an atom does
+        is_atom = logs == np.inf  # an infinite density outweighs as an atom does
+        return np.where(is_atom, 0, logs), is_atom.astype(np.intp)
 
     def moments(self) -> tuple[Floats, Floats]:
         with np.errstate(over="ignore"):

@@ -125,7 +125,8 @@ def _measured(variable: Variable, value: object) -> Measured:
         numbers = np.empty(0)
     if len(numbers) != length or not (abs(numbers) < 1e150).all():
         raise InvalidQuery(
-            f"{variable.name} is continuous, so its finding must be {'a number' if length == 1 else f'{length} numbers'}, not {given!r}."
+            f"{variable.name} is continuous, so its finding must be "
+            f"{'a number' if length == 1 else f'{length} numbers'}, not {given!r}."
         )
     return Measured(tuple(numbers.tolist()), isinstance(value, Measured | Intervention) and is_forced(value))
 

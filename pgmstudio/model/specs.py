@@ -48,7 +48,8 @@ def _shaped(site: Site, what: str, values: ArrayLike, *shape: int) -> Floats:
     if array.ndim == 0:
         return np.broadcast_to(array, (site.row_count, *shape))
     raise InvalidModel(
-        f"The {what} of {site.name} needs the shape {shape}, once or for each of {site.row_count} rows, not {array.shape}."
+        f"The {what} of {site.name} needs the shape {shape}, "
+        f"once or for each of {site.row_count} rows, not {array.shape}."
     )
 
 
@@ -115,7 +116,9 @@ def gaussian(
             _shaped(site, "bias", 0 if bias is None else bias, size, 1),
             _shaped(site, "weights", 0 if weights is None else weights, size, len(site.inputs)),
         )
-        covariance = _shaped(site, "variance", np.eye(size) * spread if np.ndim(spread) == 0 else spread, size, size)
+        covariance = _shaped(
+            site, "variance", np.eye(size) * np.asarray(spread) if np.ndim(spread) == 0 else spread, size, size
+        )
         return Gaussian(
             np.concatenate(
                 [each.reshape(site.row_count, -1) for each in (np.concatenate(parts, axis=2), covariance)], axis=1

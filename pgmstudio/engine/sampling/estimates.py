@@ -22,6 +22,8 @@ from pgmstudio.model.variables import Variables
 USUAL_SAMPLES, MOST_AUTOMATIC_VALUES = 100_000, 200_000_000
 TRUSTED_SIZE, COMFORTABLE_SIZE = 50, 2000
 PILOT_SAMPLES = 4096
+UNSEEN = 2
+"""A state drawn seldom or never has more error than its count suggests: this many draws' worth is added."""
 EVERY_ROW = 2**62
 TITLES = {
     "exact": "exact",
@@ -66,7 +68,9 @@ class Run:
 def source_for(query: Query, wanted: Collection[str], method: str, progress: Progress | None = None) -> Source:
     if method == "gibbs":
         return Gibbs(query, wanted, progress)
-    return {"rejection": Rejection, "weighting": Weighting}.get(method, Exact)(query, wanted)
+    if method == "rejection":
+        return Rejection(query, wanted)
+    return Weighting(query, wanted) if method == "weighting" else Exact(query, wanted)
 
 
 def check_settings(count: object, seed: object) -> None:
@@ -163,9 +167,8 @@ class Tally:
                 else [np.bincount(states, each, size) for each in (weights, squares)]
             )
             if groups is not None:
-                self._chains[name] = self._chains.get(name, 0) + np.bincount(
-                    groups * size + states, None, 2 * CHAINS * size
-                ).reshape(2, CHAINS, size)
+                chains = self._chains.setdefault(name, np.zeros((2, CHAINS, size)))
+                chains += np.bincount(groups * size + states, None, chains.size).reshape(chains.shape)
         for name, parts in self._values.items():
             parts.append(batch.values[name])
         if self._values or self._count < self._room:
@@ -186,6 +189,9 @@ class Tally:
         elif isinstance(source, Weighting):
             log_partition = self._shift - ATOM * self._atoms + math.log(total / self._count)
             self._require_coverage(source, size, seed)
+        if log_partition is not None:  # a field's own potential makes up for a draw, which a forced node does not get
+            forced = (self._variables[name] for name in query.compiled.cut)
+            log_partition -= sum(math.log(len(variable.states)) for variable in forced if variable.is_in_field)
         weights = np.exp(np.concatenate([[], *self._log_weights]) - self._shift) / total
         marginals = {name: self._certain(name) for name in self._names if name in query.known}
         for name in (*self._sums, *self._values):
@@ -195,7 +201,7 @@ class Tally:
             )
             if quantities is not None:
                 errors, sizes, own = chain_statistics(*quantities, self._count // CHAINS // 2)
-                marginals[name].error = np.maximum(errors, 1 / self._count) if name in self._sums else errors
+                marginals[name].error = np.hypot(errors, UNSEEN / sizes) if name in self._sums else errors
                 size, r_hat = min(size, sizes.min()), max(r_hat or 1, own)
         columns = {
             name: np.concatenate(
@@ -222,12 +228,12 @@ class Tally:
         )
 
     def _marginal(self, name: str, weights: Floats, size: float) -> Marginal:
-        """The errors are those of a ratio estimate. A state that was never drawn may still have about 1/size."""
+        """The errors are those of a ratio estimate."""
         variable, (total, square) = self._variables[name], self._totals
         if name in self._sums:
             shares, squares = self._sums[name][0] / total, self._sums[name][1]
             errors = np.sqrt(np.maximum(0, squares * (1 - 2 * shares) + square * shares**2)) / total
-            return Marginal(variable, shares, np.maximum(errors, 1 / size))
+            return Marginal(variable, shares, np.hypot(errors, UNSEEN / size))
         values = np.concatenate(self._values[name])
         mixture = Mixture(Point(values), weights)
         return Marginal(variable, mixture, np.sqrt(weights**2 @ (values - mixture.moments[0]) ** 2))

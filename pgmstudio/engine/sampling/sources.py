@@ -11,8 +11,8 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count as count_up
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -21,9 +21,9 @@ from pgmstudio.engine import exact, memory
 from pgmstudio.engine.kernel import Machine, Problem
 from pgmstudio.engine.query import Query
 from pgmstudio.engine.sampling.forward import Columns, code_type, forward_for
-from pgmstudio.model.arrays import Floats
+from pgmstudio.model.arrays import Flags, Floats
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, PGMError, TooLarge, Unreliable
-from pgmstudio.model.laws import ATOM, Categorical
+from pgmstudio.model.laws import ATOM, Categorical, Numeric
 
 Progress = Callable[[float], object]
 """Called with the share of the work that is done."""
@@ -33,7 +33,8 @@ MOST_DRAWN_VALUES = 3e9
 THREADS = min(4, os.cpu_count() or 1)
 
 
-class Batch(NamedTuple):
+@dataclass(frozen=True)
+class Batch:
     values: Columns
     """A column of length 1 holds for every row."""
     count: int
@@ -41,7 +42,7 @@ class Batch(NamedTuple):
     atoms: float = 0
     """How often ATOM is in the largest weight."""
 
-    def rows(self, chosen: slice | Floats) -> "Batch":
+    def rows(self, chosen: slice | Flags) -> "Batch":
         count = len(np.empty(self.count, dtype=np.bool_)[chosen])
         values = {name: column if len(column) != self.count else column[chosen] for name, column in self.values.items()}
         return Batch(values, count, None if self.log_weights is None else self.log_weights[chosen], self.atoms)
@@ -159,14 +160,14 @@ class Weighting(Independent):
                 log_weights += self._columns[name][compiled.variables.site(name).rows_of(values)]
             elif name in values:
                 law = self.forward.law(name, values)
-                with np.errstate(divide="ignore"):
-                    logs, extra = (
-                        (np.log(law.probabilities[:, values[name][0]]), 0)
-                        if isinstance(law, Categorical)
-                        else law.log_density(values[name])
-                    )
-                log_weights += logs + ATOM * extra
-                atoms += extra
+                if isinstance(law, Categorical):
+                    with np.errstate(divide="ignore"):
+                        log_weights += np.log(law.probabilities[:, values[name][0]])
+                else:
+                    logs, extra = law.log_density(values[name])
+                    self._require_reachable(name, law, logs, extra)
+                    log_weights += logs + ATOM * extra
+                    atoms += extra
             elif self._exploration and isinstance(law := self.forward.law(name, values), Categorical):
                 own, possible = law.probabilities, law.probabilities > 0
                 proposal = (1 - self._exploration) * own + self._exploration * possible / possible.sum(
@@ -183,6 +184,20 @@ class Weighting(Independent):
             cell = compiled.variables.site(scope[-1], scope).rows_of(values)
             log_weights += logs[cell]
         return values, log_weights, atoms
+
+    def _require_reachable(self, name: str, law: Numeric, logs: Floats, atoms: Floats) -> None:
+        """No draw of a continuous parent hits a value exactly, so cases without noise would seem to be ruled out."""
+        variables, atoms = self.query.model.variables, np.broadcast_to(atoms, logs.shape)
+        is_missed, hits = np.isneginf(logs) & (atoms > 0), atoms[logs > -np.inf]
+        if not is_missed.any() or not len(hits) or hits.max() >= atoms[is_missed].max():
+            return
+        if any(not variables[p].states and p not in self.query.known for p in variables[name].parents):
+            means = law.moments()[0]
+            missed = np.broadcast_to(means, (len(logs), means.shape[1]))[is_missed]
+            if (missed % 1).any() and 2 * len(np.unique(missed, axis=0)) > len(missed):
+                raise Unreliable(
+                    f"Likelihood weighting cannot match the value of {name} where that has no noise of its own."
+                )
 
 
 class Rejection(Weighting):

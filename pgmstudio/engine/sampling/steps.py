@@ -44,7 +44,8 @@ def ancestral_steps(model: Model, seed: int, number: int) -> list[Draw]:
                 )
             else:
                 mean, covariance = law.moments()
-                row = f"mean {format_numbers(mean[0].tolist(), 4)}, sd {format_numbers(np.sqrt(covariance[0].diagonal()).tolist(), 4)}"
+                deviation = np.sqrt(covariance[0].diagonal())
+                row = f"mean {format_numbers(mean[0].tolist(), 4)}, sd {format_numbers(deviation.tolist(), 4)}"
         draws.append(
             Draw(name, ", ".join(f"{parent} = {shown(parent)}" for parent in variables[name].parents), row, shown(name))
         )

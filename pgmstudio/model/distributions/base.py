@@ -62,7 +62,7 @@ class Distribution(ABC):
         )
 
     def is_linear_gaussian(self, unknown: Collection[str]) -> bool:
-        """Whether it is normal, or certain, with a mean that is linear in these parents and a spread that is not affected."""
+        """Whether it is normal or certain, with a mean linear in these parents and a spread that ignores them."""
         return False
 
     def with_parent(self, site: Site, parent: str, domain: Domain) -> Distribution:

@@ -87,7 +87,7 @@ def _fitted(value: Floats, length: int, name: str, spreads: bool = False) -> Flo
     if value.shape[1] != length and not (spreads and value.shape[1] == 1):
         raise InvalidModel(f"a formula of {name} gives {value.shape[1]} numbers where {length} are needed")
     if not np.isfinite(value).all():
-        raise InvalidModel(f"a formula of {name} is undefined or infinite for some values of its parents")
+        raise InvalidModel(f"a formula of {name} is undefined, infinite or indexed out of range for some parent values")
     return np.broadcast_to(value, (len(value), length))
 
 

@@ -49,7 +49,7 @@ class NoisyMax(ProbabilityRows):
 
     def free_parameters(self, site: Site) -> int:
         """One state of each parent can always be taken to have no effect."""
-        return (len(self.rows) - len(site.parents)) * (self.rows.shape[1] - 1)
+        return (len(self.rows) - len(site.parents)) * (len(self.ranking) - 1)
 
     def stronger(self, a: Floats, b: Floats) -> Floats:
         """The distribution of the stronger of two independent effects. Sums of products, so nothing cancels."""
@@ -66,14 +66,14 @@ class NoisyMax(ProbabilityRows):
         return Categorical(combined)
 
     def chain(self, site: Site) -> Iterator[Floats]:
-        """For each parent a table: the strongest effect so far, given that before (but for the first) and the parent."""
+        """For each parent a table: the strongest effect so far, given that before, if any, and the parent."""
         before = self.normalised[-1:]
         for span in self.spans(site).values():
             yield self.stronger(before[:, None], self.normalised[span][None]).reshape(-1, self.rows.shape[1])
             before = np.eye(self.rows.shape[1])
 
     def _blank_row(self) -> Floats:
-        return np.eye(self.rows.shape[1])[self.ranking[-1]]
+        return np.eye(1, len(self.ranking), self.ranking[-1]).ravel()
 
     def _spliced(self, span: slice, rows: ArrayLike, marks: ArrayLike) -> Self:
         parts = zip((self.rows, self.invented), (rows, marks), strict=True)
@@ -106,7 +106,7 @@ class NoisyMax(ProbabilityRows):
 
     def with_own_states(self, site: Site, groups: Groups) -> NoisyMax:
         """A new state is the weakest but for the last. Merging states that are not neighbours in rank is a guess."""
-        ranks = [sorted(map(self.ranking.index, group)) or [len(self.ranking) - 1.5] for group in groups]
+        ranks = [sorted(float(self.ranking.index(at)) for at in group) or [len(self.ranking) - 1.5] for group in groups]
         is_guess = any(each[-1] - each[0] >= len(each) for each in ranks)
         rows, marks = self._restated(site, groups)
         return NoisyMax(rows, marks | is_guess, sorted(range(len(groups)), key=lambda position: ranks[position][-1]))

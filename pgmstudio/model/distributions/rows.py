@@ -106,7 +106,7 @@ class Rows(Distribution):
 
     def _blank_row(self) -> Floats:
         """For a parent's new state."""
-        return self.rows[0]
+        return np.asarray(self.rows[0])
 
     def _regrouped(
         self, part: slice, shape: tuple[int, int, int], groups: Groups, weights: ArrayLike | None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,13 +103,12 @@ def _restate(model: Model, name: str, groups: Groups, weights: ArrayLike | None 
 
     def carried(distribution: D, site: Site) -> D:
         is_own = site.name == name
-        if is_reshaped:
-            distribution = (
-                distribution.with_own_states(site, members)
-                if is_own
-                else distribution.with_parent_states(site, name, members, weights)
-            )  # type: ignore[assignment]
-        return distribution.with_state_names(None if is_own else name, new_names)  # type: ignore[return-value]
+        reshaped: Distribution = distribution
+        if is_reshaped and is_own:
+            reshaped = distribution.with_own_states(site, members)
+        elif is_reshaped:
+            reshaped = distribution.with_parent_states(site, name, members, weights)
+        return cast("D", reshaped.with_state_names(None if is_own else name, new_names))
 
     changed = {name: replace(old, domain=domain)}
     for member in (name, *variables.children[name]):

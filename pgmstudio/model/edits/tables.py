@@ -71,7 +71,7 @@ def accept_rows(model: Model, owner: Owner, rows: ArrayLike | None = None) -> Mo
     return _with_rows(model, owner, chosen, table.rows[chosen], False)
 
 
-def _chosen(model: Model, owner: Owner, rows: ArrayLike | None, *kinds: type[Rows]) -> tuple[Rows, Indices]:
+def _chosen(model: Model, owner: Owner, rows: ArrayLike | None, *kinds: type) -> tuple[Rows, Indices]:
     table = rows_of(model.variables, owner)
     if not isinstance(table, kinds):
         raise InvalidModel(f"That cannot be done to the numbers of a {table.title.lower()}.")

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmstudio.model.arrays import Floats, Indices, Values
+from pgmstudio.model.arrays import Flags, Floats, Indices, Values
 from pgmstudio.model.domains import Discrete, Domain
 from pgmstudio.model.errors import listed, suggestion
 from pgmstudio.model.formulas.syntax import FormulaError, Term, parse, spelt_name, spelt_text
-from pgmstudio.model.laws import matches
 
 
 class Named(NamedTuple):
@@ -37,7 +36,7 @@ def _over_all(combine: Callable[..., Any]) -> Callable[..., Any]:
 
 def _softmax(scores: Floats) -> Floats:
     weights: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return weights / weights.sum(axis=1, keepdims=True)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _dot(a: Floats, b: Floats) -> Floats:
@@ -47,9 +46,35 @@ def _dot(a: Floats, b: Floats) -> Floats:
 
 
 def _element(vector: Floats, index: Floats) -> Floats:
-    if index.shape[1] != 1 or not ((index >= 0) & (index < vector.shape[1]) & (index % 1 == 0)).all():
-        raise IndexError(f"an index must be a whole number from 0 to {vector.shape[1] - 1}")
-    return np.take_along_axis(vector, index.astype(np.intp), axis=1)
+    """An index that is out of range gives NaN, which a branch that is not taken may do."""
+    if index.shape[1] != 1:
+        raise IndexError("an index must be one number")
+    is_valid = (index >= 0) & (index < vector.shape[1]) & (index % 1 == 0)
+    return np.where(is_valid, np.take_along_axis(vector, np.where(is_valid, index, 0).astype(np.intp), axis=1), np.nan)
+
+
+def _comparison(test: Callable[[Floats, Floats], Any]) -> Callable[[Floats, Floats], Any]:
+    """What is undefined stays so, and does not pass for false."""
+    return lambda a, b: np.where(np.isnan(a) | np.isnan(b), np.nan, test(a, b))
+
+
+def _truth(value: Floats) -> Floats:
+    return np.asarray(abs(np.sign(value.real)))
+
+
+def _same(a: Floats, b: Floats) -> Flags:
+    """But for rounding, so that 0.1 + 0.2 == 0.3."""
+    return np.asarray((a == b) | (abs(a - b) < 1e-14 * (abs(a) + abs(b))))
+
+
+_COMPARISONS: dict[str, Callable[[Floats, Floats], Any]] = {
+    "==": _same,
+    "!=": lambda a, b: ~_same(a, b),
+    "<": lambda a, b: (a < b) & ~_same(a, b),
+    ">": lambda a, b: (a > b) & ~_same(a, b),
+    "<=": lambda a, b: (a <= b) | _same(a, b),
+    ">=": lambda a, b: (a >= b) | _same(a, b),
+}
 
 
 # Each with its number of arguments; 0 is any number but none.
@@ -63,15 +88,16 @@ FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "logistic": (1, lambda x: 1 / (1 + np.exp(-x))),
     "logit": (1, lambda p: np.log(p / (1 - p))),
     "softmax": (1, _softmax),
-    "xor": (2, np.logical_xor),
+    "xor": (2, lambda a, b: abs(_truth(a) - _truth(b))),
     "dot": (2, _dot),
-    "if": (3, lambda test, a, b: np.where(test != 0, a, b)),
+    "if": (3, lambda test, a, b: np.where(np.isnan(test), np.nan, np.where(test != 0, a, b))),
 }
 _OPERATORS: dict[str, Callable[..., Any]] = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod, "^": np.power},
-    **{"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal},
-    **{"==": matches, "!=": lambda a, b: ~matches(a, b), "+x": np.positive, "-x": np.negative},
-    **{"and": np.logical_and, "or": np.logical_or, "not": np.logical_not, "[,]": _joined, "[]": _element},
+    **{word: _comparison(test) for word, test in _COMPARISONS.items()},
+    "and": lambda a, b: np.where((a == 0) | (b == 0), 0, _truth(a) * _truth(b)),
+    "or": lambda a, b: np.where((_truth(a) == 1) | (_truth(b) == 1), 1, _truth(a) + _truth(b)),
+    **{"not": lambda a: 1 - _truth(a), "+x": np.positive, "-x": np.negative, "[,]": _joined, "[]": _element},
 }
 CONSTANTS = {"pi": math.pi, "true": 1.0, "false": 0.0}
 
