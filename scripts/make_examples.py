@@ -10,7 +10,6 @@ from pgmstudio import edits
 from pgmstudio.formats import dagitty_reader
 from pgmstudio.formats.examples import RESOURCES, example_path
 from pgmstudio.formats.project_schema import json_schema
-from pgmstudio.model import specs
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import complement
 
@@ -232,11 +231,11 @@ def statins() -> pgm.Model:
 def heights() -> pgm.Model:
     model = (
         pgm.Model()
-        .add("Mother", distribution=specs.gaussian(165, sd=6))
-        .add("Father", distribution=specs.gaussian(178, sd=7))
-        .add("Daughter", parents=["Mother", "Father"], distribution=specs.gaussian(27.8, [0.4, 0.4], sd=5))
-        .add("Son", parents=["Mother", "Father"], distribution=specs.gaussian(40.8, [0.4, 0.4], sd=5.5))
-        .add("Grandson", parents=["Son"], distribution=specs.gaussian(106.8, [0.4], sd=6))
+        .add("Mother", distribution=pgm.gaussian(165, sd=6))
+        .add("Father", distribution=pgm.gaussian(178, sd=7))
+        .add("Daughter", parents=["Mother", "Father"], distribution=pgm.gaussian(27.8, [0.4, 0.4], sd=5))
+        .add("Son", parents=["Mother", "Father"], distribution=pgm.gaussian(40.8, [0.4, 0.4], sd=5.5))
+        .add("Grandson", parents=["Son"], distribution=pgm.gaussian(106.8, [0.4], sd=6))
     )
     places = {"Mother": (0, 0), "Father": (280, 0), "Daughter": (0, 170), "Son": (280, 170), "Grandson": (280, 340)}
     return finished(
@@ -255,12 +254,12 @@ def greenhouse() -> pgm.Model:
         pgm.Model()
         .add("Weather", ["sunny", "overcast"], table=two(0.6))
         .add("Vent", ["open", "stuck"], table=two(0.9))
-        .add("Outside", parents=["Weather"], distribution=specs.gaussian([22, 15], sd=[3, 2.5]))
-        .add("Sun", parents=["Weather", "Vent"], distribution=specs.gaussian([6, 16, 2, 5], sd=[1.5, 3, 1, 1.5]))
-        .add("Heater", distribution=specs.parameter(2, 0, 10))
-        .add("Inside", distribution=specs.formula("Outside + Sun + Heater"))
-        .add("Sensor", parents=["Inside"], distribution=specs.gaussian(0, [1], sd=1))
-        .add("Plants wilt", parents=["Inside"], distribution=specs.logistic(-18, [0.5]))
+        .add("Outside", parents=["Weather"], distribution=pgm.gaussian([22, 15], sd=[3, 2.5]))
+        .add("Sun", parents=["Weather", "Vent"], distribution=pgm.gaussian([6, 16, 2, 5], sd=[1.5, 3, 1, 1.5]))
+        .add("Heater", distribution=pgm.parameter(2, 0, 10))
+        .add("Inside", distribution=pgm.formula("Outside + Sun + Heater"))
+        .add("Sensor", parents=["Inside"], distribution=pgm.gaussian(0, [1], sd=1))
+        .add("Plants wilt", parents=["Inside"], distribution=pgm.logistic(-18, [0.5]))
     )
     model = edits.describe_node(model, "Sun", notes="The degrees that sunlight adds.")
     model = edits.describe_node(model, "Heater", notes="The degrees that the heater adds.")
@@ -306,7 +305,7 @@ def diagnosis() -> pgm.Model:
     for name, prior in illnesses.items():
         model = model.add(name, table=two(prior))
     for name, (strengths, leak) in signs.items():
-        model = model.add(name, distribution=specs.noisy_or(strengths, leak))
+        model = model.add(name, distribution=pgm.noisy_or(strengths, leak))
     model = edits.set_color(model, Selection(tuple(signs)), "#22c55e")
     model = edits.set_color(model, Selection(tuple(illnesses)), "#f97316")
     places = {name: (100 + 200 * step, 0) for step, name in enumerate(illnesses)}
@@ -325,7 +324,7 @@ def ising() -> pgm.Model:
     spins = {(row, column): f"{'ABCD'[row]}{column + 1}" for row, column in product(range(4), repeat=2)}
     model = pgm.Model()
     for name in spins.values():
-        model = model.add(name, ["up", "down"], distribution=specs.field())
+        model = model.add(name, ["up", "down"], distribution=pgm.field())
     for (row, column), name in spins.items():
         for neighbour in filter(None, map(spins.get, [(row, column + 1), (row + 1, column)])):
             model = edits.add_potential(model, [name, neighbour], [[2, 1], [1, 2]])

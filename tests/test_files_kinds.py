@@ -13,7 +13,6 @@ from pgmstudio.engine.service import Answer, Beliefs
 from pgmstudio.formats import files, project
 from pgmstudio.formats.project_schema import json_schema
 from pgmstudio.formats.results import result_rows
-from pgmstudio.model import specs
 from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.families import SIGNATURES
 from pgmstudio.model.findings import Measured
@@ -26,22 +25,22 @@ def every_kind():
         pgm.Model()
         .add("a", table=[0.3, 0.7])
         .add("level", ["low", "mid", "high"], table=[0.2, 0.3, 0.5])
-        .add("k", distribution=specs.parameter(0.25, 0, 1))
-        .add("x", parents=["a"], distribution=specs.gaussian([-1, 1 / 3], variance=[0, 2]))
-        .add("v", parents=["x"], distribution=specs.gaussian([0, 1], [1, -2], variance=[[2, 1], [1, 2]], length=2))
-        .add("guess", parents=["a"], distribution=specs.gaussian())
-        .add("s", ["p", "q", "r"], parents=["x"], distribution=specs.softmax([0, -math.inf, 1], [1, 2, 3]))
-        .add("f", distribution=specs.formula("k * x + v[1]"))
-        .add("typo", distribution=specs.formula("1 +"))
-        .add("n", ["none", "some", "much"], parents=["a", "level"], distribution=specs.noisy_max())
+        .add("k", distribution=pgm.parameter(0.25, 0, 1))
+        .add("x", parents=["a"], distribution=pgm.gaussian([-1, 1 / 3], variance=[0, 2]))
+        .add("v", parents=["x"], distribution=pgm.gaussian([0, 1], [1, -2], variance=[[2, 1], [1, 2]], length=2))
+        .add("guess", parents=["a"], distribution=pgm.gaussian())
+        .add("s", ["p", "q", "r"], parents=["x"], distribution=pgm.softmax([0, -math.inf, 1], [1, 2, 3]))
+        .add("f", distribution=pgm.formula("k * x + v[1]"))
+        .add("typo", distribution=pgm.formula("1 +"))
+        .add("n", ["none", "some", "much"], parents=["a", "level"], distribution=pgm.noisy_max())
         .add("b1", parents=["a"], table=[[0.1, 0.9], [0.6, 0.4]])
         .add("b2", parents=["b1"])
-        .add("g", distribution=specs.family("gamma", shape=2, rate="k"))
+        .add("g", distribution=pgm.family("gamma", shape=2, rate="k"))
     )
     for family in SIGNATURES:
-        model = model.add(family, distribution=specs.family(family))
+        model = model.add(family, distribution=pgm.family(family))
     for name in ("u1", "u2", "u3"):
-        model = model.add(name, distribution=specs.field([1, 2.5]))
+        model = model.add(name, distribution=pgm.field([1, 2.5]))
     model = edits.add_potential(edits.add_potential(model, ["u2", "u1"], [[1, 2], [3, 4]]), ["u1", "u3", "u2"])
     model = edits.bend_arrow(edits.tie(model, ["b1", "b2"]), Undirected("u1", "u2"), 0.3)
     model = edits.reorder_states(model, "n", ["much", "none", "some"])
@@ -90,9 +89,9 @@ def test_random_damage_to_the_kinds_never_crashes_the_reader():
 def test_other_discrete_kinds_are_written_as_tables(tmp_path, name):
     model = (
         example("diagnosis")
-        .add("k", distribution=specs.parameter(0.25))
-        .add("Ill", distribution=specs.formula("Cold or Flu"))
-        .add("Absent", distribution=specs.family("bernoulli", p="k * Ill"))
+        .add("k", distribution=pgm.parameter(0.25))
+        .add("Ill", distribution=pgm.formula("Cold or Flu"))
+        .add("Absent", distribution=pgm.family("bernoulli", p="k * Ill"))
     )
     report = " ".join(files.write_file(model, tmp_path / name))
     assert "Absent are written as plain tables" in report
@@ -107,7 +106,7 @@ def test_other_discrete_kinds_are_written_as_tables(tmp_path, name):
     [
         (example("heights"), "a.bif: BIF has no place for continuous nodes. Discretise Mother"),
         (example("ising"), "random field"),
-        (pgm.Model().add("a", ["0", "1"], distribution=specs.formula("1 +")), "a cannot be written.*ends too soon"),
+        (pgm.Model().add("a", ["0", "1"], distribution=pgm.formula("1 +")), "a cannot be written.*ends too soon"),
     ],
 )
 def test_bif_refuses_what_has_no_table(tmp_path, model, message):
@@ -123,7 +122,7 @@ def test_dagitty_text_names_the_kinds_that_it_loses(tmp_path):
 
 
 def test_results_have_moments_and_standard_errors():
-    model = pgm.Model().add("a", table=[0.25, 0.75]).add("x", distribution=specs.gaussian(3, sd=2))
+    model = pgm.Model().add("a", table=[0.25, 0.75]).add("x", distribution=pgm.gaussian(3, sd=2))
     sampled = pgm.infer(model, method="weighting", samples=10_000)
     rows = result_rows(model, ["a", "x"], Answer(Beliefs(pgm.infer(model)), Beliefs(sampled)))
     assert rows[0] == ["Node", "State", "Prior", "Posterior", "Posterior: standard error", "Finding"]

@@ -234,7 +234,7 @@ class _Reader:
         for key, _, at in block.rows:
             if (row := usual.get(key)) is None:
                 self.at, row = at, 0
-                whole = len(parents) == 1 and key.strip() in parents[0].domain.positions
+                whole = len(parents) == 1 and key.strip() in parents[0].discrete.positions
                 states = [key.strip()] if whole else _names(key)
                 if len(states) != len(parents):
                     self._fail(f"{name} has {len(parents)} parents, but this row names {len(states)} states.")

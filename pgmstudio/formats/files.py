@@ -9,7 +9,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from pgmstudio.formats import bif_reader, bif_writer, dagitty_reader, dagitty_writer, disk, project
+from pgmstudio.formats import (
+    bif_reader,
+    bif_writer,
+    dagitty_reader,
+    dagitty_writer,
+    disk,
+    project,
+    uai_evidence,
+    uai_reader,
+    uai_writer,
+)
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import FileError, listed
@@ -27,6 +37,9 @@ class Format:
     """A pattern that is found in any such file."""
     read: Callable[[str], tuple[Model, list[str]]]
     write: Callable[[Model], tuple[bytes, list[str]]]
+    read_beside: Callable[[Model, Path], tuple[Model, list[str]]] = lambda model, _: (model, [])
+    """For a format that keeps a part of the model in a second file."""
+    write_beside: Callable[[Model, Path], list[str]] = lambda *_: []
 
 
 PROJECT = Format("PGM Studio project", (".pgms", ".json"), r"\A\s*\{", project.read, project.write)
@@ -43,7 +56,16 @@ DAGITTY = Format(
 LEGACY_DAGITTY = replace(
     DAGITTY, title="Legacy DAGitty text", extensions=(".legacy-dag",), write=dagitty_writer.write_legacy
 )
-FORMATS = [PROJECT, BIF, DAGITTY, LEGACY_DAGITTY]
+UAI = Format(
+    "UAI",
+    (".uai",),
+    uai_reader.SIGNATURE,
+    uai_reader.read,
+    uai_writer.write,
+    uai_evidence.read_beside,
+    uai_evidence.write_beside,
+)
+FORMATS = [PROJECT, BIF, UAI, DAGITTY, LEGACY_DAGITTY]
 
 
 class Opened(NamedTuple):
@@ -73,7 +95,9 @@ def read_file(path: Path) -> Opened:
         cause = f"It is in no format that PGM Studio reads: {known}." if text.strip() else "The file is empty."
         raise FileError(f"{path.name}: {cause}")
     try:
-        return Opened(*found.read(text), found is PROJECT)
+        model, losses = found.read(text)
+        model, more = found.read_beside(model, path)
+        return Opened(model, losses + more, found is PROJECT)
     except FileError as error:
         raise FileError(f"{path.name}{',' if str(error).startswith('line ') else ':'} {error}") from None
 
@@ -92,7 +116,7 @@ def write_file(model: Model, path: Path) -> list[str]:
         raise FileError(f"{path.name} cannot be written: a name or a note is not valid Unicode.") from None
     limits.require(len(data), limits.FILE_BYTES, path.name, "bytes")  # never write what cannot be opened
     disk.write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
-    return losses
+    return losses + found.write_beside(model, path)
 
 
 def format_for(path: Path) -> Format | None:

@@ -151,4 +151,4 @@ def _distribution_record(distribution: Distribution) -> schema.Distribution:
 def _row_fields(table: Rows) -> tuple[Any, schema.Invented]:
     some = 0 < table.invented_count < len(table.rows)
     # A view passes through msgspec untouched, so a large table is not turned into lists all at once.
-    return memoryview(table.rows), np.flatnonzero(table.invented).tolist() if some else table.invented_count > 0
+    return table.rows.data, np.flatnonzero(table.invented).tolist() if some else table.invented_count > 0
