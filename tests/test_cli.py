@@ -76,7 +76,7 @@ def test_convert_and_info(run, tmp_path):
         (["query", BURGLARY, "-e", "Jon=yes"], "Did you mean “John”"),
         (["query", BURGLARY, "-e", "John"], "NAME=VALUE"),
         (["query", BURGLARY, "-e", "John=yes", "-e", "John=no"], "two findings"),
-        (["query", BURGLARY, "--memory", "100"], "would need"),
+        (["query", BURGLARY, "--memory", "100", "--method", "exact"], "would need"),
         (["query", example_path("or-gate"), "-e", "X1=1", "-e", "Y=0"], "impossible"),
         (["convert", BURGLARY, "out.docx"], "extension"),
         (["convert", BURGLARY, BURGLARY], "input itself"),

@@ -6,12 +6,13 @@ import os
 import sys
 from collections.abc import Sequence
 
-from pgmstudio.cli import adjust, convert, dsep, info, query, window
+from pgmstudio.cli import adjust, convert, dsep, info, query, sample, window
 from pgmstudio.model.errors import PGMError, suggestion
 from pgmstudio.version import __version__
 
 COMMANDS = {
     "query": query.declare,
+    "sample": sample.declare,
     "info": info.declare,
     "dsep": dsep.declare,
     "adjust": adjust.declare,

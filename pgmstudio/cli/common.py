@@ -5,15 +5,16 @@ import sys
 import threading
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pgmstudio.formats.files import read_file
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import InvalidQuery, unknown_node
-from pgmstudio.model.findings import Excluded, Finding, FixedProbability, Intervention, Likelihood, Observed
-from pgmstudio.model.numbers import parse_number
+from pgmstudio.model.errors import InvalidModel, InvalidQuery, unknown_node
+from pgmstudio.model.findings import Excluded, Finding, FixedProbability, Likelihood, as_finding, with_force
+from pgmstudio.model.numbers import parse_number, parse_real
+from pgmstudio.model.variable import Variable
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -22,6 +23,10 @@ def add_file(parser: ArgumentParser) -> None:
 
 def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_memory(parser: ArgumentParser) -> None:
+    parser.add_argument("--memory", metavar="SIZE", help="the memory budget, such as 2GB (default: half of all)")
 
 
 def read_model(path: Path) -> Model:
@@ -53,7 +58,7 @@ def node_names(model: Model, words: list[str]) -> list[str]:
 def add_findings(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("evidence", "Any of these replaces the evidence that is saved in the project.")
     for flags, value, text in (
-        (("-e", "--evidence"), "NAME=STATE", "observe a state"),
+        (("-e", "--evidence"), "NAME=STATE", "observe a state, or a value such as x=1.5"),
         (("-x", "--exclude"), "NAME=STATE", "exclude a state"),
         (("--likelihood",), "NAME=W1,W2", "a likelihood, with a number for each state"),
         (("--fix",), "NAME=P1,P2", "fix a node's probabilities"),
@@ -72,7 +77,7 @@ def findings_of(model: Model, options: Namespace) -> dict[str, Finding]:
             if option == "exclude":
                 findings[name] = Excluded(*getattr(earlier, "states", ()), value)
             elif option in ("evidence", "do"):
-                findings[name] = Observed(value) if option == "evidence" else Intervention(value)
+                findings[name] = with_force(_observation(model.variables[name], value), option == "do")
             else:
                 findings[name] = (Likelihood if option == "likelihood" else FixedProbability)(
                     [*map(parse_number, value.split(","))]
@@ -80,6 +85,14 @@ def findings_of(model: Model, options: Namespace) -> dict[str, Finding]:
             if option != "exclude" and earlier not in (None, findings[name]):
                 raise InvalidQuery(f"There are two findings on {name}.")
     return findings if findings or options.no_evidence else dict(model.evidence)
+
+
+def _observation(variable: Variable, text: str) -> Finding:
+    """A number that is no state's name may lie in a state's interval."""
+    if variable.states and text not in variable.states:
+        with suppress(InvalidModel):
+            text = variable.discrete.state_of(parse_real(text)) or text
+    return as_finding(variable, text)
 
 
 def _split(model: Model, word: str) -> tuple[str, str]:
@@ -103,21 +116,26 @@ def print_columns(rows: Sequence[Sequence[str]]) -> None:
 
 
 @contextmanager
-def progress(title: str) -> Iterator[None]:
-    """On a terminal, work that takes over a second shows its title and the time so far."""
-    finished, started = threading.Event(), time.monotonic()
+def progress(title: str) -> Iterator[Callable[[float], None]]:
+    """On a terminal, work that takes over a second shows its title, the time so far, and any share it reports."""
+    finished, started, done = threading.Event(), time.monotonic(), ""
+
+    def report(share: float) -> None:
+        nonlocal done
+        done = f"{share:4.0%}, "
 
     def show() -> None:
         line = ""
         while sys.stderr.isatty() and not finished.wait(1):
-            print(line := f"\r{title}… {time.monotonic() - started:.0f} s", end="", file=sys.stderr, flush=True)
+            line = f"\r{title}… {done}{time.monotonic() - started:.0f} s"
+            print(line, end="", file=sys.stderr, flush=True)
         if line:
             print("\r" + " " * len(line), end="\r", file=sys.stderr, flush=True)
 
     thread = threading.Thread(target=show, daemon=True)
     thread.start()
     try:
-        yield
+        yield report
     finally:
         finished.set()
         thread.join()
