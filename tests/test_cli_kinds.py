@@ -77,7 +77,7 @@ def test_a_sampled_answer_has_errors_and_diagnostics(run, method):
 
 def test_a_random_field_has_a_partition_function(run):
     assert run("query", "ising", "--json")["log_partition"] == pytest.approx(pgm.infer(example("ising")).log_partition)
-    assert "Approximate, by loopy belief propagation" in run("query", "ising", "--method loopy")
+    assert "Approximate, from loopy belief propagation" in run("query", "ising", "--method loopy")
 
 
 def test_the_most_probable_explanations(run):
