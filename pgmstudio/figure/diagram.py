@@ -81,8 +81,11 @@ class Diagram:
                 stale.update((parent, name) for parent in variables[name].parents)
                 stale.update((name, child) for child in variables.children[name])
                 stale.update(TwoHeaded(name, other) for other in variables[name].confounded_with)
+        stale.update(link for link in variables.undirected if link[0] in outlines or link[1] in outlines)
         same_nodes = variables is old.variables or list(variables) == self.nodes.keys
-        same_ties = variables.two_headed == old.variables.two_headed
+        same_ties = variables.two_headed == old.variables.two_headed and list(variables.undirected) == list(
+            old.variables.undirected
+        )
         if same_nodes and same_ties and all(variables[n].parents == old.variables[n].parents for n in edited):
             for name, outline in outlines.items():
                 self.nodes[name] = outline
@@ -95,7 +98,11 @@ class Diagram:
 
     def _outline(self, name: str, size: tuple[float, float]) -> Outline:
         looks = self.model.looks
-        return Outline(*looks.positions.get(name, (0, 0)), *size, looks.view == "notation")
+        return Outline(
+            *looks.positions.get(name, (0, 0)),
+            *size,
+            looks.view == "notation" or self.model.variables[name].is_parameter,
+        )
 
     def _curve(self, arrow: Arrow) -> Curve:
         bend = self.model.looks.bends.get(arrow, 0) + TWO_HEADED_BEND * isinstance(arrow, TwoHeaded)

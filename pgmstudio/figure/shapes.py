@@ -19,7 +19,7 @@ CARD_HEADER, CARD_ROW, CARD_PADDING = 30, 22, 6
 MOST_ROWS = 16
 """A card with more states than this shows them as columns, with a caption below."""
 COLUMNS_HEIGHT = 56
-CIRCLE = 54
+CIRCLE, DOT = 54, 22
 NOTE_WIDTH, NOTE_LINE, NOTE_PADDING, NOTE_LINES = 250, 18, 10, 60
 ARROW_HEAD = 10
 
@@ -116,19 +116,22 @@ def caption(variable: Variable, view: View) -> Formula | str:
 
 
 def node_size(variable: Variable, view: View) -> Size:
+    if variable.is_parameter:
+        return DOT, DOT
     title = caption(variable, view)
     if view == "notation":
         width, height = (text_width(title, CIRCLE_TEXT_SIZE), 0.0) if isinstance(title, str) else title[1:3]
         if math.hypot(width, height) <= CIRCLE - 4:
             return CIRCLE, CIRCLE
         return min(max(CIRCLE, 2 * round(0.54 * width + 12)), 280), min(max(CIRCLE, 2 * round(0.7 * height)), 120)
-    count = len(variable.states)
+    count = len(variable.states) or MOST_ROWS + 1  # a density takes the room of columns
     widest = (text_width(title, TITLE_SIZE) * 1.04 if isinstance(title, str) else title.width) + 42
     if count <= MOST_ROWS:
         widest = max(widest, max(text_width(state, STATE_SIZE) for state in variable.states) + 92)
     body = count * CARD_ROW if count <= MOST_ROWS else COLUMNS_HEIGHT + CARD_ROW
     return min(
-        max(144 if count <= MOST_ROWS else 200, 8 * math.ceil(widest / 8)), 264
+        max(200 if len(variable.states) > MOST_ROWS else 144 if variable.states else 160, 8 * math.ceil(widest / 8)),
+        264,
     ), CARD_HEADER + body + CARD_PADDING + 2
 
 

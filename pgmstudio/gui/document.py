@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from pgmstudio.engine.service import Answer, Beliefs
@@ -136,8 +137,11 @@ class Document(QObject):
 
     @property
     def priors(self) -> Mapping[str, Floats]:
-        """For edits that average over a node: the priors that are known to be current."""
-        return self.answer.priors if self.answered and self.answered.variables is self.committed.variables else {}
+        """For edits that average over a node: the priors, or the means, that are known to be current."""
+        if self.answered is None or self.answered.variables is not self.committed.variables:
+            return {}
+        priors = self.answer.priors
+        return {**priors, **{name: np.array(summary.mean) for name, summary in priors.summaries.items()}}
 
     def _show_committed(self) -> None:
         self.preview(None)

@@ -54,5 +54,5 @@ def _size(before: Model, after: Model) -> int:
     for name, variable in before.variables.items() if before.variables is not after.variables else ():
         table, successor = variable.distribution, after.variables.get(name)
         if table is not None and (successor is None or successor.distribution is not table):
-            size += 2 * table.rows.nbytes
+            size += 16 * table.entries
     return size

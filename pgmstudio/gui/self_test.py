@@ -10,10 +10,13 @@ from PySide6.QtCore import QEvent, QEventLoop, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from pgmstudio.engine.inference import infer
+from pgmstudio.engine.sampling.frames import sample
 from pgmstudio.figure.shapes import state_bounds
 from pgmstudio.figure.typeset import typeset
 from pgmstudio.formats import files
 from pgmstudio.formats.examples import example_path
+from pgmstudio.formats.samples import write_samples
 from pgmstudio.gui import picture
 from pgmstudio.gui.app import application, open_window
 from pgmstudio.gui.canvas.view import Canvas
@@ -21,6 +24,7 @@ from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.factorisation.product import math_font
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.independence.separation import Separation
+from pgmstudio.gui.docks.samples.dock import Samples
 from pgmstudio.gui.main_window import MainWindow
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.looks import Selection
@@ -88,6 +92,12 @@ def _steps(window: MainWindow, folder: Path, passed: Callable[[str], object], pl
     window.commands.run("layout")
     require("automatic layout", lambda: window.document.history.done)
     require("mathematics is typeset", lambda: typeset(r"\theta_d", 20))
+    samples = window.docks.bring_up(Samples)
+    require("a worker draws samples", lambda: samples.drawn)
+    hybrid = files.load(example_path("greenhouse"))
+    require("a formula and a density are computed", lambda: infer(hybrid, {}) and not sample(hybrid, 10).empty)
+    write_samples(hybrid, sheet := folder / "samples.xlsx", 10)
+    require("samples are written to a spreadsheet", sheet.exists)
     require("the diagram becomes a picture", lambda: not picture.image_of(window.document).allGray())
 
 

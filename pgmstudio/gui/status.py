@@ -3,15 +3,22 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from pgmstudio.engine.sampling.estimates import TITLES
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.evidence import evidence_summary
 from pgmstudio.gui.docks.problems import find_problems
 from pgmstudio.gui.docks.results import waiting_remark
-from pgmstudio.gui.widgets import ElidedLabel, boxed, configure, label, row, set_role, tool_button
+from pgmstudio.gui.sampling_jobs import describe_run
+from pgmstudio.gui.widgets import ElidedLabel, boxed, configure, label, row, set_role, tool_button, tooltip
 from pgmstudio.gui.workers import Worker
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import counted
 
+METHOD_NAMES = {
+    **{key: f"≈ {title}" for key, title in TITLES.items()},
+    "exact": "exact",
+    "posterior": "≈ partly sampled",
+}
 REMARK_MS, PROGRESS_AFTER_MS = 4000, 300
 
 
@@ -27,9 +34,9 @@ class Status(QStatusBar):
         self.text.setContentsMargins(theme.SPACE, 3, 0, 3)
         self.problems = tool_button("alert", "Show the problems", self.problems_clicked.emit, " ")
         self.probability, self.method, self._task = label(), label(role="muted"), label()
-        bar = configure(QProgressBar(minimum=0, maximum=0, textVisible=False), maximumWidth=80)
+        self._bar = configure(QProgressBar(minimum=0, maximum=0, textVisible=False), maximumWidth=80)
         self.cancel = tool_button("", "Stop the computation", self._cancel, "Cancel")
-        self.progress = boxed(row(self._task, bar, self.cancel))
+        self.progress = boxed(row(self._task, self._bar, self.cancel))
         self.progress.hide()
         self.addWidget(self.text, 1)
         self.addPermanentWidget(
@@ -44,6 +51,7 @@ class Status(QStatusBar):
             signal.connect(self._refresh)
         for worker in workers:
             worker.busy_changed.connect(self._follow_workers)
+            worker.progressed.connect(self._show_share)
         workspace.hinted.connect(self.remark)
         self._refresh()
 
@@ -71,13 +79,21 @@ class Status(QStatusBar):
             self.problems.setText(counted(len(problems), "problem"))
             self.problems.setIcon(self._icons[problems[0].severity > 0])
         self.probability.setText(evidence_summary(document) if document else "")
-        self.method.setText("exact" if document and document.answer.posteriors else "")
+        found = document.answer.diagnostics if document and document.answer.posteriors else None
+        self.method.setText("" if found is None else METHOD_NAMES[found.method])
+        self.method.setToolTip(tooltip("" if found is None else f"{found.reason} {describe_run(found)}".strip()))
+        set_role(self.method, "muted" if found is None or found.method == "exact" else "warning")
         self._show_text()
 
     def _busy(self) -> Worker | None:
         return next((worker for worker in self._workers if worker.jobs), None)
 
+    def _show_share(self, share: float) -> None:
+        self._bar.setMaximum(100)
+        self._bar.setValue(round(100 * share))
+
     def _follow_workers(self) -> None:
+        self._bar.setMaximum(0)
         if worker := self._busy():
             self._task.setText(f"{worker.jobs[0].title}…")
             if not self._delay.isActive():

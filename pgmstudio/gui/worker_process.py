@@ -14,8 +14,22 @@ from pgmstudio.formats.files import Opened, read_file
 from pgmstudio.model.errors import PGMError, TooLarge
 
 
+class Share(float):
+    """How much of the running job is done."""
+
+
+_connections: list[Connection] = []
+
+
+def report(share: float) -> None:
+    """For a job to call as it goes."""
+    for connection in _connections:
+        connection.send(Share(share))
+
+
 def serve(connection: Connection) -> None:
     """Call each function that arrives, and send back its result or its error."""
+    _connections.append(connection)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)  # painting comes first

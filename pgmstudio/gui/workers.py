@@ -12,7 +12,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from pgmstudio.gui.worker_process import serve
+from pgmstudio.gui.worker_process import Share, serve
 from pgmstudio.model.errors import PGMError
 
 
@@ -31,6 +31,7 @@ class Job:
 
 class Worker(QObject):
     busy_changed = Signal()
+    progressed = Signal(float)
     _returned = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -82,7 +83,9 @@ class Worker(QObject):
             while job := outbox.get():
                 try:
                     connection.send((job.function, job.arguments))
-                    self._returned.emit(job, connection.recv())
+                    while isinstance(message := connection.recv(), Share):
+                        self.progressed.emit(float(message))
+                    self._returned.emit(job, message)
                 except (EOFError, OSError) as error:
                     self._returned.emit(job, error)
 

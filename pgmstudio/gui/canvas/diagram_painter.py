@@ -7,15 +7,17 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from pgmstudio.figure import shapes
 from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.factor_graph import squares
 from pgmstudio.figure.shapes import Curve, Outline
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.faces import Face
 from pgmstudio.gui.canvas.node_painter import RADIUS, paint_node
+from pgmstudio.gui.canvas.number_painter import paint_parameter_label
 from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, NO_PEN, draw_text, font, pen
 from pgmstudio.gui.theme import Theme, mix
 from pgmstudio.model.core import Model
-from pgmstudio.model.findings import Intervention
-from pgmstudio.model.looks import Arrow, Note, TwoHeaded, View
+from pgmstudio.model.findings import is_forced
+from pgmstudio.model.looks import Arrow, Note, View, head_count
 
 
 def arrow_color(view: View, theme: Theme) -> QColor:
@@ -44,9 +46,12 @@ def paint_arrow(
     color: QColor,
     width: float = 1.4,
     style: Qt.PenStyle = Qt.PenStyle.SolidLine,
-    two_headed: bool = False,
+    heads: int = 1,
 ) -> None:
-    length = shapes.ARROW_HEAD + 2 * max(0, width - 1.4)
+    if not heads:
+        paint_line(painter, curve, pen(color, width, style))
+        return
+    length, two_headed = shapes.ARROW_HEAD + 2 * max(0, width - 1.4), heads == 2
     if two_headed:
         paint_head(painter, curve.reversed(), color, length)
     line = curve._replace(start=curve.reversed().head(length)[2]) if two_headed else curve
@@ -55,23 +60,40 @@ def paint_arrow(
 
 
 def unusual_arrows(model: Model) -> dict[Arrow, bool]:
-    """The two-headed arrows and those that an intervention cuts, each with whether it is cut."""
-    forced = {name for name, finding in model.evidence.items() if isinstance(finding, Intervention)}
+    """The two-headed and undirected ones and those that an intervention cuts, each with whether it is cut."""
+    forced = {name for name, finding in model.evidence.items() if is_forced(finding)}
     cut: dict[Arrow, bool] = {(parent, name): True for name in forced for parent in model.variables[name].parents}
-    return cut | {arrow: not forced.isdisjoint(arrow) for arrow in model.variables.two_headed}
+    return (
+        cut
+        | {arrow: not forced.isdisjoint(arrow) for arrow in model.variables.two_headed}
+        | dict.fromkeys(model.variables.undirected, False)
+    )
 
 
 def paint_unusual_arrow(
     painter: QPainter, arrow: Arrow, curve: Curve, is_cut: bool, color: QColor, theme: Theme
 ) -> None:
-    """Dashed; and if cut, dimmed and crossed out."""
-    paint_arrow(
-        painter, curve, theme.shade if is_cut else color, 1.4, Qt.PenStyle.DashLine, isinstance(arrow, TwoHeaded)
-    )
+    """Dashed unless it is undirected; and if cut, dimmed and crossed out."""
+    style = Qt.PenStyle.DashLine if head_count(arrow) else Qt.PenStyle.SolidLine
+    paint_arrow(painter, curve, theme.shade if is_cut else color, 1.4, style, head_count(arrow))
     if is_cut:
         x, y = curve.at(0.5)
         painter.setPen(pen(theme.forced, 1.8))
         painter.drawLines([QLineF(x - 4, y - 4, x + 4, y + 4), QLineF(x - 4, y + 4, x + 4, y - 4)])
+
+
+def paint_factor_graph(painter: QPainter, diagram: Diagram, color: QColor) -> None:
+    found = list(squares(diagram))
+    painter.setPen(pen(color, 1.2))
+    painter.drawLines([QLineF(*square.centre, *end) for square in found for end in square.ends])
+    painter.setBrush(color)
+    painter.drawRects([QRectF(x - 5, y - 5, 10, 10) for (x, y), _ in found])
+
+
+def paint_parameter_labels(painter: QPainter, diagram: Diagram, theme: Theme) -> None:
+    model = diagram.model
+    for name in model.variables.parameters:
+        paint_parameter_label(painter, diagram.nodes[name], model.variables[name], model.looks.view, theme)
 
 
 def paint_tag(painter: QPainter, centre: QPointF, text: str, color: QColor, theme: Theme, scale: float = 1) -> None:
@@ -133,11 +155,14 @@ def paint_diagram(painter: QPainter, diagram: Diagram, face: Callable[[str], Fac
     for key, outline in diagram.notes.shapes.items():
         paint_note(painter, outline, looks.notes[key], theme)
     color, unusual = arrow_color(looks.view, theme), unusual_arrows(diagram.model)
-    for arrow, curve in diagram.arrows.shapes.items():
+    if looks.shows_factors:
+        paint_factor_graph(painter, diagram, color)
+    for arrow, curve in () if looks.shows_factors else diagram.arrows.shapes.items():
         if arrow in unusual:
             paint_unusual_arrow(painter, arrow, curve, unusual[arrow], color, theme)
         else:
             paint_arrow(painter, curve, color)
     for name, outline in diagram.nodes.shapes.items():
         paint_node(painter, outline, face(name), theme)
+    paint_parameter_labels(painter, diagram, theme)
     paint_marks(painter, diagram, diagram.model.marks, theme)

@@ -10,7 +10,7 @@ from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_line, paint_
 from pgmstudio.gui.canvas.overlay import paint_highlights
 from pgmstudio.gui.canvas.pens import pen
 from pgmstudio.gui.emphasis import Emphasis
-from pgmstudio.model.looks import TwoHeaded
+from pgmstudio.model.looks import head_count
 
 MANY_LINES = 150
 TAGS_ZOOM = 0.25
@@ -20,7 +20,7 @@ def paint_under_nodes(painter: QPainter, diagram: Diagram, emphasis: Emphasis, z
     width = 2.6 / min(1, zoom) if len(emphasis.arrows) + len(emphasis.lines) <= MANY_LINES else 0
     for arrow, tone in emphasis.arrows.items():
         if arrow in diagram.arrows:
-            paint_arrow(painter, diagram.arrows[arrow], tone.color, width, tone.line, isinstance(arrow, TwoHeaded))
+            paint_arrow(painter, diagram.arrows[arrow], tone.color, width, tone.line, heads=head_count(arrow))
     for start, end, tone, has_head, bend in emphasis.lines:
         if start in diagram.nodes and end in diagram.nodes:
             curve = curve_between(diagram.nodes[start], diagram.nodes[end], bend)

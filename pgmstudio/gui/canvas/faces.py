@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from pgmstudio.engine.summaries import Summary
 from pgmstudio.gui.document import Document
 from pgmstudio.model.core import Model
 from pgmstudio.model.findings import Finding
@@ -20,6 +21,9 @@ class Face(NamedTuple):
     in_conflict: bool = False
     seen: list[float] | None = None
     is_unmeasured: bool = False
+    summary: Summary | None = None
+    prior_summary: Summary | None = None
+    is_sampled: bool = False
 
 
 def plain_face(model: Model, name: str) -> Face:
@@ -36,5 +40,11 @@ def answered_face(document: Document, name: str) -> Face:
     beliefs = (document.belief(name, each) for each in (answer.posteriors, answer.priors, answer.seen))
     posterior, prior, seen = (None if belief is None else belief.tolist() for belief in beliefs)
     return face._replace(
-        posterior=posterior, prior=prior if document.model.evidence else None, seen=seen, dimmed=document.dimmed
+        posterior=posterior,
+        prior=prior if document.model.evidence else None,
+        seen=seen,
+        dimmed=document.dimmed,
+        summary=answer.posteriors.summaries.get(name),
+        prior_summary=answer.priors.summaries.get(name) if document.model.evidence else None,
+        is_sampled=name in answer.posteriors.errors,
     )

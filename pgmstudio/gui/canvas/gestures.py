@@ -126,6 +126,8 @@ class Move(Gesture):
         elif name is None or state is None or self._keys & Keys.ControlModifier:
             toggled = document.selection - self._hit.selection if self._was_selected else self._moving
             document.select(toggled if self._keys & ADDING else self._hit.selection)
+        elif not state:
+            self.canvas.editor.observe(name, bool(self._keys & Keys.AltModifier))
         else:
             if self._keys & Keys.ShiftModifier:
                 document.edit("Exclude", lambda model: edits.toggle_excluded(model, name, state))

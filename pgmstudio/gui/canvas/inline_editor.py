@@ -13,9 +13,11 @@ from pgmstudio.figure import shapes
 from pgmstudio.gui.widgets import configure
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
-from pgmstudio.model.domains import DEFAULT_STATES
 from pgmstudio.model.edits.looks import next_note
+from pgmstudio.model.findings import Intervention, Measured, Observed
 from pgmstudio.model.looks import Point, Selection
+from pgmstudio.model.numbers import format_numbers
+from pgmstudio.model.specs import Spec, gaussian
 
 if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
@@ -28,11 +30,16 @@ class InlineEditor(QObject):
         self.field: QLineEdit | QPlainTextEdit | None = None
         self._commit: Callable[[str], bool] = bool
 
-    def add_node(self, at: Point, states: tuple[str, ...] = DEFAULT_STATES, parent: str | None = None) -> None:
+    def add_node(
+        self, at: Point, states: tuple[str, ...] | None = None, parent: str | None = None, spec: Spec | None = None
+    ) -> None:
         name, gesture = edits.unused_name("X1", self._document.committed.variables), object()
 
+        if spec is None and parent is not None and not self._document.committed.variables[parent].states:
+            spec = gaussian()
+
         def change(model: Model) -> Model:
-            model = edits.add_node(model, name, (round(at[0]), round(at[1])), states)
+            model = edits.add_node(model, name, (round(at[0]), round(at[1])), states, spec)
             return model if parent is None else edits.add_arrow(model, parent, name)
 
         if self._document.edit("Add node", change, gesture):
@@ -56,6 +63,27 @@ class InlineEditor(QObject):
         width = max(area.width() - 6, 130)
         field = configure(QLineEdit(name, self._canvas), accessibleName="Name of the node")
         self._open(field, QRectF(area.center().x() - width / 2, middle - 13, width, 28), commit)
+
+    def observe(self, name: str, is_forced: bool = False) -> None:
+        """Type the value of a continuous node. Nothing retracts it."""
+        document, finding = self._document, self._document.model.evidence.get(name)
+        old = format_numbers(finding.value, 15) if isinstance(finding, Measured) else ""
+
+        def commit(text: str) -> bool:
+            value = (Intervention if is_forced else Observed)(text) if text.strip() else None
+            return (text == old and not is_forced) or document.edit(
+                "Change finding", lambda m: edits.set_finding(m, name, value)
+            )
+
+        self._canvas.workspace.reveal(Selection(nodes=(name,)))
+        area = self._canvas.camera.screen_rect(self._canvas.diagram.nodes[name].bounds)
+        field = configure(
+            QLineEdit(old, self._canvas),
+            accessibleName="Value",
+            placeholderText="Forced value" if is_forced else "Observed value",
+        )
+        width = max(area.width() - 6, 130)
+        self._open(field, QRectF(area.center().x() - width / 2, area.bottom() - 31, width, 28), commit)
 
     def add_note(self, at: Point) -> None:
         def commit(text: str) -> bool:

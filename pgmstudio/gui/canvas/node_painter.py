@@ -7,31 +7,37 @@ from pgmstudio.figure import shapes
 from pgmstudio.figure.shapes import Outline
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.faces import Face
+from pgmstudio.gui.canvas.number_painter import paint_density
 from pgmstudio.gui.canvas.pens import CENTRE, LEFT, NO_BRUSH, NO_PEN, RIGHT, draw_formula, draw_text, pen
 from pgmstudio.gui.theme import Theme, mix
-from pgmstudio.model.findings import Excluded, FixedProbability, Intervention, Likelihood, Observed
+from pgmstudio.model.findings import Excluded, FixedProbability, Intervention, Likelihood, Measured, Observed, is_forced
 from pgmstudio.model.numbers import format_percent
 
 RADIUS = 8
-_SIGNS = {Excluded: "≠", Likelihood: "λ", FixedProbability: "=", Intervention: "do"}
+_SIGNS = {Excluded: "≠", Likelihood: "λ", FixedProbability: "="}
 
 
 def fill_color(face: Face, theme: Theme) -> QColor:
     """Of a circle, or of a card's header."""
     base = theme.card
-    if isinstance(face.finding, Observed | Intervention):
+    if isinstance(face.finding, Observed | Intervention | Measured):
         base = theme.shade if face.view == "notation" else theme.tint
     return mix(base, QColor(face.color), 0.3) if face.color else base
 
 
 def paint_node(painter: QPainter, outline: Outline, face: Face, theme: Theme) -> None:
     area, line = rect(outline.bounds), Qt.PenStyle.DashLine if face.is_unmeasured else Qt.PenStyle.SolidLine
+    if face.variable.is_parameter:
+        painter.setPen(NO_PEN)
+        painter.setBrush(QColor(face.color) if face.color else theme.text)
+        painter.drawEllipse(area.adjusted(4, 4, -4, -4))
+        return
     if outline.is_round:
         painter.setPen(pen(theme.danger, 2.5) if face.in_conflict else pen(theme.text, 1.4, line))
         painter.setBrush(fill_color(face, theme))
         painter.drawEllipse(area)
         _paint_title(painter, area.adjusted(3, 6, -3, -6), face, theme)
-        if not isinstance(face.finding, Observed) or face.in_conflict or face.variable.is_draft:
+        if not _is_plainly_seen(face) or face.in_conflict or face.variable.is_draft:
             corner = QPointF(outline.x + 0.355 * outline.width, outline.y - 0.355 * outline.height)
             _paint_badge(painter, corner, face, theme)
         return
@@ -53,12 +59,19 @@ def paint_node(painter: QPainter, outline: Outline, face: Face, theme: Theme) ->
     _paint_title(painter, header.adjusted(11, 2, -26, 0), face, theme)
     _paint_badge(painter, QPointF(area.right() - 15, header.center().y() + 1), face, theme)
     painter.setOpacity(0.4 if face.dimmed else 1)
-    (_paint_rows if len(face.variable.states) <= shapes.MOST_ROWS else _paint_columns)(painter, outline, face, theme)
+    count = len(face.variable.states)
+    (paint_density if not count else _paint_rows if count <= shapes.MOST_ROWS else _paint_columns)(
+        painter, outline, face, theme
+    )
     painter.setOpacity(1)
 
 
+def _is_plainly_seen(face: Face) -> bool:
+    return isinstance(face.finding, Observed | Measured) and not is_forced(face.finding)
+
+
 def _finding_color(face: Face, theme: Theme) -> QColor:
-    return theme.forced if isinstance(face.finding, Intervention) else theme.accent
+    return theme.forced if is_forced(face.finding) else theme.accent
 
 
 def _paint_title(painter: QPainter, area: QRectF, face: Face, theme: Theme) -> None:
@@ -79,10 +92,10 @@ def _paint_badge(painter: QPainter, centre: QPointF, face: Face, theme: Theme) -
         painter.setBrush(theme.danger)
         painter.drawPolygon(QPolygonF([centre + QPointF(*corner) for corner in ((0, -8), (8.5, 7), (-8.5, 7))]))
         draw_text(painter, area.translated(0, 1.5), "!", 10, theme.on_accent, CENTRE, bold=True)
-    elif face.finding is not None and (face.view == "bars" or not isinstance(face.finding, Observed)):
+    elif face.finding is not None and (face.view == "bars" or not _is_plainly_seen(face)):
         painter.setBrush(_finding_color(face, theme))
         painter.drawEllipse(area)
-        if sign := _SIGNS.get(type(face.finding)):
+        if sign := "do" if is_forced(face.finding) else _SIGNS.get(type(face.finding)):
             draw_text(painter, area, sign, 12 if len(sign) == 1 else 9, theme.on_accent, CENTRE, bold=True)
         else:
             tick = QPainterPath(centre + QPointF(-3.8, 0.2))
@@ -124,7 +137,7 @@ def _paint_rows(painter: QPainter, outline: Outline, face: Face, theme: Theme) -
                 painter.setBrush(theme.on_accent if state == chosen else color)
                 painter.drawPolygon([QPointF(x, edge + way), QPointF(x + 3, edge), QPointF(x - 3, edge)])
         words = area.adjusted(6, 0, -6, 0)
-        value = "–" if probability is None else format_percent(probability)
+        value = "–" if probability is None else "≈" * face.is_sampled + format_percent(probability)
         taken = draw_text(painter, words, value, shapes.STATE_SIZE, ink, RIGHT)
         width = draw_text(painter, words.adjusted(0, 0, -round(taken) - 4, 0), state, shapes.STATE_SIZE, ink)
         if state in excluded:
@@ -151,5 +164,5 @@ def _paint_columns(painter: QPainter, outline: Outline, face: Face, theme: Theme
             painter.fillRect(QRectF(x, whole.bottom() - height, width, height), color)
         if face.prior is not None:
             painter.fillRect(QRectF(x, whole.bottom() - face.prior[position] / tallest - 1, width, 1), theme.muted)
-    draw_text(painter, words, format_percent(top), shapes.STATE_SIZE, theme.text, RIGHT)
+    draw_text(painter, words, "≈" * face.is_sampled + format_percent(top), shapes.STATE_SIZE, theme.text, RIGHT)
     draw_text(painter, words.adjusted(0, 0, -48, 0), states[face.posterior.index(top)], shapes.STATE_SIZE, theme.text)

@@ -10,7 +10,7 @@ from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
 from pgmstudio.gui.canvas.hits import Hit
 from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, draw_text, pen, translucent
-from pgmstudio.model.looks import Point, Selection, TwoHeaded
+from pgmstudio.model.looks import Point, Selection, head_count
 
 MANY_RINGS = 60
 
@@ -33,23 +33,21 @@ def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, n
     outlines += [diagram.notes[note] for note in selection.notes]
     paint_highlights(painter, outlines, pen(accent, 2 / min(1, zoom)))
     for arrow in selection.arrows:
-        paint_arrow(painter, diagram.arrows[arrow], accent, 2.4 / min(1, zoom), two_headed=isinstance(arrow, TwoHeaded))
+        paint_arrow(painter, diagram.arrows[arrow], accent, 2.4 / min(1, zoom), heads=head_count(arrow))
         _paint_handle(painter, diagram.arrows[arrow].at(0.5), zoom)
 
 
 def paint_hover(painter: QPainter, diagram: Diagram, hit: Hit, pointer: Point, zoom: float) -> None:
     accent = themes.current().accent
     if hit.arrow is not None:
-        paint_arrow(
-            painter, diagram.arrows[hit.arrow], accent, 1.6 / min(1, zoom), two_headed=isinstance(hit.arrow, TwoHeaded)
-        )
+        paint_arrow(painter, diagram.arrows[hit.arrow], accent, 1.6 / min(1, zoom), heads=head_count(hit.arrow))
     if hit.node is None:
         return
     outline, variable = diagram.nodes[hit.node], diagram.model.variables[hit.node]
     if hit.on_rim:
         paint_rings(painter, [outline], pen(translucent(accent, 0.25), 8 / zoom), 3 / zoom)
         _paint_handle(painter, outline.edge_towards(pointer), zoom)
-    elif hit.state is not None:
+    elif hit.state:
         painter.setPen(pen(accent, 1.2))
         painter.setBrush(NO_BRUSH)
         painter.drawRoundedRect(rect(state_bounds(outline, len(variable.states), variable.position(hit.state))), 4, 4)

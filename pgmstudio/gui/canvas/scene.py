@@ -19,9 +19,11 @@ from pgmstudio.gui.canvas.camera import Camera, rect
 from pgmstudio.gui.canvas.diagram_painter import (
     arrow_color,
     paint_arrow,
+    paint_factor_graph,
     paint_head,
     paint_line,
     paint_note,
+    paint_parameter_labels,
     paint_unusual_arrow,
     unusual_arrows,
 )
@@ -94,6 +96,7 @@ class Scene:
             )
         painter.setTransform(camera.transform)
         self._paint_rough(painter, rough, camera.zoom, theme)
+        paint_parameter_labels(painter, diagram, theme)
         paint_tints(painter, diagram, emphasis, names, camera.zoom)
         paint_selection(painter, diagram, selection, names, camera.zoom)
         paint_tags(painter, diagram, emphasis, names, camera.zoom)
@@ -102,8 +105,11 @@ class Scene:
     def _paint_arrows(self, painter: QPainter, visible: Bounds, zoom: float, emphasis: Emphasis, theme: Theme) -> None:
         layer, color = self.diagram.arrows, arrow_color(self.diagram.model.looks.view, theme)
         color = mix(color, theme.canvas, 0.7) if emphasis.fades_arrows else color
+        if self.diagram.model.looks.shows_factors:
+            paint_factor_graph(painter, self.diagram, color)
+            return
         unusual, shown = unusual_arrows(self.diagram.model), layer.touching(visible)
-        for arrow in unusual.keys() - emphasis.arrows.keys():
+        for arrow in (unusual.keys() & shown) - emphasis.arrows.keys():
             paint_unusual_arrow(painter, arrow, layer[arrow], unusual[arrow], color, theme)
         apart = unusual.keys() | emphasis.arrows.keys()
         curves = [layer.shapes[arrow] for arrow in shown if arrow not in apart]

@@ -51,7 +51,7 @@ class Canvas(QWidget):
         self.camera = Camera()
         self.gesture: Gesture | None = None
         self.provisional_selection: Selection | None = None
-        self.arrow_tool = 0
+        self.arrow_tool: int | None = None
         """If the next drag from anywhere on a node draws an arrow: how many heads that has."""
         self.editor: InlineEditor = InlineEditor(self)
         self.overview = Overview(self)
@@ -163,13 +163,13 @@ class Canvas(QWidget):
             self.gesture = Pan(self, position)
         elif button != Qt.MouseButton.LeftButton:
             return
-        elif hit.node is not None and (hit.on_rim or self.arrow_tool):
-            self.gesture = DrawArrow(self, position, hit.node, self.arrow_tool == 2 or bool(keys & Keys.ShiftModifier))
+        elif hit.node is not None and (hit.on_rim or self.arrow_tool is not None):
+            self.gesture = DrawArrow(self, position, hit.node, 2 if keys & Keys.ShiftModifier else self.arrow_tool)
         elif hit.arrow is not None:
             self.gesture = Bend(self, position, keys, hit.arrow)
         else:
             self.gesture = Move(self, position, keys, hit) if hit.selection else RubberBand(self, position, keys)
-        self.arrow_tool = 0
+        self.arrow_tool = None
         self.setCursor(self.gesture.cursor)
         self.update()
 
@@ -214,12 +214,12 @@ class Canvas(QWidget):
 
     def _show_hover(self) -> None:
         hit, shape = self.hit_at(self._pointer), Qt.CursorShape
-        if self.arrow_tool:
+        if self.arrow_tool is not None:
             hit = Hit(hit.node, on_rim=hit.node is not None)
         cursor = shape.PointingHandCursor if hit.state is not None else shape.ArrowCursor
-        cursor = shape.CrossCursor if hit.on_rim or self.arrow_tool else cursor
+        cursor = shape.CrossCursor if hit.on_rim or self.arrow_tool is not None else cursor
         self.setCursor(shape.OpenHandCursor if self._space_is_down else cursor)
-        self.hint_changed.emit(hits.hint(self.document, Hit(on_rim=True) if self.arrow_tool else hit))
+        self.hint_changed.emit(hits.hint(self.document, Hit(on_rim=True) if self.arrow_tool is not None else hit))
         if hit.node != self._hover.node:
             self.workspace.pointed.emit(hit.node)
         if hit != self._hover or hit.on_rim:
@@ -263,9 +263,9 @@ class Canvas(QWidget):
             self._space_is_down = True
             self._show_hover()
         elif event.key() == Qt.Key.Key_Escape:
-            if self.gesture is None and not self.arrow_tool:
+            if self.gesture is None and self.arrow_tool is None:
                 self.document.select(Selection())
-            self.arrow_tool = 0
+            self.arrow_tool = None
             self.settle()
             self._show_hover()
         elif self.gesture is None:

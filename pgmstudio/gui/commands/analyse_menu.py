@@ -8,15 +8,18 @@ from pgmstudio.gui.canvas.stock import vacant_spot
 from pgmstudio.gui.commands.record import Command, Menu, has_document, has_nodes
 from pgmstudio.gui.dialogs.shape import ShapeDialog
 from pgmstudio.gui.docks.causal.dock import Causal
+from pgmstudio.gui.docks.distribution import Distribution
+from pgmstudio.gui.docks.explanation import Explanation
 from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.independence.graphs import reverse_selected
 from pgmstudio.gui.docks.pages import Paged
 from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.samples.dock import Samples
 from pgmstudio.gui.docks.workbench.dock import Workbench
 from pgmstudio.model import edits
 from pgmstudio.model.core import Mark
-from pgmstudio.model.looks import TwoHeaded
+from pgmstudio.model.looks import head_count
 
 if TYPE_CHECKING:
     from pgmstudio.gui.main_window import MainWindow
@@ -52,7 +55,7 @@ def _mark(mark: Mark, key: str) -> Command:
 
 def _has_one_arrow(window: MainWindow, two_headed: bool) -> bool:
     arrows = window.document.selection.arrows if has_document(window) else ()
-    return len(arrows) == 1 and isinstance(arrows[0], TwoHeaded) == two_headed
+    return len(arrows) == 1 and head_count(arrows[0]) == 1 + two_headed
 
 
 def _reveal_cause(window: MainWindow) -> None:
@@ -64,6 +67,10 @@ def _reveal_cause(window: MainWindow) -> None:
 ANALYSE = Menu(
     "A&nalyse",
     [
+        Menu("Distribution", _pages(Distribution)),
+        Menu("Samples", _pages(Samples)),
+        Command("explanation", "Most probable explanation", lambda w: w.docks.bring_up(Explanation)),
+        None,
         Menu("Independence", _pages(Independence)),
         Menu("Causal", _pages(Causal)),
         Menu("Workbench", _pages(Workbench)),

@@ -23,6 +23,7 @@ ON_NODE = [
     "",
     "rename",
     "edit-table",
+    "Kind",
     "add-child",
     "add-arrow",
     "Mark",
@@ -30,7 +31,7 @@ ON_NODE = [
     "",
     *_CLIPBOARD,
 ]
-ON_SEVERAL = ["Align", "Mark", "Colour", "retract-finding", "", *_CLIPBOARD]
+ON_SEVERAL = ["Several nodes", "Align", "Mark", "Colour", "retract-finding", "", *_CLIPBOARD]
 ON_NOTE = ["rename", "Colour", "", *_CLIPBOARD]
 ON_ARROW = ["reverse", "reveal-cause", "", "bend-left", "bend-right", "straighten", "", "delete"]
 ON_NOTHING = ["paste", "select-all", "", "layout", "fit", "clear-evidence", "", "copy-picture"]
@@ -44,7 +45,8 @@ def show_context_menu(window: MainWindow, hit: Hit, at: QPoint) -> None:
         items = ON_SEVERAL
     elif selection.nodes:
         items = ON_NODE
-        _add_findings(window, menu, selection.nodes[0], hit.state)
+        if window.document.model.variables[selection.nodes[0]].states:
+            _add_findings(window, menu, selection.nodes[0], hit.state)
     elif selection:
         items = ON_NOTE if selection.notes else ON_ARROW
     else:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from pgmstudio.engine.memory import budget, default_budget, format_bytes
 from pgmstudio.graph.dag import Dag
 from pgmstudio.gui.canvas.stock import STOCK, vacant_spot
+from pgmstudio.gui.commands.kind_commands import KIND_COMMANDS
 from pgmstudio.gui.commands.record import Command, Menu, always, has_document, has_one_node
-from pgmstudio.gui.dialogs.finding import FindingDialog
+from pgmstudio.gui.dialogs.finding import ask_for_finding
 from pgmstudio.gui.dialogs.picker import Entry, Picker
 from pgmstudio.gui.dialogs.prompts import ask_for_text
 from pgmstudio.gui.docks.table.editor import TableEditor
@@ -159,11 +160,12 @@ MODEL = Menu(
                 _for_each_node("Remove table", partial(edits.remove_table)),
             ],
         ),
+        *KIND_COMMANDS,
         None,
         Command(
             "finding",
             "Enter finding…",
-            lambda w: FindingDialog(w, w.document, w.node).open(),
+            lambda w: ask_for_finding(w, w.document, w.node),
             ("E",),
             "eye-outline",
             has_one_node,

@@ -8,6 +8,7 @@ from pgmstudio.figure.spacing import switch_view
 from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_document
 from pgmstudio.gui.dialogs.help import show_about, show_keys
 from pgmstudio.gui.docks.arrangement import DOCKS, Spec
+from pgmstudio.gui.kinds import with_factors_shown
 from pgmstudio.model.looks import View
 
 if TYPE_CHECKING:
@@ -68,6 +69,12 @@ VIEW = Menu(
     [
         _view("notation", "Ctrl+1", "graph-outline"),
         _view("bars", "Ctrl+2", "chart-gantt"),
+        Command(
+            "factor-graph",
+            "Factor graph",
+            lambda w: w.document.edit("Switch view", lambda m: with_factors_shown(m, not m.looks.shows_factors)),
+            checked=lambda w: w.document.model.looks.shows_factors,
+        ),
         None,
         Command(
             "zoom-in", "Zoom in", lambda w: w.canvas.zoom_by(1.25), (Standard.ZoomIn, "Ctrl+="), "magnify-plus-outline"

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from pgmstudio.gui import theme
+from pgmstudio.gui.dialogs.prompts import ask_for_text
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column, configure, label, set_role, step_on_enter
 from pgmstudio.model import edits
@@ -26,13 +27,16 @@ from pgmstudio.model.findings import (
     FixedProbability,
     Intervention,
     Likelihood,
+    Measured,
     Observed,
     Weighted,
+    is_forced,
     state_weights,
 )
-from pgmstudio.model.numbers import complement, parse_number
+from pgmstudio.model.numbers import complement, format_numbers, parse_number
 
-KINDS: dict[type[Finding], tuple[str, str]] = {
+Kind = type[Observed | Excluded | Likelihood | FixedProbability | Intervention]
+KINDS: dict[Kind, tuple[str, str]] = {
     Observed: ("Observed", "The node was seen in this state."),
     Excluded: ("Excluded", "The node is in none of the ticked states."),
     Likelihood: ("Likelihood", "How probable is what you saw, under each state? Only the ratios move the bars."),
@@ -41,8 +45,20 @@ KINDS: dict[type[Finding], tuple[str, str]] = {
 }
 
 
+def ask_for_finding(parent: QWidget, document: Document, name: str) -> None:
+    if document.model.variables[name].states:
+        FindingDialog(parent, document, name).open()
+        return
+    old = document.model.evidence.get(name)
+    shown = format_numbers(old.value, 15) if isinstance(old, Measured) else ""
+    text = ask_for_text(parent, f"Finding on {name}", "Its value, or nothing to retract the finding:", shown)
+    if text is not None and text != shown:
+        finding = (Intervention if is_forced(old) else Observed)(text) if text.strip() else None
+        document.edit("Set finding", lambda model: edits.set_finding(model, name, finding))
+
+
 class FindingDialog(QDialog):
-    def __init__(self, parent: QWidget, document: Document, name: str, kind: type[Finding] | None = None) -> None:
+    def __init__(self, parent: QWidget, document: Document, name: str, kind: Kind | None = None) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(f"Finding on {name}")
@@ -50,7 +66,9 @@ class FindingDialog(QDialog):
         self._old = document.model.evidence.get(name)
         self.kinds = configure(QComboBox(), accessibleName="Kind of finding")
         self.kinds.addItems([title for title, _ in KINDS.values()])
-        self.kinds.setCurrentIndex(list(KINDS).index(kind or (type(self._old) if self._old else Observed)))
+        self.kinds.setCurrentIndex(
+            [*KINDS].index(kind or next((each for each in KINDS if isinstance(self._old, each)), Observed))
+        )
         self._explanation = label(wrap=True, role="muted")
         self.table = configure(
             QTableWidget(len(self._variable.states), 1), accessibleName="States", tabKeyNavigation=False
@@ -73,7 +91,7 @@ class FindingDialog(QDialog):
         self.table.setFocus()
 
     @property
-    def _kind(self) -> type[Finding]:
+    def _kind(self) -> Kind:
         return list(KINDS)[self.kinds.currentIndex()]
 
     def _items(self) -> list[QTableWidgetItem]:

@@ -7,7 +7,9 @@ from PySide6.QtCore import QByteArray, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
 from pgmstudio.gui.docks.causal.dock import Causal
+from pgmstudio.gui.docks.distribution import Distribution
 from pgmstudio.gui.docks.evidence import Evidence
+from pgmstudio.gui.docks.explanation import Explanation
 from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.inspector import Inspector
@@ -16,6 +18,7 @@ from pgmstudio.gui.docks.palette import Palette
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.problems import Problems
 from pgmstudio.gui.docks.results import Results
+from pgmstudio.gui.docks.samples.dock import Samples
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.gui.docks.workbench.dock import Workbench
 from pgmstudio.gui.widgets import boxed, configure, label, on_trigger, row, tool_button
@@ -84,6 +87,35 @@ DOCKS = [
         at_first=False,
         icon="table-multiple",
         height=330,
+    ),
+    Spec(
+        "Distribution",
+        Distribution,
+        Area.BottomDockWidgetArea,
+        "",
+        behind="Table",
+        at_first=False,
+        icon="chart-bell-curve",
+        height=270,
+    ),
+    Spec(
+        "Samples",
+        Samples,
+        Area.BottomDockWidgetArea,
+        "",
+        behind="Table",
+        at_first=False,
+        icon="dice-5-outline",
+        height=300,
+    ),
+    Spec(
+        "Explanation",
+        Explanation,
+        Area.BottomDockWidgetArea,
+        "",
+        behind="Table",
+        at_first=False,
+        icon="lightbulb-on-outline",
     ),
 ]
 LAYOUT_VERSION = len(DOCKS)

@@ -3,14 +3,23 @@
 from PySide6.QtCore import QModelIndex
 
 from pgmstudio.gui import theme
-from pgmstudio.gui.dialogs.finding import FindingDialog
+from pgmstudio.gui.dialogs.finding import ask_for_finding
 from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, column, label, row, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.errors import ImpossibleEvidence
-from pgmstudio.model.findings import Excluded, FixedProbability, Intervention, Likelihood, Observed, describe
+from pgmstudio.model.findings import (
+    Excluded,
+    FixedProbability,
+    Intervention,
+    Likelihood,
+    Measured,
+    Observed,
+    describe,
+    is_forced,
+)
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_log_probability
 
@@ -25,7 +34,14 @@ def evidence_summary(document: Document) -> str:
         return "Impossible evidence"
     if answer.log_evidence is None:
         return "P(evidence) is not known"
-    return f"P(evidence) = {format_log_probability(answer.log_evidence)}"
+    is_density = any(isinstance(each, Measured) and not each.is_forced for each in document.answered.evidence.values())
+    sign = "=" if answer.diagnostics.method in ("exact", "posterior") else "≈"
+    text = (
+        f"{'Density of evidence' if is_density else 'P(evidence)'} {sign} {format_log_probability(answer.log_evidence)}"
+    )
+    if answer.log_partition is not None and document.answered.variables.potentials:
+        text += f"   Z {sign} {format_log_probability(answer.log_partition)}"
+    return text
 
 
 class Evidence(Panel):
@@ -36,6 +52,7 @@ class Evidence(Panel):
         self._names: list[str] = []
         self._icons = {
             Observed: theme.icon("check-circle", "accent"),
+            Measured: theme.icon("check-circle", "accent"),
             Excluded: theme.icon("cancel", "accent"),
             Likelihood: theme.icon("lambda", "accent"),
             FixedProbability: theme.icon("equal", "accent"),
@@ -68,7 +85,11 @@ class Evidence(Panel):
             name = names[position]
             text = (describe(name, evidence[name]), "Edit", "Retract")[part]
             if role == Role.DecorationRole:
-                own = self._conflict_icon if name in conflict else self._icons[type(evidence[name])]
+                own = (
+                    self._conflict_icon
+                    if name in conflict
+                    else self._icons[Intervention if is_forced(evidence[name]) else type(evidence[name])]
+                )
                 return self._buttons.get(part, own)
             if role == Role.ToolTipRole:
                 return tooltip(text)
@@ -96,4 +117,4 @@ class Evidence(Panel):
 
     def _edit(self, name: str | None) -> None:
         if name is not None:
-            FindingDialog(self, self.document, name).open()
+            ask_for_finding(self, self.document, name)

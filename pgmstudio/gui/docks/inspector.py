@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea, QSizePolicy
 
 from pgmstudio.figure.shapes import caption
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.fields import LiveText
+from pgmstudio.gui.docks.kind_section import KindSection
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.state_list import StateList
 from pgmstudio.gui.document import Document
@@ -16,11 +17,13 @@ from pgmstudio.gui.widgets import boxed, column, configure, label, row
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.errors import counted
-from pgmstudio.model.looks import Selection, TwoHeaded, arrow_text
+from pgmstudio.model.looks import Selection, arrow_text, head_count
 
 
 def _notes_field(placeholder: str) -> QPlainTextEdit:
-    return configure(QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True), minimumHeight=56)
+    field = configure(QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True), minimumHeight=56)
+    field.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+    return field
 
 
 class Inspector(Panel):
@@ -38,7 +41,7 @@ class Inspector(Panel):
         )
         self.latex = configure(QCheckBox("LaTeX"), toolTip="Typeset the label as mathematics")
         self._bad_latex = label("This label cannot be typeset, so it shows as typed.", "warning", wrap=True)
-        self.states = StateList(workspace)
+        self.states, self.kind = StateList(workspace), KindSection(workspace)
         self.notes = LiveText(
             workspace,
             _notes_field("Notes and sources"),
@@ -48,7 +51,8 @@ class Inspector(Panel):
         form = QFormLayout(horizontalSpacing=theme.SPACE, verticalSpacing=6)
         form.addRow(label("Name", "heading"), self.name)
         form.addRow(label("Label", "heading"), row(self.label.field, self.latex, spacing=6))
-        self._node_page = boxed(column(form, self._bad_latex, self.states, self.notes.field, spacing=6))
+        form.addRow(label("Kind", "heading"), row(self.kind.kinds, self.kind.numbers))
+        self._node_page = boxed(column(form, self._bad_latex, self.kind, self.states, self.notes.field, spacing=6))
 
         self.title = LiveText(workspace, QLineEdit(placeholderText="Title"), "Title", lambda m, t: replace(m, title=t))
         self.about = LiveText(
@@ -99,12 +103,15 @@ class Inspector(Panel):
         self.latex.setChecked(variable.label_is_latex)
         self._bad_latex.setVisible(caption(variable, document.model.looks.view) == variable.latex)
         self.notes.show_text(variable.notes)
-        self.states.show_node(document, name)
+        self.kind.show_node(document, name)
+        self.states.setVisible(bool(variable.states))
+        if variable.states:
+            self.states.show_node(document, name)
 
     @staticmethod
     def _describe(selection: Selection) -> str:
         if len(selection) == 1 and selection.arrows:
-            kind = "A hidden common cause:" if isinstance(selection.arrows[0], TwoHeaded) else "The arrow"
+            kind = ("The link", "The arrow", "A hidden common cause:")[head_count(selection.arrows[0])]
             return f"{kind} {arrow_text(selection.arrows[0])}. Drag it to bend it."
         parts = (selection.nodes, "node"), (selection.arrows, "arrow"), (selection.notes, "note")
         return ", ".join(counted(len(part), noun) for part, noun in parts if part) + " selected."

@@ -14,7 +14,7 @@ from pgmstudio.gui.workspace import Workspace
 class Tile(QToolButton):
     def __init__(self, title: str) -> None:
         super().__init__()
-        configure(self, text=title, toolTip=STOCK[title].tip, iconSize=QSize(24, 24))
+        configure(self, text=title, toolTip=STOCK[title].tip, iconSize=QSize(20, 20))
         self.setIcon(theme.icon(STOCK[title].icon, "accent"))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

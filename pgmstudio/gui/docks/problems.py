@@ -9,6 +9,8 @@ from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column, tooltip
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.errors import listed
 from pgmstudio.model.looks import Selection, arrow_text
 
 
@@ -29,18 +31,29 @@ def find_problems(document: Document) -> list[Problem]:
         Problem(0, f"The hidden cause {arrow_text(pair)} has no numbers. Make it a node to give it some.", pair)
         for pair in variables.two_headed
     ]
+    reasons = document.answer.waiting.reasons if document.is_answered else {}
     for name, variable in variables.items():
         table = variable.distribution
         if table is None:
-            problems.append(Problem(1, f"{name} has no table.", (name,), 0))
-        elif variable.is_draft:
-            reason = variables.why_no_numbers(name)
-            problems.append(Problem(0, f"T{reason[1:]}.", (name,), int(table.draft_rows[0])))
+            problems.append(Problem(1, f"{name} has no {'table' if variable.states else 'distribution'}.", (name,), 0))
+        elif reason := (reasons.get(name) if not variable.confounded_with else "") or (
+            variable.is_draft and table.flaw(variables.site(name))
+        ):
+            first = int(table.draft_rows[0]) if isinstance(table, Rows) and table.is_draft else 0
+            problems.append(
+                Problem(0, f"{reason if reason.startswith(name) else reason[0].upper() + reason[1:]}.", (name,), first)
+            )
         elif count := table.invented_count:
             rows = "a row" if count == 1 else f"{count:,} rows"
-            problems.append(
-                Problem(2, f"{name} has {rows} of placeholder numbers.", (name,), int(table.invented.argmax()))
-            )
+            if isinstance(table, Rows):
+                problems.append(
+                    Problem(2, f"{name} has {rows} of placeholder numbers.", (name,), int(table.invented.argmax()))
+                )
+            else:
+                problems.append(Problem(2, f"{name} has a placeholder formula.", (name,), 0))
+    for scope, weights in variables.potentials.items():
+        if weights.invented_count:
+            problems.append(Problem(2, f"The potential over {listed(scope)} has placeholder numbers.", scope, 0))
     return sorted(problems, key=lambda problem: problem.severity)
 
 

@@ -1,6 +1,8 @@
 """The results dock: posteriors beside their priors, to read, copy or save."""
 
+import math
 from bisect import bisect_right
+from collections.abc import Mapping
 from itertools import accumulate
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from PySide6.QtCore import QModelIndex, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem
 
+from pgmstudio.engine.service import Beliefs
 from pgmstudio.formats import spreadsheet
 from pgmstudio.formats.results import belief_columns, result_rows
 from pgmstudio.gui import clipboard, theme
@@ -16,9 +19,11 @@ from pgmstudio.gui.docks.panel import Index, Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, column, row, tool_button
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.findings import describe
 from pgmstudio.model.looks import Selection
-from pgmstudio.model.numbers import format_probability
+from pgmstudio.model.numbers import format_number, format_probability
+from pgmstudio.model.variable import Variable
 
 
 class BarDelegate(QStyledItemDelegate):
@@ -37,6 +42,33 @@ class BarDelegate(QStyledItemDelegate):
             painter.fillRect(
                 QRectF(area.x() + tick * (area.width() - 2), area.y() - 3, 2, area.height() + 6), colors.muted
             )
+
+
+def _number(document: Document, beliefs: Mapping[str, Floats], name: str, line: int) -> float | None:
+    """A continuous node has two lines for each element: its mean and its standard deviation."""
+    if (belief := document.belief(name, beliefs)) is not None:
+        return float(belief[line])
+    summary = beliefs.summaries.get(name) if isinstance(beliefs, Beliefs) else None
+    is_known = summary is not None and len(summary.mean) == document.model.variables[name].domain.length
+    return (summary.mean, summary.sd)[line % 2][line // 2] if summary is not None and is_known else None
+
+
+def _text(value: float | None, variable: Variable, line: int, errors: list[float] | None) -> str:
+    if value is None:
+        return "–"
+    if errors is None:
+        return format_probability(value) if variable.states else format_number(value)
+    if variable.states:
+        return with_error(value, errors[line])
+    return f"≈ {value:.3g}" if line % 2 else with_error(value, errors[line // 2])
+
+
+def with_error(value: float, error: float) -> str:
+    """To the second digit of the standard error."""
+    if not 1e-9 < error < 1e9:
+        return f"{value:.6g} ± {error:.2g}"
+    places = max(0, 1 - math.floor(math.log10(error)))
+    return f"{value:.{places}f} ± {error:.{places}f}"
 
 
 class Results(Panel):
@@ -65,7 +97,10 @@ class Results(Panel):
     def refresh(self, document: Document) -> None:
         model = document.model
         names = self._names = self._chosen(document)
-        starts = self._starts = [0, *accumulate(len(model.variables[name].states) for name in names)]
+        starts = self._starts = [
+            0,
+            *accumulate(len(model.variables[name].states) or 2 * model.variables[name].domain.length for name in names),
+        ]
 
         columns = belief_columns(document.answer)
         titles = "Node", "State", *columns, "", "Finding"
@@ -78,18 +113,20 @@ class Results(Panel):
                 return None
             number = bisect_right(starts, position) - 1
             name, state = names[number], position - starts[number]
+            variable = model.variables[name]
             if 2 <= part <= bar:
-                beliefs = (document.belief(name, each) for each in columns.values())
-                numbers = [None if belief is None else float(belief[state]) for belief in beliefs]
-                return (
-                    numbers
-                    if part == bar
-                    else "–"
-                    if (value := numbers[part - 2]) is None
-                    else format_probability(value)
+                numbers = [_number(document, each, name, state) for each in columns.values()]
+                if part == bar:
+                    return numbers if variable.states else None
+                return _text(
+                    numbers[part - 2],
+                    variable,
+                    state,
+                    getattr(list(columns.values())[part - 2], "errors", {}).get(name),
                 )
             if part == 1:
-                return model.variables[name].states[state]
+                element = f" [{state // 2}]" * (variable.domain.length > 1)
+                return variable.states[state] if variable.states else ("mean", "sd")[state % 2] + element
             finding = describe(name, model.evidence[name]) if name in model.evidence else ""
             return "" if state else finding if part else name
 
@@ -132,4 +169,4 @@ def waiting_remark(document: Document) -> str:
         return str(answer.error)
     if model is not None and not any(variable.distribution for variable in model.variables.values()):
         return ""  # a sketch is not meant to have results
-    return f"Some results wait, because {model.variables.why_no_numbers(culprit)}." if culprit and model else ""
+    return f"Some results wait, because {answer.waiting.reasons[culprit]}." if culprit and model else ""

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from pgmstudio.engine.factor import Factor
-from pgmstudio.engine.imap import CounterExample, minimal_imap
+from pgmstudio.engine.imap import CounterExample, is_judged_by_numbers, minimal_imap
 from pgmstudio.figure.factorisation import format_count
 from pgmstudio.figure.layout import routed
 from pgmstudio.formats.factor_text import parse_factor
@@ -138,7 +138,7 @@ class MinimalIMap(Panel):
                     "parameters"
                 )
 
-            by_numbers = all(variable.has_numbers for variable in result.variables.values())
+            by_numbers = is_judged_by_numbers(self.document.model)
             self.summary.say(
                 (f"This order needs {size(result)}.", "text"),
                 f"The diagram has {size(self.document.model)}. Arrows that it lacks are drawn dashed.",

@@ -1,9 +1,11 @@
-"""The table dock: the selected node's probabilities, and the commands that change them."""
+"""The table dock: the numbers of the selected node or link, and the commands that change them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton
@@ -12,7 +14,10 @@ from pgmstudio.gui import clipboard
 from pgmstudio.gui.dialogs.prompts import ask_for_text
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.table import transfer
+from pgmstudio.gui.docks.table.formulas import FormulaEditor
 from pgmstudio.gui.docks.table.grid import Frame
+from pgmstudio.gui.docks.table.parameter import ParameterEditor
+from pgmstudio.gui.docks.table.subject import SubjectBar
 from pgmstudio.gui.docks.table.view import HEADINGS_SHARE, THINNEST_BAND, TableView
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, boxed, column, label, menu_text, on_trigger, row, tool_button
@@ -20,8 +25,12 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.arrays import Flags, Indices
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import PGMError
-from pgmstudio.model.numbers import parse_number
+from pgmstudio.model.distributions.formula import Constant, Written
+from pgmstudio.model.distributions.linear import Linear
+from pgmstudio.model.distributions.noisy_max import NoisyMax
+from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.edits.tables import Owner
+from pgmstudio.model.errors import InvalidModel, PGMError
 
 SCOPE = "Applies to the selected rows, or to all that are shown if at most one cell is selected."
 
@@ -48,9 +57,11 @@ class TableEditor(Panel):
                 "table-pivot", "Swap rows and columns, if the dock is tall enough for the parents", self.transpose
             ),
         }
-        header = row(self.title, *self.buttons.values(), spacing=2)
+        self.bar = SubjectBar(workspace, self.catch_up)
+        self.formulas, self.parameter = FormulaEditor(workspace), ParameterEditor(workspace)
+        header = row(self.title, self.bar, *self.buttons.values(), spacing=2)
         header.setContentsMargins(10, 2, 4, 2)
-        self._sheet = boxed(column(header, self.view, spacing=0))
+        self._sheet = boxed(column(header, self.view, self.formulas, self.parameter, spacing=0))
         self._remark = label(role="muted")
         self._create = QPushButton("Give it a table")
         self._empty = boxed(column(None, row(None, self._remark, None), row(None, self._create, None), None, spacing=8))
@@ -69,31 +80,47 @@ class TableEditor(Panel):
         workspace.settling.connect(self.view.finish_typing)
 
     def refresh(self, document: Document) -> None:
-        variables, name = document.model.variables, document.node
-        table = None if name is None else variables[name].distribution
-        frame = Frame()
-        if name is not None and table is not None:
-            self._filters = self._filters if name == self.grid.frame.name else {}
-            has_room = len(variables[name].parents) * THINNEST_BAND <= HEADINGS_SHARE * (self.height() - 30)
+        name, subject = document.node, self.bar.choose(document)
+        variables, table, frame = subject.variables, subject.distribution, Frame()
+        if isinstance(table, Rows):
+            self._filters = self._filters if subject.owner == self.grid.frame.owner else {}
+            frame = Frame.of(variables, subject.owner, False, self._filters, self.bar.takes_sd)
+            has_room = len(frame.parents) * THINNEST_BAND <= HEADINGS_SHARE * (self.height() - 30)
             self.buttons["transpose"].setEnabled(has_room)
-            frame = Frame.of(
-                variables, name, has_room and self.workspace.settings.flag("transposed", False), self._filters
-            )
-            given = f" | {', '.join(variables[name].parents)}" if frame.parents else ""
-            shown = f"   {len(frame.rows):,} of {len(table.rows):,} rows" if frame.filters else ""
-            self.title.setText(f"P({name}{given}){shown}")
-            self.buttons["accept"].setVisible(table.invented_count > 0)
+            is_turned = has_room and self.workspace.settings.flag("transposed", False)
+            frame = replace(frame, transposed=is_turned, is_derived=subject.is_derived)
             self.buttons["filter"].setEnabled(bool(frame.parents))
+        shown = (
+            f"   {len(frame.rows):,} of {len(table.rows):,} rows" if frame.filters and isinstance(table, Rows) else ""
+        )
+        self.title.setText(subject.title + shown)
+        self._offer_buttons(frame, table is not None and table.invented_count > 0)
+        parts = (
+            (self.view, isinstance(table, Rows)),
+            (self.formulas, isinstance(table, Written)),
+            (self.parameter, isinstance(table, Constant)),
+        )
+        for part, is_wanted in parts:
+            part.setVisible(is_wanted)
+            if is_wanted:
+                self.setFocusProxy(part)
         self._remark.setText(
             "Select a node to edit its probabilities." if name is None else f"{name} has no numbers yet."
         )
         self._create.setVisible(name is not None)
         self._empty.setVisible(table is None)
         self._sheet.setVisible(table is not None)
-        if self.grid.show(variables, frame) and table is not None:
+        if self.grid.show(variables, frame) and frame.states:
             self.view.fit_headings()
             self.view.setCurrentIndex(self.grid.cell(0, 0))
         self.view.viewport().update()
+
+    def _offer_buttons(self, frame: Frame, has_placeholders: bool) -> None:
+        is_open, has_weights = bool(frame.states) and not frame.is_derived, not issubclass(frame.kind, Linear)
+        offered = {"accept": is_open and has_placeholders, "normalise": is_open and frame.has_sums, "fill": is_open}
+        offered |= dict.fromkeys(("uniform", "random"), is_open and has_weights)
+        for key, button in self.buttons.items():
+            button.setVisible(offered.get(key, bool(frame.states)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.catch_up()
@@ -104,10 +131,10 @@ class TableEditor(Panel):
             self._filter({})
             self.view.setCurrentIndex(self.grid.cell(number, 0))
 
-    def _edit(self, title: str, change: Callable[[Model, str], Model]) -> None:
+    def _edit(self, title: str, change: Callable[[Model, Owner], Model]) -> None:
         self.view.finish_typing()
-        if name := self.grid.frame.name:
-            self.document.edit(title, lambda model: change(model, name))
+        if (owner := self.grid.frame.owner) and not self.grid.frame.is_derived:
+            self.document.edit(title, lambda model: change(model, owner))
 
     def _selected(self) -> Flags:
         """The selected cells, or else the first."""
@@ -119,10 +146,17 @@ class TableEditor(Panel):
         selected = self._selected()
         return self.grid.frame.rows[selected.any(axis=1)] if selected.sum() > 1 else self.grid.frame.rows
 
+    def _with_cells(self, model: Model, rows: ArrayLike, columns: ArrayLike, values: ArrayLike) -> Model:
+        frame = self.grid.frame
+        if frame.takes_sd:
+            is_sd, typed = np.asarray(columns) == len(frame.states) - 1, np.asarray(values, dtype=float)
+            if (is_sd & (typed < 0)).any():
+                raise InvalidModel("A standard deviation cannot be negative.")
+            values = np.where(is_sd, np.minimum(abs(typed), 1e100) ** 2, typed)
+        return edits.set_cells(model, frame.owner, rows, columns, values)
+
     def _with_cell(self, model: Model, row: int, state: int, text: str) -> Model:
-        return (
-            edits.set_cells(model, self.grid.frame.name, [row], [state], parse_number(text)) if text.strip() else model
-        )
+        return self._with_cells(model, [row], [state], self.grid.frame.parse(text)) if text.strip() else model
 
     def _preview(self, row: int, state: int, text: str) -> None:
         try:
@@ -157,9 +191,9 @@ class TableEditor(Panel):
         self._fill("Clear cells", "0")
 
     def _fill(self, title: str, text: str) -> None:
-        def change(model: Model, name: str) -> Model:
+        def change(model: Model, _: Owner) -> Model:
             lines, states = np.nonzero(self._selected())
-            return edits.set_cells(model, name, self.grid.frame.rows[lines], states, parse_number(text))
+            return self._with_cells(model, self.grid.frame.rows[lines], states, self.grid.frame.parse(text))
 
         self._edit(title, change)
 
@@ -179,7 +213,7 @@ class TableEditor(Panel):
     def paste(self) -> None:
         self._edit(
             "Paste",
-            lambda m, name: edits.set_cells(m, name, *transfer.pasted(self.grid, self._selected(), clipboard.text())),
+            lambda m, _: self._with_cells(m, *transfer.pasted(self.grid, self._selected(), clipboard.text())),
         )
 
     def transpose(self) -> None:
@@ -190,7 +224,10 @@ class TableEditor(Panel):
     def move_parent(self, start: int, end: int) -> None:
         parents = [parent for parent, _ in self.grid.frame.parents]
         parents.insert(end, parents.pop(start))
-        self._edit("Reorder parents", lambda model, name: edits.reorder_parents(model, name, parents))
+        name = self.grid.frame.name
+        parents += [parent for parent in self.grid.variables[name].parents if parent not in parents]
+        if self.grid.frame.kind is not NoisyMax and not self.grid.frame.scope:
+            self._edit("Reorder parents", lambda model, _: edits.reorder_parents(model, name, parents))
 
     def _filter(self, filters: dict[str, str]) -> None:
         self.view.finish_typing()

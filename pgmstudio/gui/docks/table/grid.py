@@ -8,9 +8,14 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QObject, Qt
 
 from pgmstudio.gui.docks.panel import ROOT, Index, Role
-from pgmstudio.model.arrays import Flags, Indices
-from pgmstudio.model.distributions.table import Table
-from pgmstudio.model.variables import Variables
+from pgmstudio.model.arrays import Flags, Floats, Indices
+from pgmstudio.model.distributions.linear import Gaussian, Linear
+from pgmstudio.model.distributions.noisy_max import NoisyMax
+from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.table import ProbabilityRows, Table
+from pgmstudio.model.edits.tables import Owner, rows_of
+from pgmstudio.model.numbers import parse_limit, parse_number
+from pgmstudio.model.variables import Scope, Variables
 
 
 @dataclass(frozen=True)
@@ -22,12 +27,46 @@ class Frame:
     parents: tuple[tuple[str, tuple[str, ...]], ...] = ()
     transposed: bool = False
     filters: dict[str, str] = field(default_factory=dict)
+    scope: Scope = ()
+    """If it shows a potential and not the node's own numbers."""
+    kind: type[Rows] = Table
+    takes_sd: bool = False
+    """Whether the last column, a variance, is shown and typed as its root."""
+    is_derived: bool = False
+    """A table worked out from another kind, only to be read."""
 
     @classmethod
-    def of(cls, variables: Variables, name: str, transposed: bool, filters: dict[str, str]) -> "Frame":
-        parents = {parent: variables[parent].states for parent in variables[name].parents}
+    def of(
+        cls, variables: Variables, owner: Owner, transposed: bool, filters: dict[str, str], takes_sd: bool = False
+    ) -> "Frame":
+        table, scope = rows_of(variables, owner), () if isinstance(owner, str) else owner
+        site = variables.site(owner) if isinstance(owner, str) else variables.site(owner[-1], owner[:-1])
+        parents = {parent: domain.states for parent, domain in site.parents.items() if domain.states}
+        if isinstance(table, NoisyMax):
+            parents = {"Acting alone": tuple(table.describe_row(site, row) for row in range(len(table.rows)))}
         valid = {parent: state for parent, state in filters.items() if state in parents.get(parent, ())}
-        return cls(name, variables[name].states, tuple(parents.items()), transposed, valid)
+        columns, takes_sd = tuple(table.columns(site)), takes_sd and isinstance(table, Gaussian) and table.outputs == 1
+        columns = (*columns[:-1], "Standard deviation") if takes_sd else columns
+        columns = tuple(f"{site.name} = {state}" for state in columns) if scope else columns
+        return cls(site.name, columns, tuple(parents.items()), transposed, valid, scope, type(table), takes_sd)
+
+    @property
+    def owner(self) -> Owner:
+        return self.scope or self.name
+
+    @property
+    def has_sums(self) -> bool:
+        return bool(self.states) and issubclass(self.kind, ProbabilityRows)
+
+    def parse(self, text: str) -> float:
+        return parse_limit(text) if issubclass(self.kind, Linear) else parse_number(text)
+
+    def row_states(self, row: int) -> list[str]:
+        found = []
+        for _, states in reversed(self.parents):
+            row, position = divmod(row, len(states))
+            found.append(states[position])
+        return found[::-1]
 
     @cached_property
     def rows(self) -> Indices:
@@ -52,7 +91,7 @@ def exact_text(value: float) -> str:
 
 
 class Grid(QAbstractTableModel):
-    """After the states comes one more cell in each line, its sum."""
+    """After a line of probabilities comes one more cell, its sum."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -61,10 +100,14 @@ class Grid(QAbstractTableModel):
         self._shape = 0, 0
 
     @property
-    def table(self) -> Table:
-        table = self.variables[self.frame.name].distribution
-        assert table is not None
-        return table
+    def table(self) -> Rows:
+        return rows_of(self.variables, self.frame.owner)
+
+    @property
+    def numbers(self) -> Floats:
+        """As they are shown."""
+        rows = self.table.rows
+        return np.c_[rows[:, :-1], np.sqrt(rows[:, -1])] if self.frame.takes_sd else rows
 
     def show(self, variables: Variables, frame: Frame) -> bool:
         """Returns whether more than the numbers changed."""
@@ -73,7 +116,7 @@ class Grid(QAbstractTableModel):
             return False
         self.beginResetModel()
         self.variables, self.frame = variables, frame
-        self._shape = frame.oriented(len(frame.rows), len(frame.states) + bool(frame.states))
+        self._shape = frame.oriented(len(frame.rows), len(frame.states) + frame.has_sums)
         self.endResetModel()
         return True
 
@@ -90,7 +133,7 @@ class Grid(QAbstractTableModel):
         mask = np.zeros(self._shape, dtype=np.bool_)
         for part in selection.toList():
             mask[part.top() : part.bottom() + 1, part.left() : part.right() + 1] = True
-        return (mask.T if self.frame.transposed else mask)[:, :-1]
+        return (mask.T if self.frame.transposed else mask)[:, : len(self.frame.states)]
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._shape[0]
@@ -100,17 +143,23 @@ class Grid(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         is_sum = self.frame.oriented(index.row(), index.column())[1] == len(self.frame.states)
-        return Qt.ItemFlag.NoItemFlags if is_sum else _EDITABLE
+        return (
+            Qt.ItemFlag.NoItemFlags
+            if is_sum
+            else _EDITABLE & ~Qt.ItemFlag.ItemIsEditable
+            if self.frame.is_derived
+            else _EDITABLE
+        )
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
             return None
         row, state = self.place(index)
         if state == len(self.frame.states):
-            return f"{self.table.sums[row]:.7g}" if role == Role.DisplayRole else None
+            return f"{self.table.rows[row].sum():.7g}" if role == Role.DisplayRole else None
         if role == Role.ToolTipRole and self.table.invented[row]:
             return "A placeholder that the program made up. Type a number, or accept it."
-        return (cell_text if role == Role.DisplayRole else exact_text)(self.table.rows[row, state])
+        return (cell_text if role == Role.DisplayRole else exact_text)(self.numbers[row, state])
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         """The headers draw themselves; this is for screen readers."""
@@ -118,7 +167,8 @@ class Grid(QAbstractTableModel):
             return None
         if (orientation == Qt.Orientation.Vertical) == self.frame.transposed:
             return (*self.frame.states, "Sum")[section]
-        return self.variables.describe_row(self.frame.name, int(self.frame.rows[section]))
+        pairs = zip(self.frame.parents, self.frame.row_states(int(self.frame.rows[section])), strict=True)
+        return ", ".join(f"{parent} = {state}" for (parent, _), state in pairs)
 
 
 _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable

@@ -64,12 +64,10 @@ class Heading(QHeaderView):
             text = "Sum" if is_sum else frame.states[section]
             _draw(painter, rect, text, colors.muted if is_sum else colors.text, not is_sum, is_across)
         elif not frame.parents:
-            _draw(painter, rect, "Probability", colors.muted, right=is_across)
+            _draw(painter, rect, "Probability" if frame.has_sums else "Value", colors.muted, right=is_across)
         else:
             # A state that is the same as in the line before recedes, so that the groups stand out.
-            own, before = (
-                self._grid.variables.row_states(frame.name, int(frame.rows[at])) for at in (section, section - 1)
-            )
+            own, before = (frame.row_states(int(frame.rows[at])) for at in (section, section - 1))
             for level, area in enumerate(self.bands.split(rect)):
                 repeats = section > 0 and own[: level + 1] == before[: level + 1]
                 _draw(painter, area, own[level], colors.line if repeats else colors.text, right=is_across)

@@ -7,6 +7,7 @@ from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.formats.table_text import Cells
 from pgmstudio.gui.docks.table.grid import Grid
 from pgmstudio.model.arrays import Flags
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import InvalidModel
 
 
@@ -15,9 +16,10 @@ def copied(grid: Grid, selected: Flags, with_headings: bool) -> list[list[Cell]]
     frame = grid.frame
     rows, states = frame.rows[selected.any(axis=1)], np.flatnonzero(selected.any(axis=0))
     if with_headings:
-        block = table_text.headed_block(grid.variables, frame.name, rows.tolist(), states.tolist())
+        block: list[list[Cell]] = [[*(parent for parent, _ in frame.parents), *(frame.states[each] for each in states)]]
+        block += [[*frame.row_states(row), *grid.numbers[row, states].tolist()] for row in rows.tolist()]
         return [list(line) for line in zip(*block, strict=True)] if frame.transposed else block
-    numbers = grid.table.rows[np.ix_(rows, states)]
+    numbers = grid.numbers[np.ix_(rows, states)]
     lines: list[list[Cell]] = (numbers.T if frame.transposed else numbers).tolist()
     return lines
 
@@ -25,13 +27,16 @@ def copied(grid: Grid, selected: Flags, with_headings: bool) -> list[list[Cell]]
 def pasted(grid: Grid, selected: Flags, text: str) -> Cells:
     """Where the clipboard's numbers go: by their headings, or else from the first selected cell on."""
     frame, block = grid.frame, table_text.split_cells(text)
-    if (cells := table_text.match_headed(grid.variables, frame.name, block)) is not None:
+    if frame.kind is Table and (cells := table_text.match_headed(grid.variables, frame.name, block)) is not None:
         return cells
     count = len(frame.states)
     is_turned = frame.transposed
     if len(frame.rows) == 1 and min(len(block), len(block[0])) == 1:
         is_turned = len(block) > 1  # one distribution fits either way round
-    values = table_text.parse_block(block, 0 if is_turned else 1, count)
+    if frame.has_sums:
+        values = table_text.parse_block(block, 0 if is_turned else 1, count)
+    else:
+        values = np.array([[frame.parse(cell) if cell else np.nan for cell in line] for line in block])
     values = values.T if is_turned else values
     lines, states = np.nonzero(selected)
     if values.size == 1:

@@ -20,8 +20,8 @@ from pgmstudio.gui.docks.table.grid import Grid, cell_text
 from pgmstudio.gui.docks.table.headers import PADDING, Bands, Corner, Heading
 from pgmstudio.gui.widgets import configure
 from pgmstudio.model.arrays import SUM_TOLERANCE
+from pgmstudio.model.distributions.table import ProbabilityRows
 from pgmstudio.model.errors import PGMError
-from pgmstudio.model.numbers import parse_number
 
 Hint = QAbstractItemDelegate.EndEditHint
 HEADINGS_SHARE, THINNEST_BAND = 0.65, 14
@@ -36,18 +36,19 @@ class _Cells(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors, table, area = theme.current(), self._grid.table, option.rect
         row, state = self._grid.place(index)
-        total, font, color = table.sums[row], option.font, colors.text
-        is_draft = abs(total - 1) > SUM_TOLERANCE
+        font, color, has_sums = option.font, colors.text, isinstance(table, ProbabilityRows)
+        total = table.sums[row] if isinstance(table, ProbabilityRows) else 1
+        is_draft = abs(total - 1) > SUM_TOLERANCE if has_sums else row in table.draft_rows
         if is_draft:
             painter.fillRect(area, translucent(colors.danger, 0.08))
         if state == table.rows.shape[1]:
             text, color = (f"{total:.7g} ≠ 1", colors.danger) if is_draft else ("1", colors.line)
         else:
-            value = table.rows[row, state]
+            value = self._grid.numbers[row, state]
             text = cell_text(value)
             if option.state & QStyle.StateFlag.State_Selected:
                 painter.fillRect(area, translucent(colors.accent, 0.12))
-            bar = QRectF(area.x(), area.y() + 4, min(1, value) * area.width(), area.height() - 8)
+            bar = QRectF(area.x(), area.y() + 4, (min(1, value) if has_sums else 0) * area.width(), area.height() - 8)
             painter.fillRect(bar, translucent(colors.line if table.invented[row] else colors.accent, 0.14))
             if table.invented[row]:
                 font.setItalic(True)
@@ -131,11 +132,11 @@ class TableView(QTableView):
         if (
             isinstance(editor, QLineEdit)
             and hint not in (Hint.NoHint, Hint.RevertModelCache)
-            and not _is_number(editor.text())
+            and not self._is_number(editor.text())
         ):
             editor.selectAll()
             return
-        is_refused = isinstance(editor, QLineEdit) and hint == Hint.NoHint and not _is_number(editor.text())
+        is_refused = isinstance(editor, QLineEdit) and hint == Hint.NoHint and not self._is_number(editor.text())
         super().closeEditor(editor, hint)
         if not is_refused:
             self.typing_ended.emit()
@@ -145,7 +146,7 @@ class TableView(QTableView):
     def _step(self) -> None:
         frame, current = self.grid.frame, self.currentIndex()
         line, state = frame.oriented(current.row(), current.column())
-        if len(frame.rows) == 1 and len(frame.states) > 2:
+        if len(frame.rows) == 1 and (len(frame.states) > 2 or not frame.has_sums):
             state = min(state + 1, len(frame.states) - 1)
         self.setCurrentIndex(self.grid.cell(min(line + 1, len(frame.rows) - 1), state))
 
@@ -155,10 +156,9 @@ class TableView(QTableView):
         elif self.state() != QAbstractItemView.State.EditingState and self.currentIndex() != QModelIndex():
             self.edit(self.currentIndex())
 
-
-def _is_number(text: str) -> bool:
-    try:
-        parse_number(text)
-    except PGMError:
-        return not text.strip()
-    return True
+    def _is_number(self, text: str) -> bool:
+        try:
+            self.grid.frame.parse(text)
+        except PGMError:
+            return not text.strip()
+        return True

@@ -1,0 +1,31 @@
+"""Where the squares of a factor graph go: one for each potential, and one for each node's own distribution."""
+
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
+
+from pgmstudio.figure.diagram import Diagram
+from pgmstudio.model.looks import Point
+
+LONE_OFFSET = 16
+
+
+class Square(NamedTuple):
+    centre: Point
+    ends: list[Point]
+    """On the outlines of the factor's nodes."""
+
+
+def squares(diagram: Diagram) -> Iterator[Square]:
+    variables, nodes = diagram.model.variables, diagram.nodes
+    families = [(*v.parents, name) for name, v in variables.items() if not v.is_parameter]
+    for scope in (*families, *variables.potentials):
+        *others, last = outlines = [nodes[name] for name in scope]
+        if others:
+            middle = fmean(o.x for o in others), fmean(o.y for o in others)
+            near = others[0].edge_towards(last.centre) if len(others) == 1 else middle
+            x, y = map(fmean, zip(near, last.edge_towards(middle), strict=True))
+        else:
+            corner = last.edge_towards((last.x - last.width, last.y - last.height))
+            x, y = corner[0] - LONE_OFFSET, corner[1] - LONE_OFFSET
+        yield Square((x, y), [outline.edge_towards((x, y)) for outline in outlines])

@@ -1,0 +1,102 @@
+"""The inspector's controls for what kind of node it is, and what goes with that kind."""
+
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+
+from pgmstudio.gui.dialogs.numbers import ask_for_state_numbers, ask_to_discretise
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.kinds import KINDS, kind_of, with_kind
+from pgmstudio.gui.widgets import ElidedLabel, boxed, column, configure, label, row, tool_button
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model import edits, limits, specs
+from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.errors import listed
+from pgmstudio.model.numbers import format_numbers
+
+
+class KindList(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the inspector must not replace a node's numbers
+
+
+class KindSection(QWidget):
+    """`kinds` and `numbers` are for the inspector to place."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._name = workspace, ""
+        self.kinds = configure(
+            KindList(), accessibleName="Kind", placeholderText="No numbers", maxVisibleItems=len(KINDS)
+        )
+        self.kinds.addItems(list(KINDS))
+        self.numbers = tool_button(
+            "numeric",
+            "Give the states numbers or intervals",
+            lambda: ask_for_state_numbers(self, workspace, self._name),
+        )
+        self.length = configure(
+            QSpinBox(minimum=1, maximum=limits.VECTOR_LENGTH, prefix="Elements: "),
+            accessibleName="Elements",
+            keyboardTracking=False,
+            toolTip="Changing this resets the node’s numbers",
+        )
+        self.discretise = tool_button(
+            "content-cut", "Cut it into states", lambda: ask_to_discretise(self, workspace, self._name), "Discretise…"
+        )
+        self.summary, self._tied = label(wrap=True), ElidedLabel("muted")
+        self.untie = tool_button("link-off", "Give this node its own copy", self._untie, "Untie")
+        self._tie = boxed(row(self._tied, self.untie))
+        self._continuous = boxed(row(self.length, self.discretise, None))
+        self.setLayout(column(self._tie, self.summary, self._continuous))
+        self.kinds.textActivated.connect(self._choose)
+        self.length.valueChanged.connect(self._resize)
+
+    def show_node(self, document: Document, name: str) -> None:
+        variables, variable = document.model.variables, document.model.variables[name]
+        self._name, own, length = name, variable.distribution, variable.domain.length
+        self.kinds.setCurrentIndex(self.kinds.findText(kind_of(variable)))
+        self.numbers.setVisible(bool(variable.states))
+        self._continuous.setVisible(length > 0 and not variable.is_parameter)
+        self.length.setVisible(isinstance(own, Gaussian))
+        self.length.blockSignals(True)
+        self.length.setValue(length)
+        self.length.blockSignals(False)
+        self.discretise.setVisible(length == 1)
+        self._tied.setText(f"Tied with {listed(others, 3)}" if (others := variables.tied_with(name)) else "")
+        self._tie.setVisible(bool(others))
+        self.summary.setText(text := self._summary(document, name))
+        self.summary.setVisible(bool(text))
+        self.setVisible(bool(text or others or length))
+
+    @staticmethod
+    def _summary(document: Document, name: str) -> str:
+        variable, beliefs = document.model.variables[name], document.answer.posteriors
+        about, digits = ("≈ ", 4) if name in beliefs.errors else ("", 6)
+        if variable.states and variable.domain.is_numeric and (belief := document.belief(name)) is not None:
+            numbers = variable.discrete.numbers
+            assert numbers is not None
+            means = [float(belief @ numbers)]
+            variances = [float(belief @ (numbers - means[0]) ** 2)]
+        elif not variable.states and not variable.is_parameter and (summary := beliefs.summaries.get(name)):
+            means, variances = summary.mean[:8], [sd**2 for sd in summary.sd[:8]]
+        else:
+            return ""
+        lines = {"Mean": means, "Standard deviation": [each**0.5 for each in variances], "Variance": variances}
+        return "\n".join(f"{title}: {about}{format_numbers(values, digits)}" for title, values in lines.items())
+
+    def _choose(self, kind: str) -> None:
+        if (document := self._workspace.current) is not None:
+            self._workspace.settling.emit()
+            document.edit("Change kind", lambda model: with_kind(model, self._name, kind))
+            self.show_node(document, self._name)
+
+    def _resize(self, length: int) -> None:
+        if (document := self._workspace.current) is not None:
+            document.edit(
+                "Change length", lambda m: edits.set_distribution(m, self._name, specs.gaussian(length=length))
+            )
+            self.show_node(document, self._name)
+
+    def _untie(self) -> None:
+        if (document := self._workspace.current) is not None:
+            document.edit("Untie", lambda model: edits.untie(model, self._name))

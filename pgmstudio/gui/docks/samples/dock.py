@@ -1,0 +1,117 @@
+"""The Samples dock: one run, which follows the model and the settings, and its export."""
+
+from functools import partial
+from glob import escape
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtWidgets import QComboBox, QSpinBox
+
+from pgmstudio.engine.sampling.estimates import TITLES
+from pgmstudio.gui import sampling_jobs
+from pgmstudio.gui.dialogs.prompts import ask_for_path
+from pgmstudio.gui.docks.pages import Paged, controls
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.samples.steps import Steps
+from pgmstudio.gui.docks.samples.views import Estimates, Histograms, Pairs, Rows, RunView
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.inquiry import Inquiry, Working
+from pgmstudio.gui.sampling_jobs import Drawn, Request
+from pgmstudio.gui.widgets import configure, label, set_role, tool_button
+from pgmstudio.gui.workers import Cancelled, Job
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import PGMError
+
+METHODS = {
+    "Automatic": "auto",
+    "Rejection": "rejection",
+    "Likelihood weighting": "weighting",
+    "Gibbs": "gibbs",
+    "Loopy propagation": "loopy",
+}
+
+
+def _spinner(name: str, low: int, high: int, value: int, prefix: str = "", suffix: str = "") -> QSpinBox:
+    spinner = configure(
+        QSpinBox(minimum=low, maximum=high, value=value, prefix=prefix, suffix=suffix),
+        accessibleName=name,
+        toolTip=name,
+    )
+    return configure(
+        spinner, keyboardTracking=False, groupSeparatorShown=not prefix, buttonSymbols=QSpinBox.ButtonSymbols.NoButtons
+    )
+
+
+class Samples(Paged):
+    follows = ("content_changed",)
+    pages: ClassVar[dict[str, type[Panel]]] = {
+        "Estimates": Estimates,
+        "Rows": Rows,
+        "Histograms": Histograms,
+        "Pair plot": Pairs,
+        "Step by step": Steps,
+    }
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.drawn: Drawn | None = None
+        self._inquiry = Inquiry(self, workspace.analyses, self._receive)
+        self.method = configure(QComboBox(), accessibleName="Method")
+        self.method.addItems(list(METHODS))
+        self.count = _spinner("The number of samples", 1, 1_000_000_000, 10_000, suffix=" rows")
+        self.seed = _spinner("The same seed gives the same samples", 0, 2**31 - 1, 0, "seed ")
+        self.blank = _spinner("The share of cells that an export leaves empty", 0, 100, 0, suffix="% blank")
+        self.export = tool_button("download-outline", "Save the rows as CSV or xlsx", self._export, "Export…")
+        self.summary = label(wrap=True)
+        self.summary.setContentsMargins(10, 0, 10, 2)
+        self.above.addLayout(controls(self.method, self.count, self.seed, None, self.blank, self.export))
+        self.above.addWidget(self.summary)
+        for signal in (self.method.currentIndexChanged, self.count.valueChanged, self.seed.valueChanged):
+            signal.connect(lambda _: self.catch_up())
+
+    def _request(self) -> Request:
+        return Request(
+            METHODS[self.method.currentText()], self.count.value(), self.seed.value(), self.workspace.settings.memory
+        )
+
+    def refresh(self, document: Document) -> None:
+        self._inquiry.ask(sampling_jobs.draw, Model(document.model.variables, document.model.evidence), self._request())
+        for steps in self.findChildren(Steps):
+            steps.seed = self.seed.value()
+            steps.catch_up()
+        self.export.setEnabled(self._request().method != "loopy")
+
+    def _receive(self, result: Drawn | PGMError) -> None:
+        self.drawn = None if isinstance(result, PGMError) else result
+        if isinstance(result, PGMError):
+            text = str(result)
+        else:
+            run, kept = result.diagnostics, len(result.weights)
+            detail = sampling_jobs.describe_run(run) or "approximate, with no bound on the error"
+            text = f"By {TITLES[run.method]}: {detail}."
+            text += f" The plots and the list show the first {kept:,} rows." * (0 < kept < run.samples)
+        self.summary.setText(text)
+        set_role(self.summary, "muted" if self.drawn or isinstance(result, Working) else "error")
+        for view in self.findChildren(RunView):
+            view.show_run(self.drawn)
+
+    def _export(self) -> None:
+        workspace, request, name = self.workspace, self._request(), f"{Path(self.document.name).stem} samples"
+        if self.drawn is not None and self.drawn.diagnostics.method in METHODS.values():
+            request = request._replace(method=self.drawn.diagnostics.method)
+        if path := ask_for_path(self, "Export samples", workspace.folder(), name, "Tables", [".csv", ".xlsx"]):
+            arguments = self.document.model, path, request, self.blank.value() / 100
+            workspace.long_jobs.submit(
+                Job("Writing samples", sampling_jobs.export, arguments, partial(self._exported, path))
+            )
+
+    def _exported(self, path: Path, error: PGMError | None) -> None:
+        if isinstance(error, Cancelled):
+            target = path.resolve()
+            for part in target.parent.glob(f".{escape(target.name[:100])}.{'[0-9a-f]' * 8}.tmp"):
+                part.unlink(missing_ok=True)  # the stopped process could not remove it
+        elif error is not None:
+            self.workspace.failed.emit(str(error))
+        else:
+            self.workspace.hinted.emit(f"Saved {path}")

@@ -1,0 +1,167 @@
+"""The editor of a formula or a family's arguments, with completion and the place of a mistake."""
+
+import re
+
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import QFontDatabase, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QCompleter, QFormLayout, QLineEdit
+
+from pgmstudio.gui import theme
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.widgets import column, configure, label, set_role
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model import edits, specs
+from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.formula import Family, Formula, Written
+from pgmstudio.model.domains import DEFAULT_STATES
+from pgmstudio.model.edits.kinds import set_formula_domain
+from pgmstudio.model.errors import PGMError
+from pgmstudio.model.formulas.evaluation import FUNCTIONS
+from pgmstudio.model.formulas.syntax import spelt_name
+
+HELP = 'Such as  a or b,  2 * x + exp(y),  if(Weather == "rain", 0.9, 0.1).  A node that you name becomes a parent.'
+MOST_ARGUMENTS = 2
+
+
+class FormulaField(QLineEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.mistake_at: int | None = None
+        self.words = QStringListModel(self)
+        self.completion = QCompleter(self.words, self)
+        self.completion.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.completion.setWidget(self)
+        self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.completion.activated.connect(self._complete)
+        self.textEdited.connect(self._suggest)
+
+    def _word(self) -> str:
+        return re.split(r"\W", self.text()[: self.cursorPosition()])[-1]
+
+    def _suggest(self) -> None:
+        word, popup = self._word(), self.completion.popup()
+        self.completion.setCompletionPrefix(word)
+        if word and word not in self.words.stringList() and self.completion.completionCount():
+            self.completion.complete(self.cursorRect().adjusted(0, 0, 180, 4))
+        elif popup is not None:
+            popup.hide()
+
+    def _complete(self, word: str) -> None:
+        self.cursorBackward(True, len(self._word()))
+        self.insert(word)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self.completion.popup()
+        if (
+            popup is not None
+            and popup.isVisible()
+            and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        ):
+            if popup.currentIndex().isValid():
+                event.ignore()  # the completer takes it
+                return
+            popup.hide()
+        super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.mistake_at is not None:
+            advance, text = self.fontMetrics().horizontalAdvance, self.text()
+            origin = self.cursorRect().center().x() - advance(text[: self.cursorPosition()])
+            word = re.match(r"\w*", text[self.mistake_at :])
+            with QPainter(self) as painter:
+                painter.fillRect(
+                    origin + advance(text[: self.mistake_at]),
+                    self.height() - 5,
+                    advance((word and word[0]) or "x"),
+                    2,
+                    theme.current().danger,
+                )
+
+
+class FormulaEditor(Panel):
+    follows = ("content_changed", "selection_changed", "answer_changed")
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._name, self._count, self._is_typing = "", 0, False
+        self.fields = [FormulaField() for _ in range(MOST_ARGUMENTS)]
+        self._titles = [label(role="heading") for _ in self.fields]
+        self.gives = configure(QComboBox(), accessibleName="What the formula gives", maximumWidth=200)
+        self.gives.addItems(["a number", "one of its states"])
+        self.remark = label(wrap=True)
+        self._form = QFormLayout(horizontalSpacing=theme.SPACE, verticalSpacing=6)
+        for title, field in zip(self._titles, self.fields, strict=True):
+            self._form.addRow(title, field)
+            field.textEdited.connect(self._preview)
+            field.editingFinished.connect(self._commit)
+        self._form.addRow(label("Gives", "heading"), self.gives)
+        self.setLayout(column(self._form, self.remark, None, margin=10, spacing=6))
+        self.setFocusProxy(self.fields[0])
+        self.gives.activated.connect(
+            lambda at: self.document.edit("Change values", lambda m: set_formula_domain(m, self._name, at == 1))
+        )
+        workspace.settling.connect(self._commit)
+
+    def refresh(self, document: Document) -> None:
+        if self._is_typing and document.node != self._name:
+            self._commit()
+        variables, name = document.model.variables, document.node
+        if name is None or not isinstance(written := variables[name].distribution, Written) or self._is_typing:
+            return
+        self._name, self._count = name, len(written.texts)
+        words = [spelt_name(other) for other in variables if other != name] + [f"{each}(" for each in FUNCTIONS]
+        for position, field in enumerate(self.fields):
+            self._form.setRowVisible(position, position < self._count)
+            if position < self._count:
+                self._titles[position].setText(
+                    title := written.arguments[position] if isinstance(written, Family) else "Formula"
+                )
+                field.setAccessibleName(title)
+                field.words.setStringList(words)
+                if field.text() != written.texts[position]:
+                    field.setText(written.texts[position])
+        self._form.setRowVisible(self.gives, isinstance(written, Formula))
+        self.gives.setCurrentIndex(bool(variables[name].states))
+        self._judge(document.model, document.answer.waiting.reasons.get(name, "") if document.is_answered else "")
+
+    def _judge(self, model: Model, reason: str = "") -> bool:
+        written = model.variables[self._name].distribution
+        assert isinstance(written, Written)
+        found = written.mistake(model.variables.site(self._name))
+        for position, field in enumerate(self.fields):
+            field.mistake_at = found[1].position if found and found[0] == position else None
+            field.update()
+        self._say(
+            f"At character {found[1].position + 1}: {found[1]}" if found else reason and f"It waits, because {reason}."
+        )
+        return found is None
+
+    def _say(self, mistake: str) -> None:
+        self.remark.setText(mistake or HELP)
+        set_role(self.remark, "error" if mistake else "muted")
+
+    def _changed(self, model: Model) -> Model:
+        """A test that replaces a placeholder makes the node yes or no."""
+        name, texts = self._name, [field.text() for field in self.fields[: self._count]]
+        old, model = model.variables[name].distribution, edits.set_texts(model, name, texts)
+        if isinstance(old, Formula) and old.is_invented:
+            natural = specs.formula(texts[0]).domain(None, model.variables.site(name).parents)
+            return set_formula_domain(model, name, True) if natural.states == DEFAULT_STATES else model
+        return model
+
+    def _preview(self) -> None:
+        self._is_typing = True
+        try:
+            model = self._changed(self.document.committed)
+            self.document.preview(model if self._judge(model) else None)
+        except PGMError as error:
+            self._say(str(error))
+
+    def _commit(self) -> None:
+        if self._is_typing and self.workspace.current is not None:
+            self._is_typing, shown = False, [field.text() for field in self.fields]
+            if not self.document.edit("Edit formula", self._changed) and self.document.node == self._name:
+                for field, text in zip(self.fields, shown, strict=True):
+                    field.setText(text)  # refused, but still there to be put right
