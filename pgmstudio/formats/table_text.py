@@ -3,14 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.formats.spreadsheet import Cell, unguard
+from pgmstudio.formats.spreadsheet import unguard
 from pgmstudio.model.arrays import Floats, Indices
-from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.numbers import parse_number
 from pgmstudio.model.variable import Variable
@@ -23,15 +21,6 @@ class Cells(NamedTuple):
     rows: Indices
     states: Indices
     values: Floats
-
-
-def headed_block(variables: Variables, name: str, rows: Sequence[int], states: Sequence[int]) -> list[list[Cell]]:
-    """Some cells with the parents' names and states, and the node's states, as headings."""
-    variable, site = variables[name], variables.site(name)
-    assert isinstance(variable.distribution, Rows)
-    numbers = variable.distribution.rows[np.ix_(rows, states)].tolist()
-    header: list[Cell] = [*variable.parents, *(variable.states[state] for state in states)]
-    return [header, *([*site.row_states(row).values(), *line] for row, line in zip(rows, numbers, strict=True))]
 
 
 def split_cells(text: str) -> Grid:

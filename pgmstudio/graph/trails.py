@@ -10,6 +10,8 @@ from pgmstudio.graph.dag import Dag
 from pgmstudio.graph.influence import Given
 from pgmstudio.model.looks import Arrow, TwoHeaded, Undirected
 
+Kind = Literal["chain", "fork", "collider", "go-between"]
+"""A go-between has an undirected link on the trail."""
 Path = tuple[str, ...]
 Passes = Callable[[str, bool], bool]
 """Whether a trail may go through a node, given whether it is a collider there."""
@@ -19,7 +21,7 @@ class Passage(NamedTuple):
     """A trail's way through one node."""
 
     node: str
-    kind: Literal["chain", "fork", "collider"]
+    kind: Kind
     is_open: bool
     reason: str
 
@@ -129,14 +131,19 @@ def describe(given: Given, path: Path, verb: str = "observed") -> Trail:
         if b not in dag.hidden:
             signs.append("—" if a in dag.anchors else "↔" if a in dag.hidden else "→" if a in dag.parents[b] else "←")
     nodes = tuple(node for node in path if node not in dag.hidden)
-    heads = [1 if "—" in (before, after) else (before != "←") + (after != "→") for before, after in pairwise(signs)]
-    passages = (_passage(given, node, count, verb) for node, count in zip(nodes[1:-1], heads, strict=True))
+    passages = (
+        _passage(given, node, _kind(*pair), verb) for node, pair in zip(nodes[1:-1], pairwise(signs), strict=True)
+    )
     return Trail(nodes, tuple(signs), tuple(passages))
 
 
-def _passage(given: Given, node: str, heads: int, verb: str) -> Passage:
-    if heads < 2:
-        kind: Literal["chain", "fork"] = "chain" if heads else "fork"
+def _kind(before: str, after: str) -> Kind:
+    by_heads: tuple[Kind, ...] = ("fork", "chain", "collider")
+    return "go-between" if "—" in (before, after) else by_heads[(before != "←") + (after != "→")]
+
+
+def _passage(given: Given, node: str, kind: Kind, verb: str) -> Passage:
+    if kind != "collider":
         if node in given.observed:
             return Passage(node, kind, False, f"and is {verb}, which blocks the trail")
         if node in given.soft:

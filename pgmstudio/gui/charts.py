@@ -76,8 +76,11 @@ def _paint_plot(painter: QPainter, whole: QRectF, plot: Plot) -> None:
         color, xs, ys = getattr(colors, each.color), each.x.tolist(), each.y.tolist()
         points = [at(x, y) for x, y in zip(xs, ys, strict=False)]
         if each.style == "bars":
+            gap = -1 if area.width() > 5 * len(points) else 0.7
             for corner, end in zip(points, xs[1:], strict=True):
-                painter.fillRect(QRectF(corner, at(end, 0)).adjusted(0, 0, -0.5, 0), translucent(color, 0.5))
+                painter.fillRect(
+                    QRectF(corner, at(end, 0)).adjusted(0, 0, gap, 0), theme.mix(colors.panel, color, 0.45)
+                )
         elif each.style == "area":
             painter.setPen(NO_PEN)
             painter.setBrush(translucent(color, 0.18))

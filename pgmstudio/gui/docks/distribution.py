@@ -34,10 +34,11 @@ class OneNode(Panel):
         self.threshold = configure(QLineEdit(placeholderText="x"), accessibleName="Threshold", maximumWidth=80)
         self.list, self.chart = RowList("Summary", ("", "")), Charts("Distribution")
         self.list.rows.numeric = (1,)
+        self.list.fix_column(1, 96)
         top = controls(
             self._title, self.element, label("Percentiles"), self.percentiles, label("  Chance above"), self.threshold
         )
-        self.setLayout(column(top, side_by_side((self.list, 2), (self.chart, 5)), spacing=0))
+        self.setLayout(column(top, side_by_side((self.list, 1), (self.chart, 2)), spacing=0))
         for signal in (self.element.valueChanged, self.percentiles.textChanged, self.threshold.textChanged):
             signal.connect(lambda _: self.catch_up())
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
 
 from pgmstudio.figure.shapes import caption
 from pgmstudio.gui import theme
@@ -21,9 +21,7 @@ from pgmstudio.model.looks import Selection, arrow_text, head_count
 
 
 def _notes_field(placeholder: str) -> QPlainTextEdit:
-    field = configure(QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True), minimumHeight=56)
-    field.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-    return field
+    return configure(QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True), minimumHeight=56)
 
 
 class Inspector(Panel):

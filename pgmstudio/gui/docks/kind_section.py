@@ -43,7 +43,7 @@ class KindSection(QWidget):
         self.discretise = tool_button(
             "content-cut", "Cut it into states", lambda: ask_to_discretise(self, workspace, self._name), "Discretise…"
         )
-        self.summary, self._tied = label(wrap=True), ElidedLabel("muted")
+        self.summary, self._tied = label(), ElidedLabel("muted")
         self.untie = tool_button("link-off", "Give this node its own copy", self._untie, "Untie")
         self._tie = boxed(row(self._tied, self.untie))
         self._continuous = boxed(row(self.length, self.discretise, None))
@@ -78,9 +78,11 @@ class KindSection(QWidget):
             means = [float(belief @ numbers)]
             variances = [float(belief @ (numbers - means[0]) ** 2)]
         elif not variable.states and not variable.is_parameter and (summary := beliefs.summaries.get(name)):
-            means, variances = summary.mean[:8], [sd**2 for sd in summary.sd[:8]]
+            means, variances = summary.mean, [sd**2 for sd in summary.sd]
         else:
             return ""
+        if len(means) > 1:
+            return ""  # a vector has the Results dock
         lines = {"Mean": means, "Standard deviation": [each**0.5 for each in variances], "Variance": variances}
         return "\n".join(f"{title}: {about}{format_numbers(values, digits)}" for title, values in lines.items())
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewIt
 
 from pgmstudio.engine.service import Beliefs
 from pgmstudio.formats import spreadsheet
-from pgmstudio.formats.results import belief_columns, result_rows
+from pgmstudio.formats.results import belief_columns, result_rows, row_labels
 from pgmstudio.gui import clipboard, theme
 from pgmstudio.gui.dialogs.prompts import save_csv
 from pgmstudio.gui.docks.panel import Index, Panel, Role, RowList
@@ -99,7 +99,7 @@ class Results(Panel):
         names = self._names = self._chosen(document)
         starts = self._starts = [
             0,
-            *accumulate(len(model.variables[name].states) or 2 * model.variables[name].domain.length for name in names),
+            *accumulate(len(row_labels(model.variables[name])) for name in names),
         ]
 
         columns = belief_columns(document.answer)
@@ -125,8 +125,7 @@ class Results(Panel):
                     getattr(list(columns.values())[part - 2], "errors", {}).get(name),
                 )
             if part == 1:
-                element = f" [{state // 2}]" * (variable.domain.length > 1)
-                return variable.states[state] if variable.states else ("mean", "sd")[state % 2] + element
+                return row_labels(variable)[state]
             finding = describe(name, model.evidence[name]) if name in model.evidence else ""
             return "" if state else finding if part else name
 

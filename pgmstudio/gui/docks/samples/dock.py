@@ -8,6 +8,7 @@ from typing import ClassVar
 from PySide6.QtWidgets import QComboBox, QSpinBox
 
 from pgmstudio.engine.sampling.estimates import TITLES
+from pgmstudio.formats.samples import EXTENSIONS
 from pgmstudio.gui import sampling_jobs
 from pgmstudio.gui.dialogs.prompts import ask_for_path
 from pgmstudio.gui.docks.pages import Paged, controls
@@ -100,7 +101,7 @@ class Samples(Paged):
         workspace, request, name = self.workspace, self._request(), f"{Path(self.document.name).stem} samples"
         if self.drawn is not None and self.drawn.diagnostics.method in METHODS.values():
             request = request._replace(method=self.drawn.diagnostics.method)
-        if path := ask_for_path(self, "Export samples", workspace.folder(), name, "Tables", [".csv", ".xlsx"]):
+        if path := ask_for_path(self, "Export samples", workspace.folder(), name, "Tables", list(EXTENSIONS)):
             arguments = self.document.model, path, request, self.blank.value() / 100
             workspace.long_jobs.submit(
                 Job("Writing samples", sampling_jobs.export, arguments, partial(self._exported, path))
