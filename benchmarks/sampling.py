@@ -17,7 +17,7 @@ from benchmarks.exact import Evidence, cases
 
 FORWARD = ["alarm", "barley", "hepar2", "win95pts", "pathfinder", "andes"]
 UNDER_EVIDENCE = ["alarm", "hepar2"]
-EXPLAINED = ["alarm", "hepar2", "win95pts", "pathfinder", "andes"]
+EXPLAINED = ["child", "insurance", "water", "alarm", "hepar2", "win95pts", "pathfinder", "andes"]
 PEERS = {"weighting": "WeightedSampling", "gibbs": "GibbsSampling"}
 OUR_ROWS, THEIR_ROWS = 1_000_000, 20_000
 TARGET_ERROR = 0.001
@@ -87,34 +87,45 @@ def accuracies(path: Path, method: str, count: int, seconds: float) -> tuple[Acc
     return Accuracy(our_time, our_square**0.5), Accuracy(their_time, their_square**0.5), count - len(runs)
 
 
-def explanation_times(path: Path, count: int) -> tuple[float, float]:
-    """The mean seconds of the calls after the first. pyAgrum gets the better of one thread and all."""
+def explanation_times(path: Path, count: int) -> tuple[float, float, int]:
+    """The mean seconds of the calls after the first, and how many of those pyAgrum answered.
+
+    Version 3.3.1 often stops with "Empty tensor". Its time until then is counted, which favours it.
+    It also gets the better of one thread and all.
+    """
     import pyagrum
 
     model = pgm.load(path)
     network, evidence = to_pyagrum(model), cases(model, count + 1, 0)
-    ours, theirs = [timed(partial(pgm.most_probable, model, case)) for case in evidence], []
+    ours, theirs = [timed(partial(pgm.most_probable, model, case)) for case in evidence][1:], []
 
     def explain(engine: Any, case: Evidence) -> Any:
         engine.setEvidence(case)
-        return engine.mpe()
+        try:
+            return engine.mpe()
+        except pyagrum.FatalError:
+            return None
 
     for threads in {1, os.cpu_count()}:
-        engine = pyagrum.LazyPropagation(network)
-        engine.setNumberOfThreads(threads)
-        runs = [timed(partial(explain, engine, case)) for case in evidence]
-        theirs.append(statistics.mean(seconds for seconds, _ in runs[1:]))
-    for (_, own), (_, peer) in zip(ours, runs, strict=True):
-        if abs(network.log2JointProbability(peer) * math.log(2) - own.log_probability) > 1e-6:
-            raise SystemExit(f"On {path.name}, pyAgrum's explanation has another probability than ours.")
-    return statistics.mean(seconds for seconds, _ in ours[1:]), min(theirs)
+        runs = []
+        for case in evidence[1:]:
+            engine = pyagrum.LazyPropagation(network)  # untimed; one that has failed cannot be trusted again
+            engine.setNumberOfThreads(threads)
+            runs.append(timed(partial(explain, engine, case)))
+        theirs.append(statistics.mean(seconds for seconds, _ in runs))
+    answered = [(own, peer) for (_, own), (_, peer) in zip(ours, runs, strict=True) if peer is not None]
+    if any(
+        abs(network.log2JointProbability(peer) * math.log(2) - own.log_probability) > 1e-6 for own, peer in answered
+    ):
+        raise SystemExit(f"On {path.name}, pyAgrum's explanation has another probability than ours.")
+    return statistics.mean(seconds for seconds, _ in ours), min(theirs), len(answered)
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--cases", type=int, default=4, help="sets of evidence for each sampler")
     arguments.add_argument("--seconds", type=float, default=1, help="for each run of pyAgrum's samplers")
-    arguments.add_argument("--calls", type=int, default=10, help="for an explanation, after the first")
+    arguments.add_argument("--calls", type=int, default=20, help="for an explanation, after the first")
     options = arguments.parse_args()
     path = partial(network_path, options.networks)
 
@@ -137,13 +148,16 @@ def main() -> None:
             figures = (f"{figure:.2g}" for figure in (*ours, *theirs))
             print_row(name, method, *figures, f"{theirs.seconds_to_target / ours.seconds_to_target:,.0f}", refused)
 
-    print_heading("The most probable explanation under fresh evidence", "Network", "Ours, ms", "pyAgrum, ms", "Ratio")
+    title = "The most probable explanation under fresh evidence. pyAgrum is timed until it answers or fails"
+    print_heading(title, "Network", "Ours, ms", "pyAgrum, ms", "Ratio", "pyAgrum answered")
     for name in EXPLAINED:
         if (found := isolated(explanation_times, path(name), options.calls)) is None:
-            print_row(name, "fails", "", "")
+            print_row(name, "fails", "", "", "")
             continue
-        ours, theirs = found
-        print_row(name, f"{1e3 * ours:.2f}", f"{1e3 * theirs:.2f}", f"{theirs / ours:.1f}")
+        ours, theirs, answered = found
+        print_row(
+            name, f"{1e3 * ours:.2f}", f"{1e3 * theirs:.2f}", f"{theirs / ours:.1f}", f"{answered} of {options.calls}"
+        )
 
 
 if __name__ == "__main__":

@@ -118,6 +118,7 @@ def test_a_parameter_feeds_its_children():
     assert (pgm.infer(moved)["coin"]["yes"], pgm.infer(moved)["bit"]["1"]) == pytest.approx((0.7, 0.49))
     table = edits.convert_to_table(moved, "coin").variables["coin"]
     assert table.parents == () and table.distribution.rows[0] == pytest.approx([0.7, 0.3])
+    assert pgm.infer(moved, method="loopy")["coin"]["yes"] == pytest.approx(0.7)
     assert list(pgm.sample(model, 3, seed=0)) == ["coin", "bit"]
     assert pgm.most_probable(moved).assignment == {"coin": "yes", "bit": "0"}
     with pytest.raises(pgm.MissingNumbers, match="from 0 to 1"):

@@ -67,6 +67,35 @@ def test_published_networks(name):
     check_against_dense(names, terms[:, 0], terms[:, 1:], variances, rng.choice(len(names), 6, replace=False), rng)
 
 
+def published_hybrid(name):
+    """The file's cases have the first discrete parent changing fastest, so we list those parents backwards."""
+    nodes, model = json.loads((SHARED / "corpus" / "gaussian" / f"{name}.json").read_text())["cpds"], pgm.Model()
+    parents = {node: np.atleast_1d(each["parents"]).tolist() for node, each in nodes.items()}
+    for node in TopologicalSorter(parents).static_order():
+        each, discrete = nodes[node], [p for p in reversed(parents[node]) if "levels" in nodes[p]]
+        if "levels" in each:
+            rows = each["cpt"].values() if discrete else [each["cpt"]]
+            model = model.add(node, each["levels"], parents=discrete, table=[list(row.values()) for row in rows])
+            continue
+        columns = (*each["coefficients"].values(), each["sd"] if "sd" in each else np.sqrt(each["variance"]))
+        numbers = np.array([list(c.values()) if isinstance(c, dict) else np.ravel(c) for c in columns]).T
+        spec = pgm.gaussian(numbers[:, 0], numbers[:, 1:-1], sd=numbers[:, -1])
+        model = model.add(node, parents=[*discrete, *list(each["coefficients"])[1:]], distribution=spec)
+    return model
+
+
+@needs_corpus
+def test_published_hybrid_networks():
+    model, ages, admitted = published_hybrid("healthcare"), np.array([0.35, 0.45, 0.2]), np.array([0.1, 0.25, 0.4])
+    assert pgm.infer(model, method="exact")["D"].mean == pytest.approx(ages * admitted @ [1, 4, 7])
+    at_home = pgm.infer(model, {"D": 0}, method="exact")
+    np.testing.assert_allclose(at_home["A"].probabilities, ages * (1 - admitted) / (ages @ (1 - admitted)))
+    for each, evidence in ((model, {"T": 1000}), (published_hybrid("sangiovese"), {"Brix": 0.02, "pH": 0})):
+        exact, found = (pgm.infer(each, evidence, method=method) for method in ("exact", "weighting"))
+        for name in (name for name in exact if not exact[name].states and name not in evidence):
+            assert abs(exact[name].mean - found[name].mean) < 4 * found[name].error[0]
+
+
 def sum_of_two():
     model = pgm.Model().add("a", distribution=pgm.gaussian(1, variance=4)).add("b", distribution=pgm.gaussian(0, sd=1))
     return model.add("c", parents=["a", "b"], distribution=pgm.gaussian(0, [1, 1], variance=0))

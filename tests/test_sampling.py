@@ -11,7 +11,7 @@ from pgmstudio import edits
 from pgmstudio.engine import service
 from pgmstudio.engine.sampling import sources
 from pgmstudio.engine.sampling.steps import ancestral_steps
-from tests.support import enumerate_joint, margin, random_evidence, random_model
+from tests.support import SHARED, enumerate_joint, margin, needs_corpus, random_evidence, random_model
 
 SAMPLERS = ["rejection", "weighting", "gibbs"]
 
@@ -147,6 +147,15 @@ def test_gibbs_admits_that_zeros_keep_its_chains_apart():
     posterior = pgm.infer(gate("A or B"), {"C": "yes"}, method="gibbs", samples=5000)
     assert abs(posterior["A"]["yes"] - 0.3 / 0.72) < 4 * posterior["A"].error[0]
     assert posterior.diagnostics.r_hat < 1.05
+
+
+@needs_corpus
+def test_gibbs_allows_for_a_state_that_no_chain_reached():
+    model = pgm.load(SHARED / "corpus" / "networks" / "pathfinder.bif.gz")
+    evidence = {"F46": "x0_5", "F83": "Moderate__11_50__", "F60": "Present", "F55": "Absent", "F35": "Absent"}
+    exact, found = (pgm.infer(model, evidence, method=each, samples=10_000, seed=5) for each in ("exact", "gibbs"))
+    for name in found.keys() - evidence.keys():
+        assert (abs(found[name].probabilities - exact[name].probabilities) < 4.5 * found[name].error).all()
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -111,7 +111,8 @@ class Hybrid:
                     yield from self.clusters_for([name])
 
     def _anchor(self, sizes: dict[str, int], logs: Floats, atoms: Floats | Indices) -> Node:
-        logs, atoms = (np.broadcast_to(each, math.prod(sizes.values())) for each in (logs, atoms))
+        cases = math.prod(sizes.values())
+        logs, atoms = np.broadcast_to(logs, cases), np.broadcast_to(atoms, cases)
         is_possible = logs > -np.inf
         extra = np.where(is_possible, atoms - (atoms[is_possible].min() if is_possible.any() else 0), 0.0)
         if extra.any():

@@ -5,12 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC
+from pgmstudio.engine.mixture import Mixture
 from pgmstudio.engine.posterior import Diagnostics, Marginal
 from pgmstudio.engine.query import Query
 from pgmstudio.engine.sampling.estimates import Run
 from pgmstudio.engine.sampling.sources import no_support
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.errors import InvalidQuery, Unreliable
+from pgmstudio.model.laws import Point
 
 ROUNDS, TOLERANCE, DAMPING = 1000, 1e-10, 0.3
 
@@ -23,6 +25,14 @@ def _log_sum(logs: Floats, axes: tuple[int, ...]) -> Floats:
 def estimate(query: Query, names: list[str]) -> Run:
     """Messages are logarithms, and all factors of one shape send theirs at once."""
     network, variables = query.network, query.model.variables
+    certain = {
+        n: Marginal(variables[n], Mixture(Point(query.known[n]), np.ones(1)))
+        for n in names
+        if not variables[n].states and n in query.known
+    }
+    names = [name for name in names if name not in certain]
+    if not names:
+        return Run(certain, Diagnostics("loopy"))
     if others := [name for name in names if name not in network.number]:
         raise InvalidQuery(f"Belief propagation answers discrete nodes alone, and not {others[0]}.")
     groups: dict[tuple[int, ...], list[str]] = defaultdict(list)
@@ -41,7 +51,7 @@ def estimate(query: Query, names: list[str]) -> Run:
             places.append([np.array([cells[network.cells[end]] for end in each]) for each in ends])
         beliefs = _propagate(query, tables, places)
     marginals = {name: Marginal(variables[name], beliefs[network.cells[name]], exact=False) for name in names}
-    return Run(marginals, Diagnostics("loopy"))
+    return Run(marginals | certain, Diagnostics("loopy"))
 
 
 def _propagate(query: Query, tables: list[Floats], places: list[list[Indices]]) -> Floats:

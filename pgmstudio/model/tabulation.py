@@ -37,7 +37,8 @@ def tabulate(variables: Variables, name: str, known: Values | None = None) -> Fl
     if type(variable.distribution) is Table:
         return variable.distribution.normalised
     values = {**parameter_values(variables), **(known or {})}
-    if unknown := [each for each in (name, *variable.parents) if not variables[each].states and each not in values]:
+    given = values.keys() - {name}
+    if unknown := [each for each in (name, *variable.parents) if not variables[each].states and each not in given]:
         raise InvalidModel(f"{name} has no table, because {unknown[0]} is continuous. Discretise that first.")
     sizes = {parent: len(domain.states) for parent, domain in site.parents.items() if domain.states}
     limits.require_table(name, math.prod(sizes.values()) * len(variable.states))

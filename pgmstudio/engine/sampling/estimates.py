@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from pgmstudio.engine.mixture import Mixture
 from pgmstudio.engine.posterior import Diagnostics, Marginal
 from pgmstudio.engine.query import Query
 from pgmstudio.engine.sampling.forward import Columns
-from pgmstudio.engine.sampling.gibbs import CHAINS, Gibbs, chain_statistics
+from pgmstudio.engine.sampling.gibbs import CHAINS, Gibbs, chain_statistics, unexplored_share
 from pgmstudio.engine.sampling.sources import Batch, Exact, Progress, Rejection, Source, Weighting, no_support
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, Unreliable
@@ -102,22 +103,20 @@ def estimate(query: Query, names: list[str], settings: Settings, kept: int = 0) 
         if settings.samples is None
         else count
     )
-    try:
+    # More weighting is the last resort if the first run failed outright: it would seldom be enough.
+    attempts, failures = [("weighting", count)], {}
+    attempts += [("gibbs", count)] * query.sampled.keys().isdisjoint(query.evidence)
+    attempts += [("weighting", most)] * (most > count)
+    for method, size in attempts:
         try:
-            first = run("weighting", count)
-            if (first.diagnostics.effective_size or 0) >= COMFORTABLE_SIZE or most == count:
-                return first
-        except Unreliable:
-            if most == count:
-                raise
-        return run("weighting", most)
-    except Unreliable as error:
-        if not query.sampled.keys().isdisjoint(query.evidence):
-            raise
-        try:
-            return run("gibbs", count)
-        except (Unreliable, TooLarge) as other:
-            raise Unreliable(f"There is no exact answer within the budget. {error} {other}") from None
+            found = run(method, size)
+            is_thin = method == "weighting" and (found.diagnostics.effective_size or 0) < COMFORTABLE_SIZE
+            with suppress(TooLarge):
+                found = run(method, most) if is_thin and size < most else found
+            return found
+        except (Unreliable, TooLarge) as error:
+            failures[method] = str(error)
+    raise Unreliable(" ".join(["No exact answer could be had.", *failures.values()]))
 
 
 class Tally:
@@ -201,7 +200,9 @@ class Tally:
             )
             if quantities is not None:
                 errors, sizes, own = chain_statistics(*quantities, self._count // CHAINS // 2)
-                marginals[name].error = np.hypot(errors, UNSEEN / sizes) if name in self._sums else errors
+                if name in self._sums:
+                    errors = np.hypot(errors, np.maximum(UNSEEN / sizes, unexplored_share(quantities[0])))
+                marginals[name].error = errors
                 size, r_hat = min(size, sizes.min()), max(r_hat or 1, own)
         columns = {
             name: np.concatenate(

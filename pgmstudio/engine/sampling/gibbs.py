@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Iterator
 from graphlib import TopologicalSorter
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -12,12 +11,13 @@ from pgmstudio.engine import exact
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC
 from pgmstudio.engine.query import Query
 from pgmstudio.engine.sampling.sources import Batch, Progress, Source, no_support
+from pgmstudio.engine.sampling.updates import updates_for
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, Unreliable
 from pgmstudio.model.laws import draw_states
 
 CHAINS = 128
-FEWEST_SWEEPS, DOUBLINGS = 64, 5
+FEWEST_SWEEPS, DOUBLINGS = 64, 6
 MIXED = 1.05
 """The largest R-hat that is accepted."""
 STARTING_TRIES = 50
@@ -43,6 +43,16 @@ def chain_statistics(sums: Floats, squares: Floats, length: int) -> tuple[Floats
         )
 
 
+def unexplored_share(counts: Floats) -> Floats:
+    """An error for each state that few chains ever entered or left, from counts as for `chain_statistics`.
+
+    Such a state may be sticky and not rare, and then more sweeps say little: only the number of chains bounds it.
+    """
+    visits = counts.sum(axis=0)
+    is_still = (visits == 0) | (visits == visits.sum(axis=1, keepdims=True))
+    return np.asarray(is_still.mean(axis=0) ** 8 / (4 * CHAINS))
+
+
 def state_counts(states: Indices, size: int) -> Floats:
     """From sweeps by chains: halves by chains by states."""
     group = np.arange(len(states))[:, None] // (len(states) // 2) * CHAINS + np.arange(CHAINS)
@@ -51,15 +61,6 @@ def state_counts(states: Indices, size: int) -> Floats:
         .reshape(2, CHAINS, size)
         .astype(np.float64)
     )
-
-
-class _Update(NamedTuple):
-    """For one variable, the rows of all its factors in one table, and how its neighbours' states pick one of each."""
-
-    neighbours: Indices
-    strides: Floats
-    starts: Floats
-    logs: Floats
 
 
 class Gibbs(Source):
@@ -85,22 +86,7 @@ class Gibbs(Source):
             (scope, np.reshape(each, [self._sizes[v] for v in scope])) for scope, each in zip(scopes, logs, strict=True)
         ]
         self._own = [self._factors[nodes.index(name)] for name in self._names]
-        holders: list[list[int]] = [[] for _ in self._names]
-        for number, scope in enumerate(scopes):
-            for variable in scope:
-                holders[variable].append(number)
-        self._updates = [self._update(variable, numbers) for variable, numbers in enumerate(holders)]
-
-    def _update(self, variable: int, factors: list[int]) -> _Update:
-        neighbours = sorted({other for number in factors for other in self._factors[number][0]} - {variable})
-        strides, tables = np.zeros((len(factors), len(neighbours))), []
-        for line, (scope, logs) in enumerate(self._factors[number] for number in factors):
-            table, stride = np.moveaxis(logs, scope.index(variable), -1).reshape(-1, self._sizes[variable]), 1
-            for other in (each for each in reversed(scope) if each != variable):
-                strides[line, neighbours.index(other)], stride = stride, stride * self._sizes[other]
-            tables.append(table)
-        starts = np.cumsum([0.0, *map(len, tables)])[:-1, None]
-        return _Update(np.array(neighbours, dtype=np.intp), strides, starts, np.concatenate(tables))
+        self._updates = updates_for(self._factors, self._sizes)
 
     def _start(self, rng: Generator) -> Floats:
         """Spread evenly over what is possible, not by probability, so that chains which cannot meet show it."""
@@ -119,11 +105,8 @@ class Gibbs(Source):
         raise no_support(self.query, "Gibbs sampling found too few starting points that agree with the evidence.")
 
     def _sweep(self, states: Floats, rng: Generator) -> None:
-        for variable, (update, uniform) in enumerate(zip(self._updates, rng.random(states.shape), strict=True)):
-            rows = (update.strides @ states[update.neighbours] + update.starts).astype(np.intp)
-            logs = update.logs.take(rows, axis=0).sum(axis=0).T
-            totals = np.exp(logs - logs.max(axis=0)).cumsum(axis=0)
-            states[variable] = (totals[:-1] <= uniform * totals[-1]).sum(axis=0)
+        for update in self._updates:
+            update.redraw(states, rng)
 
     def batches(self, count: int, seed: int | None) -> Iterator[Batch]:
         """Rows go by sweep and then by chain. There are at least `count`: as many as it takes the chains to mix."""
