@@ -12,7 +12,7 @@ from pgmstudio.engine.service import Answer, Beliefs
 from pgmstudio.gui.history import History
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import PGMError
+from pgmstudio.model.errors import PGMError, listed
 from pgmstudio.model.findings import Evidence
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.variables import carried_names
@@ -32,6 +32,7 @@ class Document(QObject):
     status_changed = Signal()
     """The name, the undo steps or the unsaved mark may have changed."""
     refused = Signal(str)
+    noticed = Signal(str)
 
     def __init__(self, model: Model, name: str, path: Path | None = None, fingerprint: str | None = None) -> None:
         super().__init__()
@@ -71,6 +72,7 @@ class Document(QObject):
 
     def edit(self, title: str, change: Callable[[Model], Model], gesture: object = None) -> bool:
         """Make one undo step. If the change is refused, say why and leave everything as it was."""
+        tied = [name for members in self.committed.variables.ties.values() for name in members]
         try:
             self.history.push(title, change(self.committed), gesture)
         except PGMError as error:
@@ -78,6 +80,9 @@ class Document(QObject):
             self.refused.emit(str(error))
             return False
         self._show_committed()
+        now = self.committed.variables
+        if title != "Untie" and (loose := [name for name in tied if name in now and now[name].tie is None]):
+            self.noticed.emit(f"This change unties {listed(loose)} from the shared distribution.")
         return True
 
     def preview(self, model: Model | None) -> None:

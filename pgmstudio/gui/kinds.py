@@ -50,6 +50,8 @@ def _to_formula(model: Model, name: str) -> Model:
 
 
 def _to_field(model: Model, name: str) -> Model:
+    if model.variables[name].links:
+        raise InvalidModel(f"An arrow leads into {name}, so it cannot be in a random field.")
     own = model.variables[name].distribution
     return edits.set_distribution(model, name, specs.field(own.rows if isinstance(own, Table) else None))
 

@@ -62,6 +62,7 @@ class Workspace(QObject):
     def add(self, document: Document) -> None:
         self.documents.append(document)
         document.refused.connect(self.failed)
+        document.noticed.connect(self.noticed)
         self.added.emit(document)
         self.switch_to(document)
 

@@ -11,8 +11,11 @@ from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
 from pgmstudio.gui.docks.arrangement import DOCKS
+from pgmstudio.gui.docks.causal.dock import Causal
+from pgmstudio.gui.docks.causal.effect import SeeingAndDoing
 from pgmstudio.gui.docks.distribution import Distribution, Joint, OneNode
 from pgmstudio.gui.docks.explanation import Explanation
+from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.inspector import Inspector
 from pgmstudio.gui.docks.palette import Palette
 from pgmstudio.gui.docks.problems import find_problems
@@ -351,3 +354,43 @@ def test_any_node_can_become_any_kind_with_every_dock_open(user):
     while user.steps:
         user.document.undo()
     assert user.model == start
+
+
+def test_escape_and_undo_in_a_formula(user):
+    show(user, line().add("Z"))
+    choose_kind(user, "Z", "Formula")
+    field = user.table.formulas.fields[0]
+    retype(user, field, "X * 3")
+    assert not user.model.variables["Z"].states
+    retype(user, field, "Y - 1", enter=False)
+    user.keys("Escape")
+    assert (field.text(), user.model.variables["Z"].parents) == ("X * 3", ("X",))
+    user.keys("Ctrl+Z")
+    assert user.document.committed.variables["Z"].parents == ()
+
+
+def test_a_value_is_observed_or_forced_as_last_entered(user):
+    show(user, line())
+    user.click(body(user, "Y"), ALT)
+    user.type("3")
+    user.click(body(user, "Y"))
+    user.keys("Return")
+    user.click(body(user, "Y"), ALT)
+    user.click(user.title("X"))
+    assert user.model.evidence["Y"] == pgm.Measured((3,))
+
+
+def test_the_reasoning_docks_on_a_random_field_and_a_tied_chain(user):
+    user.open("ising")
+    user.document.edit(
+        "Mark", lambda m: pgm.edits.set_mark(pgm.edits.set_mark(m, ["A1"], "exposure"), ["B2"], "outcome")
+    )
+    assert "without undirected links" in page(user, Causal, SeeingAndDoing).list.placeholder
+    for kind in Causal.pages.values():
+        page(user, Causal, kind)
+    dock = user.window.docks.bring_up(Factorisation)
+    assert [group.pieces[0] for group in dock.product._groups[1:]] == ["(1/𝑍)", *["𝜓("] * 24]
+    user.open("weather")
+    assert "8 free parameters; untied there would be 26" in dock.total.text()
+    user.document.edit("Add state", lambda m: pgm.edits.add_state(m, "Wednesday", "snow"))
+    assert "unties Wednesday and Thursday" in user.window.banner.message

@@ -29,6 +29,7 @@ class InlineEditor(QObject):
         self._canvas, self._document = canvas, canvas.document
         self.field: QLineEdit | QPlainTextEdit | None = None
         self._commit: Callable[[str], bool] = bool
+        self._is_entered = False
 
     def add_node(
         self, at: Point, states: tuple[str, ...] | None = None, parent: str | None = None, spec: Spec | None = None
@@ -71,9 +72,8 @@ class InlineEditor(QObject):
 
         def commit(text: str) -> bool:
             value = (Intervention if is_forced else Observed)(text) if text.strip() else None
-            return (text == old and not is_forced) or document.edit(
-                "Change finding", lambda m: edits.set_finding(m, name, value)
-            )
+            is_untouched = not field.isModified() and not self._is_entered
+            return is_untouched or document.edit("Change finding", lambda m: edits.set_finding(m, name, value))
 
         self._canvas.workspace.reveal(Selection(nodes=(name,)))
         area = self._canvas.camera.screen_rect(self._canvas.diagram.nodes[name].bounds)
@@ -122,7 +122,7 @@ class InlineEditor(QObject):
 
     def finish(self, keep: bool = True, insist: bool = False) -> None:
         """With `insist`, text that is refused stays open to be put right."""
-        field, self.field = self.field, None
+        field, self.field, self._is_entered = self.field, None, insist
         if field is None:
             return
         text = field.text() if isinstance(field, QLineEdit) else field.toPlainText()

@@ -76,10 +76,12 @@ def _paint_curves(painter: QPainter, plot: QRectF, posterior: Summary, prior: Su
         return area.x() + area.width() * ((x - low) / width if width else 0.5)
 
     def densities(summary: Summary) -> list[tuple[float, float]]:
-        return [
-            ((a + b) / 2, mass / (b - a or 1))
-            for (a, b), mass in zip(pairwise(summary.edges), summary.masses, strict=True)
+        bins = [
+            (a, b, mass / (b - a or 1)) for (a, b), mass in zip(pairwise(summary.edges), summary.masses, strict=True)
         ]
+        if bins[0][0] % 1 == bins[0][1] % 1 == 0.5:  # a count, which has steps
+            return [(end, height) for *ends, height in bins for end in ends]
+        return [((a + b) / 2, height) for a, b, height in bins]
 
     top = max((height for each in shaped for _, height in densities(each)), default=0) or 1
     for each in shaped:
@@ -96,5 +98,6 @@ def _paint_curves(painter: QPainter, plot: QRectF, posterior: Summary, prior: Su
         painter.fillRect(QRectF(across(posterior.mean[0]) - 1, area.y(), 2, area.height()), theme.accent)
     if width:
         axis = QRectF(area.x(), area.bottom(), area.width(), 12)
-        draw_text(painter, axis, f"{low:.3g}", 9, theme.muted)
-        draw_text(painter, axis, f"{low + width:.3g}", 9, theme.muted, RIGHT)
+        first, last = low + 0.5 * (low % 1 == 0.5), low + width - 0.5 * ((low + width) % 1 == 0.5)
+        draw_text(painter, axis, f"{first:.4g}", 9, theme.muted)
+        draw_text(painter, axis, f"{last:.4g}", 9, theme.muted, RIGHT)

@@ -129,8 +129,10 @@ def insert(window: MainWindow, clipping: Clipping, title: str) -> None:
     window.document.edit(title, lambda _: joined)
     window.workspace.reveal(added)
     if missing:
+        has_formulas = any(own.mentions for name in added.nodes if (own := joined.variables[name].distribution))
         window.workspace.noticed.emit(
             f"This project lacks {listed(missing)}, so the pasted tables are averaged over that."
+            + " Formulas that name it are kept, and wait until you put them right." * has_formulas
         )
 
 

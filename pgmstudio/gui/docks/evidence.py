@@ -9,6 +9,8 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, column, label, row, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
+from pgmstudio.model.distributions.base import Distribution
+from pgmstudio.model.distributions.formula import Family
 from pgmstudio.model.errors import ImpossibleEvidence
 from pgmstudio.model.findings import (
     Excluded,
@@ -26,6 +28,10 @@ from pgmstudio.model.numbers import format_log_probability
 FINDING, EDIT, RETRACT = range(3)
 
 
+def _is_count(distribution: Distribution | None) -> bool:
+    return isinstance(distribution, Family) and distribution.family in ("binomial", "poisson")
+
+
 def evidence_summary(document: Document) -> str:
     answer = document.answer
     if document.dimmed or document.answered is None:
@@ -34,7 +40,9 @@ def evidence_summary(document: Document) -> str:
         return "Impossible evidence"
     if answer.log_evidence is None:
         return "P(evidence) is not known"
-    is_density = any(isinstance(each, Measured) and not each.is_forced for each in document.answered.evidence.values())
+    model = document.answered
+    values = (name for name, each in model.evidence.items() if isinstance(each, Measured) and not each.is_forced)
+    is_density = not all(_is_count(model.variables[name].distribution) for name in values)
     sign = "=" if answer.diagnostics.method in ("exact", "posterior") else "≈"
     text = (
         f"{'Density of evidence' if is_density else 'P(evidence)'} {sign} {format_log_probability(answer.log_evidence)}"

@@ -13,7 +13,7 @@ from pgmstudio.gui.sampling_jobs import Ranked
 from pgmstudio.gui.widgets import column, configure, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import PGMError
+from pgmstudio.model.errors import NoExactAnswer, PGMError
 from pgmstudio.model.findings import Intervention, Observed
 from pgmstudio.model.numbers import format_log_probability
 
@@ -55,6 +55,8 @@ class Explanation(Panel):
     def _receive(self, result: list[Ranked] | PGMError) -> None:
         self._found = [] if isinstance(result, PGMError) or self.workspace.current is None else result
         self.list.placeholder = str(result) if isinstance(result, PGMError) else ""
+        if isinstance(result, NoExactAnswer):
+            self.list.placeholder += " Choose other nodes above, or discretise that one."
         self.list.show_texts([self._texts(position) for position in range(len(self._found))])
         self._point_out()
 

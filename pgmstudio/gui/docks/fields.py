@@ -4,10 +4,25 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
+
+
+class ProjectUndo(QObject):
+    """Keeps a field from taking Undo and Redo, which belong to the project."""
+
+    def __init__(self, field: QWidget) -> None:
+        super().__init__(field)
+        field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and (event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo))
+        )
 
 
 class LiveText(QObject):
@@ -20,6 +35,7 @@ class LiveText(QObject):
         field.setAccessibleName(title)
         field.setAcceptDrops(False)  # a dropped file is for the window to open
         field.installEventFilter(self)
+        ProjectUndo(field)
         field.textChanged.connect(self._typed)
 
     def text(self) -> str:
@@ -39,12 +55,7 @@ class LiveText(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
             self._gesture = object()
-        # Undo belongs to the project, which already has what was typed.
-        return (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and (event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo))
-        )
+        return False
 
     def _typed(self) -> None:
         if document := self._workspace.current:

@@ -113,12 +113,13 @@ class StateList(QWidget):
             self.tree.setFixedHeight(theme.ROW_HEIGHT * min(len(states), 8) + 2)
         self._name, self._states = name, states
         belief = None if document.dimmed else document.belief(name)
+        shown = "≈ {:.3g}".format if name in document.answer.posteriors.errors else format_probability
         marked = finding.states if isinstance(finding, Excluded) else (getattr(finding, "state", None),)
         for position, state in enumerate(states):
             item = self._item(position)
             item.setIcon(MARK, self._icons[type(finding) if state in marked else None])
             item.setText(NAME, state)
-            item.setText(POSTERIOR, "–" if belief is None else format_probability(belief[position]))
+            item.setText(POSTERIOR, "–" if belief is None else shown(belief[position]))
         self.tree.blockSignals(False)
         self._enable_buttons()
 

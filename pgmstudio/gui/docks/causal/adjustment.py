@@ -8,7 +8,7 @@ from pgmstudio.graph.causal import Effect
 from pgmstudio.graph.lazy import Page
 from pgmstudio.graph.trails import Trail
 from pgmstudio.gui import analyses, theme
-from pgmstudio.gui.docks.causal.page import FIRST_STEP, mark_only, marked_study
+from pgmstudio.gui.docks.causal.page import mark_only, marked_study, obstacle
 from pgmstudio.gui.docks.lazy_list import LazyList
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel
@@ -64,7 +64,7 @@ class Adjustment(Panel):
             self.paths.retitle("Paths")
             self.paths.say("")
             self.sets.say("")
-            self.inquiry.settle(PGMError(FIRST_STEP))
+            self.inquiry.settle(PGMError(obstacle(document.model)))
             return
         self.inquiry.ask(analyses.adjustment_verdict, study, effect)
         self.paths.ask(analyses.study_paths, study)

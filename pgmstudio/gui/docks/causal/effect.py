@@ -1,7 +1,7 @@
 """The outcome's distribution when the exposure is seen, beside that when it is set."""
 
 from pgmstudio.engine.effects import Contrast, seeing_and_doing
-from pgmstudio.gui.docks.causal.page import FIRST_STEP
+from pgmstudio.gui.docks.causal.page import obstacle
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry
@@ -26,10 +26,8 @@ class SeeingAndDoing(Panel):
     def refresh(self, document: Document) -> None:
         model = document.model
         exposures, outcomes = model.marked("exposure"), model.marked("outcome")
-        if len(exposures) != 1 or len(outcomes) != 1:
-            self.inquiry.settle(
-                PGMError("This needs one exposure and one outcome." if exposures and outcomes else FIRST_STEP)
-            )
+        if (reason := obstacle(model)) or len(exposures) != 1 or len(outcomes) != 1:
+            self.inquiry.settle(PGMError(reason or "This needs one exposure and one outcome."))
             return
         self._asked = exposures[0], outcomes[0], model.variables[outcomes[0]].states
         question = Model(model.variables, model.evidence), exposures[0], outcomes[0], self.workspace.settings.memory

@@ -1,7 +1,7 @@
 """Ways to an effect where adjusting fails: instruments and front-door sets."""
 
 from pgmstudio.gui import analyses
-from pgmstudio.gui.docks.causal.page import FIRST_STEP, marked_study
+from pgmstudio.gui.docks.causal.page import marked_study, obstacle
 from pgmstudio.gui.docks.lazy_list import LazyList
 from pgmstudio.gui.docks.pages import side_by_side
 from pgmstudio.gui.docks.panel import Panel
@@ -34,7 +34,7 @@ class Instruments(Panel):
 
     def refresh(self, document: Document) -> None:
         study = marked_study(document)
-        self._meaning.say(*([FIRST_STEP] if study is None else MEANINGS))
+        self._meaning.say(*([obstacle(document.model)] if study is None else MEANINGS))
         for part, question in ((self.instruments, analyses.instrument_page), (self.doors, analyses.front_door_page)):
             if study is None:
                 part.say("")

@@ -8,12 +8,24 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.core import Mark, Model
+from pgmstudio.model.errors import PGMError
 
 FIRST_STEP = "Mark an exposure and an outcome: choose them above, or select a node and press X or O."
 
 
+def obstacle(model: Model) -> str:
+    """Why there is no causal question yet; empty if there is one."""
+    if not {"exposure", "outcome"} <= set(model.marks.values()):
+        return FIRST_STEP
+    try:
+        questions.study(model)
+    except PGMError as error:
+        return str(error)
+    return ""
+
+
 def marked_study(document: Document) -> Study | None:
-    return questions.study(document.model) if {"exposure", "outcome"} <= set(document.model.marks.values()) else None
+    return None if obstacle(document.model) else questions.study(document.model)
 
 
 def mark_only(workspace: Workspace, mark: Mark, names: Collection[str]) -> None:

@@ -12,6 +12,7 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.gui.widgets import ElidedLabel, column, configure, tool_button
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.variables import Variables
 
@@ -65,7 +66,13 @@ class Factorisation(Panel):
             name = names[position]
             if role != Role.DisplayRole or not part:
                 return name if role == Role.DisplayRole else None
-            count, free = variables.parameter_count(name), len(variables[name].states) - 1
+            variable = variables[name]
+            if variable.tie is not None and (first := variables.ties[variable.tie][0]) != name:
+                return f"shared with {first}"
+            count = variables.parameter_count(name)
+            free = (
+                len(variable.states) - 1 if variable.states and isinstance(variable.distribution, Table | None) else 0
+            )
             return (
                 f"{format_count(count // free)} × {free} = {format_count(count)}"
                 if free and variables[name].links
@@ -75,7 +82,13 @@ class Factorisation(Panel):
         self.counts.show_rows(len(names), cell)
         own, full = format_count(variables.parameter_count()), format_count(variables.joint_parameter_count())
         aside = ", hidden causes aside" if variables.two_headed else ""
-        self.total.setText(f"{own} free parameters{aside}; the full joint has {full}" if names else "")
+        untied = (
+            f"; untied there would be {format_count(variables.parameter_count(sharing=False))}"
+            if variables.ties
+            else ""
+        )
+        joint = f"; the full joint has {full}" * (len(variables.states) + len(variables.parameters) == len(names))
+        self.total.setText(f"{own} free parameters{aside}{untied}{joint}" if names else "")
 
     def copy(self) -> None:
         clipboard.put_text(as_text(self.document.model))

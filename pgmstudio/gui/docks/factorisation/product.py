@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.figure.factorisation import LETTER_AND_NUMBER, as_text, factorise
+from pgmstudio.figure.factorisation import LETTER_AND_NUMBER, Part, as_text, equation
 from pgmstudio.figure.typeset import Formula, typeset
 from pgmstudio.gui import theme
 from pgmstudio.gui.canvas.pens import NO_PEN, draw_formula
@@ -71,15 +71,15 @@ class Product(QWidget):
         def listing(names: list[str] | tuple[str, ...]) -> list[Piece]:
             return [piece for name in names for piece in (", ", symbol(name))][1:]
 
-        terms, hidden = factorise(model)
-        names = [node for node, _ in terms if node in model.variables]
-        left = listing(names) if len(names) <= MOST_NAMED else [*listing(names[:2]), ", …, ", symbol(names[-1])]
-        self._groups = [Group(None, ["𝑝(", *left, ") ="])] if names else []
-        self._groups += [Group(None, ["∑[", *listing(hidden), "]"])] * bool(hidden)
-        self._groups += [
-            Group(node, ["𝑝(", symbol(node), *[" | "] * bool(parents), *listing(parents), ")"])
-            for node, parents in terms
-        ]
+        def written(part: Part) -> list[Piece]:
+            return ["𝜓(" if part.is_potential else "𝑝(", *part.arguments(symbol), ")"]
+
+        joint, has_z, hidden, factors = equation(model)
+        names = joint.variables
+        left = joint if len(names) <= MOST_NAMED else joint._replace(variables=(*names[:2], "…", names[-1]))
+        self._groups = [Group(None, [*written(left), " ="])] if names else []
+        self._groups += [Group(None, ["∑[", *listing(hidden), "]"])] * bool(hidden) + [Group(None, ["(1/𝑍)"])] * has_z
+        self._groups += [Group(part.node, written(part)) for part in factors]
         self.setAccessibleDescription(as_text(model) if len(names) <= 100 else "")
         self._lay_out()
 

@@ -131,12 +131,11 @@ class MinimalIMap(Panel):
         if isinstance(result, PGMError) or self.workspace.current is None:
             self.summary.say(str(result))
         else:
+            variables = self.document.model.variables
 
             def size(model: Model) -> str:
-                return (
-                    f"{counted(len(model.arrows), 'arrow')} and {format_count(model.variables.parameter_count())} "
-                    "parameters"
-                )
+                count = f" and {format_count(model.variables.parameter_count())} parameters"
+                return counted(len(model.all_arrows), "arrow") + count * (len(variables.states) == len(variables))
 
             by_numbers = is_judged_by_numbers(self.document.model)
             self.summary.say(

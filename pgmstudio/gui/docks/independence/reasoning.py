@@ -12,7 +12,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import listed
 from pgmstudio.model.findings import describe
 from pgmstudio.model.looks import Selection
-from pgmstudio.model.numbers import format_percent
+from pgmstudio.model.numbers import format_numbers, format_percent
 
 PATTERNS: dict[Pattern, tuple[str, Tone]] = {
     "causal": ("From a cause to its effect, along the arrows", Tone.OPEN),
@@ -64,6 +64,9 @@ class Reasoning(Panel):
                         f"{format_percent(new[name][state])}"
                     )
                     moves.append(Move(name, pattern, float(abs(change).sum()) / 2, belief))
+                elif name in old.summaries and name in new.summaries:
+                    means = (format_numbers(each.summaries[name].mean[:4], 4) for each in (old, new))
+                    moves.append(Move(name, pattern, None, f"mean: {' → '.join(means)}"))
                 else:
                     moves.append(Move(name, pattern, None, "–"))
         moves = self._moves = sorted(moves, key=lambda move: -(move.distance or 0))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFontDatabase, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QCompleter, QFormLayout, QLineEdit
 
 from pgmstudio.gui import theme
+from pgmstudio.gui.docks.fields import ProjectUndo
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column, configure, label, set_role
@@ -14,13 +15,14 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits, specs
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.formula import Family, Formula, Written
-from pgmstudio.model.domains import DEFAULT_STATES
+from pgmstudio.model.domains import Continuous, Discrete
 from pgmstudio.model.edits.kinds import set_formula_domain
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.formulas.evaluation import FUNCTIONS
-from pgmstudio.model.formulas.syntax import spelt_name
+from pgmstudio.model.formulas.syntax import KEYWORDS, spelt_name
 
-HELP = 'Such as  a or b,  2 * x + exp(y),  if(Weather == "rain", 0.9, 0.1).  A node that you name becomes a parent.'
+HELP = 'Such as  a or b,  2 * x + exp(y),  if(Weather == "rain", 0.9, 0.1).  '
+HELP += "\nA node that you name becomes a parent. Put a name with spaces between `backticks`."
 MOST_ARGUMENTS = 2
 
 
@@ -34,7 +36,9 @@ class FormulaField(QLineEdit):
         self.completion.setWidget(self)
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.completion.activated.connect(self._complete)
+        self.completion.setFilterMode(Qt.MatchFlag.MatchContains)
         self.textEdited.connect(self._suggest)
+        ProjectUndo(self)
 
     def _word(self) -> str:
         return re.split(r"\W", self.text()[: self.cursorPosition()])[-1]
@@ -42,13 +46,18 @@ class FormulaField(QLineEdit):
     def _suggest(self) -> None:
         word, popup = self._word(), self.completion.popup()
         self.completion.setCompletionPrefix(word)
-        if word and word not in self.words.stringList() and self.completion.completionCount():
+        if (
+            word[:1].isalpha()
+            and word not in (*KEYWORDS, *self.words.stringList())
+            and self.completion.completionCount()
+        ):
             self.completion.complete(self.cursorRect().adjusted(0, 0, 180, 4))
         elif popup is not None:
             popup.hide()
 
     def _complete(self, word: str) -> None:
-        self.cursorBackward(True, len(self._word()))
+        typed = self._word()
+        self.cursorBackward(True, len(typed) + self.text()[: self.cursorPosition()].endswith(f"`{typed}"))
         self.insert(word)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -143,13 +152,23 @@ class FormulaEditor(Panel):
         set_role(self.remark, "error" if mistake else "muted")
 
     def _changed(self, model: Model) -> Model:
-        """A test that replaces a placeholder makes the node yes or no."""
+        """A test that replaces a placeholder makes the node yes or no; arithmetic on numbers makes it a number."""
         name, texts = self._name, [field.text() for field in self.fields[: self._count]]
         old, model = model.variables[name].distribution, edits.set_texts(model, name, texts)
-        if isinstance(old, Formula) and old.is_invented:
-            natural = specs.formula(texts[0]).domain(None, model.variables.site(name).parents)
-            return set_formula_domain(model, name, True) if natural.states == DEFAULT_STATES else model
-        return model
+        variables = model.variables
+        if (
+            not isinstance(old, Formula)
+            or not old.is_invented
+            or variables[name].domain not in (Discrete(), Continuous())
+        ):
+            return model
+        site = variables.site(name)
+        if Formula((texts[0],)).mistake(site):
+            return model
+        natural = specs.formula(texts[0]).domain(None, site.parents)
+        if natural == Discrete():
+            return set_formula_domain(model, name, True)
+        return set_formula_domain(model, name, False) if site.inputs and not natural.states else model
 
     def _preview(self) -> None:
         self._is_typing = True
@@ -158,6 +177,14 @@ class FormulaEditor(Panel):
             self.document.preview(model if self._judge(model) else None)
         except PGMError as error:
             self._say(str(error))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._is_typing:
+            self._is_typing = False
+            self.document.preview(None)
+            self.catch_up()
+        else:
+            super().keyPressEvent(event)
 
     def _commit(self) -> None:
         if self._is_typing and self.workspace.current is not None:

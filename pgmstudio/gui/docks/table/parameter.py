@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider
 
+from pgmstudio.gui.docks.fields import ProjectUndo
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column, configure, label, row
@@ -46,6 +47,8 @@ class ParameterEditor(Panel):
             )
         )
         self.setFocusProxy(self.value)
+        for field in self._fields:
+            ProjectUndo(field)
         self.slider.sliderPressed.connect(self._start_gesture)
         self.slider.valueChanged.connect(self._slide)
         for signal in (workspace.settling, *(field.editingFinished for field in self._fields)):
