@@ -149,6 +149,13 @@ def test_gibbs_admits_that_zeros_keep_its_chains_apart():
     assert posterior.diagnostics.r_hat < 1.05
 
 
+def test_a_long_gibbs_run_is_streamed():
+    exact = pgm.infer(sprinkler(), {"wet": "yes"})["rain"]["yes"]
+    posterior = pgm.infer(sprinkler(), {"wet": "yes"}, method="gibbs", samples=640_000)
+    assert posterior.diagnostics.samples == 640_000
+    assert abs(posterior["rain"]["yes"] - exact) < 4 * posterior["rain"].error[0] < 0.006
+
+
 @needs_corpus
 def test_gibbs_allows_for_a_state_that_no_chain_reached():
     model = pgm.load(SHARED / "corpus" / "networks" / "pathfinder.bif.gz")

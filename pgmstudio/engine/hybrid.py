@@ -112,7 +112,7 @@ class Hybrid:
 
     def _anchor(self, sizes: dict[str, int], logs: Floats, atoms: Floats | Indices) -> Node:
         cases = math.prod(sizes.values())
-        logs, atoms = np.broadcast_to(logs, cases), np.broadcast_to(atoms, cases)
+        logs, atoms = np.broadcast_to(logs, cases), np.broadcast_to(atoms, cases).astype(np.float64)
         is_possible = logs > -np.inf
         extra = np.where(is_possible, atoms - (atoms[is_possible].min() if is_possible.any() else 0), 0.0)
         if extra.any():

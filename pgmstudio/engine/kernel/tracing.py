@@ -62,12 +62,12 @@ def sample(choices: Sequence[Choice], sizes: Scope, in_logs: bool, rng: Generato
             a, b = left[at, row], right[at, :, column]
             weights = np.exp(a + b - np.nan_to_num((a + b).max(axis=1, keepdims=True), neginf=0)) if in_logs else a * b
             own = slice(None) if len(cases) <= step else np.flatnonzero((case >= start) & (case < start + step))
-            drawn[own] = _search(weights.cumsum(axis=1).ravel(), (case[own] - start) * width, width, uniform[own])
+            drawn[own] = search_rows(weights.cumsum(axis=1).ravel(), (case[own] - start) * width, width, uniform[own])
         _settle(inner, drawn, states, sizes)
     return states
 
 
-def _search(totals: Floats, starts: Indices, width: int, uniform: Floats) -> Indices:
+def search_rows(totals: Floats, starts: Indices, width: int, uniform: Floats) -> Indices:
     """In each sample's row of running totals, the first that exceeds its share of the last."""
     wanted, found = uniform * totals[starts + width - 1], starts.copy()
     while width > 1:

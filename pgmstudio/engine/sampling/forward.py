@@ -9,10 +9,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from pgmstudio.engine.compiled import Compiled
+from pgmstudio.engine.kernel.tracing import search_rows
 from pgmstudio.model.arrays import Floats, Values
 from pgmstudio.model.distributions.base import Law
 from pgmstudio.model.errors import MissingNumbers
-from pgmstudio.model.laws import draw_states
 from pgmstudio.model.tabulation import law_of
 
 Columns = dict[str, NDArray[Any]]
@@ -30,7 +30,7 @@ class Guide:
 
     def __init__(self, table: Floats, parents: dict[str, int]) -> None:
         self._table, self._parents = table, parents
-        totals = table.cumsum(axis=1)
+        self._totals = totals = table.cumsum(axis=1)
         bounds, starts = totals[:, :-1] / totals[:, -1:] * 256, 257 * np.arange(len(table))[:, None]
         first, last = (
             np.bincount((starts + cut(bounds).astype(np.intp)).ravel(), minlength=257 * len(table))
@@ -56,9 +56,8 @@ class Guide:
         states: NDArray[np.int8] = self._slices.take(index, mode="wrap")
         if len(open_ := np.flatnonzero(states == UNSETTLED)):
             rows, within = np.divmod(index[open_].astype(np.intp), 256)
-            states[open_] = draw_states(
-                self._table[rows], np.minimum((within + rng.random(len(rows))) / 256, 1 - 2**-53)
-            )
+            uniform, width = np.minimum((within + rng.random(len(rows))) / 256, 1 - 2**-53), self._table.shape[1]
+            states[open_] = search_rows(self._totals.ravel(), rows * width, width, uniform)
         return states
 
 

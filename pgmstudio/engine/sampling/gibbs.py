@@ -3,13 +3,17 @@
 import math
 from collections.abc import Collection, Iterator
 from graphlib import TopologicalSorter
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from pgmstudio.engine import exact
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC
 from pgmstudio.engine.query import Query
+from pgmstudio.engine.sampling.forward import code_type
 from pgmstudio.engine.sampling.sources import Batch, Progress, Source, no_support
 from pgmstudio.engine.sampling.updates import updates_for
 from pgmstudio.model.arrays import Floats, Indices
@@ -17,7 +21,7 @@ from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, Unreli
 from pgmstudio.model.laws import draw_states
 
 CHAINS = 128
-FEWEST_SWEEPS, DOUBLINGS = 64, 6
+FEWEST_SWEEPS, MOST_HELD_SWEEPS = 64, 4096
 MIXED = 1.05
 """The largest R-hat that is accepted."""
 STARTING_TRIES = 50
@@ -104,38 +108,43 @@ class Gibbs(Source):
                 return found[:, :CHAINS].astype(np.float64)
         raise no_support(self.query, "Gibbs sampling found too few starting points that agree with the evidence.")
 
-    def _sweep(self, states: Floats, rng: Generator) -> None:
-        for update in self._updates:
-            update.redraw(states, rng)
+    def _sweeps(self, states: Floats, rng: Generator, count: int, progress: Progress | None) -> NDArray[Any]:
+        """Sweeps by variables by chains."""
+        if 2 * count * states.size > self.query.limit:
+            raise TooLarge("So many Gibbs samples would not fit the memory budget.")
+        kept = np.empty((count, *states.shape), dtype=code_type(max(self._sizes, default=0)))
+        for sweep in range(count):
+            for update in self._updates:
+                update.redraw(states, rng)
+            kept[sweep] = states
+            if progress and sweep % 16 == 0:
+                progress(sweep / count)
+        return kept
 
-    def batches(self, count: int, seed: int | None) -> Iterator[Batch]:
-        """Rows go by sweep and then by chain. There are at least `count`: as many as it takes the chains to mix."""
-        rng = np.random.default_rng(seed)
-        states, sweeps = self._start(rng), max(FEWEST_SWEEPS, 2 * math.ceil(count / CHAINS / 2))
-        longest = max(sweeps, FEWEST_SWEEPS << DOUBLINGS)
-        for _ in range(min(sweeps, longest // 2)):
-            self._sweep(states, rng)
+    def _mixed_sweeps(self, states: Floats, rng: Generator, sweeps: int) -> NDArray[Any]:
+        """After a burn-in, at least so many. A run that has not mixed becomes burn-in for one twice as long."""
+        self._sweeps(states, rng, min(sweeps, MOST_HELD_SWEEPS // 2), self._progress)
         while True:
-            if 2 * sweeps * states.size > self.query.limit:
-                raise TooLarge("So many Gibbs samples would not fit the memory budget.")
-            kept = np.empty((sweeps, *states.shape), dtype=np.int8 if max(self._sizes, default=0) < 127 else np.int16)
-            for sweep in range(sweeps):
-                self._sweep(states, rng)
-                kept[sweep] = states
-                if self._progress and sweep % 16 == 0:
-                    self._progress(sweep / sweeps)
+            kept = self._sweeps(states, rng, sweeps, self._progress)
             counts = (state_counts(kept[:, variable], size) for variable, size in enumerate(self._sizes))
             r_hat = max((chain_statistics(each, each, sweeps // 2)[2] for each in counts), default=1)
             if r_hat <= MIXED:
-                break
-            if (sweeps := 2 * sweeps) > longest or (r_hat == math.inf and sweeps > 4 * FEWEST_SWEEPS):
+                return kept
+            if (sweeps := 2 * sweeps) > MOST_HELD_SWEEPS or (r_hat == math.inf and sweeps > 4 * FEWEST_SWEEPS):
                 figure = "infinite" if r_hat == math.inf else f"{r_hat:.3g}"
                 raise Unreliable(
                     f"The Gibbs chains did not mix: R-hat is {figure}. Tables with zeros can keep them apart."
                 )
-        self.count = sweeps * CHAINS
-        for start in range(0, sweeps, step := self.chunk // CHAINS):
-            part = kept[start : start + step]
+
+    def batches(self, count: int, seed: int | None) -> Iterator[Batch]:
+        """Rows go by sweep and then by chain. There are at least `count`: as many as it takes the chains to mix."""
+        rng, step = np.random.default_rng(seed), self.chunk // CHAINS
+        states, sweeps = self._start(rng), max(FEWEST_SWEEPS, 2 * math.ceil(count / CHAINS / 2))
+        held = self._mixed_sweeps(states, rng, min(sweeps, MOST_HELD_SWEEPS))
+        self.count = max(sweeps, len(held)) * CHAINS
+        first = (held[start : start + step] for start in range(0, len(held), step))
+        rest = (self._sweeps(states, rng, min(step, sweeps - start), None) for start in range(len(held), sweeps, step))
+        for part in chain(first, rest):
             yield self.complete(
                 {name: part[:, row].ravel() for row, name in enumerate(self._names)}, rng, len(part) * CHAINS
             )

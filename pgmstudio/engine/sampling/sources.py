@@ -64,6 +64,7 @@ class Source(ABC):
         core, needed = (compiled.dag.with_ancestors([*query.evidence, *fields, *more]) for more in ((), wanted))
         self.core, self.order = ([name for name in compiled.order if name in each] for each in (core, needed))
         width = sum(8 * compiled.variables[name].domain.length or 1 for name in self.order)
+        width += 8 * len(self.core)  # the kernel draws these as full-size integers
         self.chunk = 2 ** min(17, max(10, int(math.log2(2**25 / (width or 1)))))
 
     def given(self) -> Columns:
