@@ -3,6 +3,7 @@ import json
 import math
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -83,11 +84,40 @@ def test_published_networks_equal_the_reference(name):
         assert max(abs(posterior[node].probabilities - p).max() for node, p in case["posteriors"].items()) < 1e-9
 
 
-@pytest.mark.parametrize("name", [name for name in GALLERY if name not in ("car-trouble", "statins")])
+WITH_CONTINUOUS_NODES = ("heights", "greenhouse")
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in GALLERY if n not in ("car-trouble", "statins", "ising", *WITH_CONTINUOUS_NODES)]
+)
 def test_examples_equal_enumeration(name):
     model = example(name)
+    tables = reduce(edits.convert_to_table, model.variables, model)
     evidence = {node: model.variables[node].states[0] for node in list(model.variables)[-1:]}
-    assert_matches_enumeration(model, evidence, pgm.infer(model, evidence))
+    assert_matches_enumeration(tables, evidence, pgm.infer(model, evidence))
+
+
+def test_the_ising_example_equals_enumeration():
+    variables = (model := example("ising")).variables
+    axes, cells = list(variables), np.indices([2] * len(variables))
+    potentials = {(name,): variable.distribution for name, variable in variables.items()} | variables.potentials
+    joint = math.prod(
+        weights.rows.reshape([2] * len(scope))[tuple(cells[axes.index(name)] for name in scope)]
+        for scope, weights in potentials.items()
+    )
+    posterior = pgm.infer(model)
+    assert posterior.log_partition == pytest.approx(math.log(joint.sum()))
+    for name in variables:
+        np.testing.assert_allclose(posterior[name].probabilities, margin(model, joint, name))
+
+
+@pytest.mark.parametrize("name", WITH_CONTINUOUS_NODES)
+def test_continuous_examples_agree_with_their_samples(name):
+    prior, rows = pgm.infer(example(name)), pgm.sample(example(name), 50_000, seed=0).select_dtypes("number")
+    for node, column in rows.items():
+        assert (column.mean(), column.std()) == pytest.approx(
+            (prior[node].mean, prior[node].sd), abs=0.02 * prior[node].sd
+        )
 
 
 def test_what_the_examples_tell_the_user_is_true():

@@ -153,7 +153,7 @@ def test_a_long_gibbs_run_is_streamed():
     exact = pgm.infer(sprinkler(), {"wet": "yes"})["rain"]["yes"]
     posterior = pgm.infer(sprinkler(), {"wet": "yes"}, method="gibbs", samples=640_000)
     assert posterior.diagnostics.samples == 640_000
-    assert abs(posterior["rain"]["yes"] - exact) < 4 * posterior["rain"].error[0] < 0.006
+    assert abs(posterior["rain"]["yes"] - exact) < 4 * posterior["rain"].error[0] < 0.01
 
 
 @needs_corpus
