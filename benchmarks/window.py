@@ -23,6 +23,7 @@ from pgmstudio.gui.canvas.camera import Camera
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.independence.one_node import OneNode
 from pgmstudio.gui.docks.independence.separation import Separation
+from pgmstudio.gui.docks.samples.dock import Samples
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.workers import Job
@@ -134,6 +135,25 @@ def large_table(user: User) -> None:
     report("A million cells: select all", [timed(lambda: user.keys("Ctrl+A"))])
 
 
+def kinds(user: User) -> None:
+    user.open("greenhouse")
+    user.document.select(Selection(("Heater",)))
+    slider = user.table.parameter.slider
+    moves = [timed(partial(slider.setValue, step), lambda: user.document.is_answered) for step in range(50, 150, 5)]
+    report("greenhouse: from the slider to repainted densities", moves)
+
+
+def samples(user: User) -> None:
+    dock = user.window.docks.bring_up(Samples)
+    user.wait_for_answer()
+    jobs = user.window.workspace.analyses.jobs
+    report(
+        "hepar2: 10,000 samples, listed and plotted",
+        [timed(partial(dock.seed.setValue, n), lambda: not jobs) for n in range(1, 11)],
+    )
+    user.window.docks.bring_up(TableEditor)
+
+
 def main() -> None:
     folder = parser(__doc__).parse_args().networks
     print("| What | Median, ms | Worst, ms |\n|---|--:|--:|")
@@ -145,6 +165,8 @@ def main() -> None:
     for name in ("alarm", "hepar2"):
         user.open(network_path(folder, name))
         report(f"{name}: from a click to repainted bars", clicks(user))
+    samples(user)
+    kinds(user)
     munin = network_path(folder, "munin")
     report("munin: from file to bars", [timed(lambda: user.open(munin))])
     report("munin: from a click to repainted bars", clicks(user))

@@ -34,6 +34,12 @@ def main() -> None:
     user.open("statins")
     user.window.commands.run("dock-causal")
     capture(user, "causal")
+    user.open("greenhouse")
+    user.click(user.area("Sensor").center())
+    user.type("41")
+    user.click(user.title("Inside"))
+    user.window.commands.run("dock-distribution")
+    capture(user, "densities")
     user.window.shut_down()
 
 

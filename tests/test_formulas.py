@@ -8,6 +8,7 @@ from scipy import stats
 
 import pgmstudio as pgm
 from pgmstudio import edits
+from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.summaries import Profile, Summary
 from pgmstudio.model.distributions.table import Table
 
@@ -198,3 +199,21 @@ def test_states_with_intervals():
     model = pgm.Model().add("x", ["low", "high"], table=[0.25, 0.75])
     marginal = pgm.infer(edits.set_state_numbers(model, "x", intervals=[(0, 2), (2, 6)]))["x"]
     assert (marginal.mean, marginal.exceeds(4), marginal.quantile(0.125)) == pytest.approx((3.25, 0.375, 1))
+
+
+@pytest.mark.parametrize("spec", [pgm.formula("log(X)"), pgm.formula("1 / 0"), pgm.family("poisson", rate=-1)])
+def test_only_what_depends_on_an_undefined_node_waits(spec):
+    model = pgm.Model().add("X", distribution=pgm.gaussian(2, variance=9)).add("Z", distribution=spec)
+    model = model.add("After", distribution=pgm.formula("Z + 1")).add("Apart", table=[0.3, 0.7])
+    posterior = infer_available(model)
+    assert (posterior["X"].mean, posterior["Apart"]["yes"]) == pytest.approx((2, 0.3))
+    assert posterior.waiting.nodes == {"Z": "Z", "After": "Z"}
+    assert "of Z" in posterior.waiting.reasons["Z"]
+    with pytest.raises(pgm.MissingNumbers, match="Z cannot be computed, because"):
+        pgm.infer(model)
+
+
+def test_an_observed_square_is_refused_and_not_guessed():
+    model = pgm.Model().add("X", distribution=pgm.gaussian(0, variance=1)).add("Y", distribution=pgm.formula("X ^ 2"))
+    with pytest.raises(pgm.Unreliable):
+        pgm.infer(model, {"Y": 2})

@@ -19,7 +19,7 @@ from pgmstudio.model.distributions.potential import Weights
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import MissingNumbers, TooLarge
-from pgmstudio.model.tabulation import parameter_values, tabulate
+from pgmstudio.model.tabulation import parameter_values, reason_of, tabulate
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.variables import Variables
 
@@ -69,7 +69,7 @@ class Compiled:
         try:
             self.tables[name] = tabulate(source, name)
         except MissingNumbers as error:
-            return str(error)
+            return reason_of(error)
         except TooLarge as error:
             self.oversized[name] = error
         return ""

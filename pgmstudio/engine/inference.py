@@ -1,6 +1,7 @@
 """Posteriors, joint distributions and P(evidence) of a model: exact where that can be had, and sampled where not."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
-from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, listed
+from pgmstudio.model.errors import InvalidQuery, MissingNumbers, NoExactAnswer, TooLarge, listed
 from pgmstudio.model.laws import Point
+from pgmstudio.model.tabulation import reason_of
 
 METHODS = ("auto", "exact", "rejection", "weighting", "gibbs", "loopy")
 _NOTHING = np.empty(0)
@@ -51,11 +53,18 @@ def infer(
 
 def infer_available(model: Model, evidence: Findings | None = None, memory: int | None = None) -> Posterior:
     """The posteriors that depend on no draft or absent distribution; the others are in `waiting`."""
-    query = Query(model, evidence, None, memory)
-    waiting = query.waiting.nodes
-    return _answer(
-        query, [name for name in model.variables if name not in waiting] if waiting else None, estimates.Settings()
-    )
+    undefined: dict[str, str] = {}
+    while True:
+        query = Query(model, evidence, None, memory)
+        waiting = query.waiting = query.waiting._replace(reasons={**query.waiting.reasons, **undefined})
+        names = [name for name in model.variables if name not in waiting.nodes] if waiting.nodes else None
+        try:
+            return _answer(query, names, estimates.Settings())
+        except MissingNumbers as error:  # some formulas prove to be undefined only once their parents have values
+            if (culprit := error.nodes[0]) in waiting.reasons:
+                raise
+            undefined[culprit] = reason_of(error)
+            model = model.with_variables(replace(model.variables[culprit], distribution=None))
 
 
 def _answer(query: Query, targets: list[str] | None, settings: estimates.Settings) -> Posterior:

@@ -86,6 +86,8 @@ def study(model: Model, exposure: Names | None = None, outcome: Names | None = N
         exposure=model.marked("exposure") if exposure is None else exposure,
         outcome=model.marked("outcome") if outcome is None else outcome,
     )
+    if fixed := sorted((xs | ys).intersection(model.variables.parameters)):
+        raise InvalidQuery(f"{fixed[0]} is a fixed parameter. Only a random node can be an exposure or an outcome.")
     adjusted, unmeasured = frozenset(model.marked("adjusted")), frozenset(model.marked("unmeasured"))
     return Study(Dag.of(model.variables), xs, ys, adjusted - xs - ys, unmeasured - xs - ys)
 

@@ -22,13 +22,19 @@ def parameter_values(variables: Variables) -> dict[str, Floats]:
 
 
 def law_of(variables: Variables, name: str, values: Values) -> Law:
-    """For a batch of the parents' values. Raises MissingNumbers, whose message is a clause, if it is undefined."""
+    """For a batch of the parents' values. Raises MissingNumbers if it is undefined for any of them."""
     distribution = variables[name].distribution
     assert distribution is not None
     try:
         return distribution.law(variables.site(name), values)
     except InvalidModel as error:
-        raise MissingNumbers(located(name, error) if isinstance(error, FormulaError) else str(error), [name]) from None
+        reason = located(name, error) if isinstance(error, FormulaError) else str(error)
+        raise MissingNumbers(f"{name} cannot be computed, because {reason}.", [name]) from None
+
+
+def reason_of(error: MissingNumbers) -> str:
+    """The clause that `law_of` gave."""
+    return str(error).removeprefix(f"{error.nodes[0]} cannot be computed, because ").removesuffix(".")
 
 
 def tabulate(variables: Variables, name: str, known: Values | None = None) -> Floats:

@@ -12,7 +12,6 @@ from pgmstudio.engine.compiled import Compiled
 from pgmstudio.engine.kernel.tracing import search_rows
 from pgmstudio.model.arrays import Floats, Values
 from pgmstudio.model.distributions.base import Law
-from pgmstudio.model.errors import MissingNumbers
 from pgmstudio.model.tabulation import law_of
 
 Columns = dict[str, NDArray[Any]]
@@ -67,10 +66,7 @@ class Forward:
         self._guides: dict[str, Guide | None] = {}
 
     def law(self, name: str, values: Values) -> Law:
-        try:
-            return law_of(self._variables, name, values)
-        except MissingNumbers as error:
-            raise MissingNumbers(f"{name} cannot be sampled, because {error}.", [name]) from None
+        return law_of(self._variables, name, values)
 
     def draw(self, name: str, values: Values, rng: Generator, count: int) -> NDArray[Any]:
         if name not in self._guides:

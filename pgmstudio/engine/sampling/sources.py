@@ -208,7 +208,9 @@ class Rejection(Weighting):
 
     def __init__(self, query: Query, wanted: Collection[str]) -> None:
         if measured := [name for name in query.measured if name not in query.compiled.cut]:
-            raise InvalidQuery(f"Rejection cannot match the value of {measured[0]}. Use likelihood weighting.")
+            raise InvalidQuery(
+                f"Rejection cannot match the value of {measured[0]}. Let the method be chosen automatically."
+            )
         super().__init__(query, wanted)
         self.log_ceiling = sum(
             logs.max() for logs in (*self._logs.values(), *(logs for _, logs in query.compiled.potentials))

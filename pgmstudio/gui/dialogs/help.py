@@ -21,6 +21,7 @@ GESTURES = {
     "A hidden common cause": "Shift-drag from a node’s rim to another node",
     "Bend an arrow": "Drag it",
     "Observe or retract": "Click a state, or press 1 to 9 on a selected node; 0 retracts",
+    "Observe a number": "Click the density on its card, and type",
     "Exclude a state": "Shift-click it",
     "Intervene": "Alt-click a state",
     "Select": "Click a node’s title, or drag a box; Shift adds",

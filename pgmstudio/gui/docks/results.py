@@ -97,10 +97,7 @@ class Results(Panel):
     def refresh(self, document: Document) -> None:
         model = document.model
         names = self._names = self._chosen(document)
-        starts = self._starts = [
-            0,
-            *accumulate(len(row_labels(model.variables[name])) for name in names),
-        ]
+        starts = self._starts = [0, *accumulate(len(row_labels(model.variables[name])) for name in names)]
 
         columns = belief_columns(document.answer)
         titles = "Node", "State", *columns, "", "Finding"

@@ -139,7 +139,11 @@ class Gaussian(Linear):
         return np.flatnonzero(is_lopsided | (self._decomposed[0].min(axis=1) < -1e-9))
 
     def flaw(self, site: Site) -> str:
-        return f"the covariance of {site.name} is not symmetric and positive semi-definite" if self.is_draft else ""
+        return (
+            f"the covariance of {site.name} is impossible: it must be symmetric and positive semi-definite"
+            if self.is_draft
+            else ""
+        )
 
     def columns(self, site: Site) -> Sequence[str]:
         own = element_names(site.name, site.domain.length or 1)

@@ -19,7 +19,7 @@ from pgmstudio.model.edits.ties import share
 from pgmstudio.model.errors import InvalidModel, MissingNumbers
 from pgmstudio.model.findings import Intervention, Measured, Observed
 from pgmstudio.model.specs import Spec
-from pgmstudio.model.tabulation import tabulate
+from pgmstudio.model.tabulation import reason_of, tabulate
 
 
 def set_distribution(model: Model, name: str, spec: Spec) -> Model:
@@ -97,7 +97,7 @@ def convert_to_table(model: Model, name: str) -> Model:
     try:
         rows = old.distribution.rows if isinstance(old.distribution, Weights) else tabulate(variables, name)
     except MissingNumbers as error:
-        raise InvalidModel(f"{name} cannot become a table, because {error}.") from None
+        raise InvalidModel(f"{name} cannot become a table, because {reason_of(error)}.") from None
     table = (
         Table.conditional(rows, old.distribution.invented_count > 0)
         if old.is_in_field

@@ -212,8 +212,7 @@ class TableEditor(Panel):
 
     def paste(self) -> None:
         self._edit(
-            "Paste",
-            lambda m, _: self._with_cells(m, *transfer.pasted(self.grid, self._selected(), clipboard.text())),
+            "Paste", lambda m, _: self._with_cells(m, *transfer.pasted(self.grid, self._selected(), clipboard.text()))
         )
 
     def transpose(self) -> None:
