@@ -17,7 +17,7 @@ from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, UnknownName, listed, unknown_node
 from pgmstudio.model.findings import flattened
 from pgmstudio.model.frozen import FrozenMap
-from pgmstudio.model.tabulation import tabulate
+from pgmstudio.model.tabulation import reason_of, tabulate
 
 
 class Factor:
@@ -44,10 +44,10 @@ class Factor:
         reason = "" if isinstance(own, Table | Weights) else variables.why_no_numbers(name)
         try:
             if reason:
-                raise MissingNumbers(reason)
+                raise MissingNumbers(reason, [name])
             rows = own.rows if isinstance(own, Table | Weights) else tabulate(variables, name)
         except MissingNumbers as error:
-            raise MissingNumbers(f"There is no factor, because {error}.", [name]) from None
+            raise MissingNumbers(f"There is no factor, because {reason_of(error)}.", [name]) from None
         members = (member for member in (*variables[name].parents, name) if not variables[member].is_parameter)
         return cls({member: variables[member].discrete.states for member in members}, rows.ravel())
 

@@ -7,7 +7,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.potential import Weights
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import FileError, MissingNumbers, listed
-from pgmstudio.model.tabulation import tabulate
+from pgmstudio.model.tabulation import reason_of, tabulate
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.variables import Variables
 
@@ -50,7 +50,7 @@ def _table(variables: Variables, name: str) -> Table:
     assert distribution is not None
     try:
         if flaw := distribution.flaw(variables.site(name)):
-            raise MissingNumbers(flaw)
+            raise MissingNumbers(flaw, [name])
         return Table(tabulate(variables, name), distribution.invented_count > 0)
     except MissingNumbers as error:
-        raise FileError(f"{name} cannot be written as a table, because {error}.") from None
+        raise FileError(f"{name} cannot be written as a table, because {reason_of(error)}.") from None

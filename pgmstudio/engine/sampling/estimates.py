@@ -20,7 +20,7 @@ from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, Unreli
 from pgmstudio.model.laws import ATOM, Point
 from pgmstudio.model.variables import Variables
 
-USUAL_SAMPLES, MOST_AUTOMATIC_VALUES = 100_000, 200_000_000
+USUAL_SAMPLES, USUAL_VALUES, MOST_AUTOMATIC_VALUES = 100_000, 20_000_000, 200_000_000
 TRUSTED_SIZE, COMFORTABLE_SIZE = 50, 2000
 PILOT_SAMPLES = 4096
 UNSEEN = 2
@@ -83,7 +83,8 @@ def check_settings(count: object, seed: object) -> None:
 
 def estimate(query: Query, names: list[str], settings: Settings, kept: int = 0) -> Run:
     """With the method "auto": exact samples if there can be any, else likelihood weighting, else Gibbs."""
-    count = USUAL_SAMPLES if settings.samples is None else settings.samples
+    affordable = max(USUAL_SAMPLES // 10, min(USUAL_SAMPLES, USUAL_VALUES // max(1, len(query.model.variables))))
+    count = affordable if settings.samples is None else settings.samples
     check_settings(count, settings.seed)
 
     def run(method: str, count: int) -> Run:
