@@ -64,3 +64,9 @@ def test_a_long_chain_does_not_underflow():
     best = pgm.most_probable(model)
     assert set(best.assignment.values()) == {"no"}
     assert best.log_probability == pytest.approx(np.log(0.6) + 1499 * np.log(0.55))
+
+
+def test_the_best_pair_does_not_hold_the_best_single_state():
+    model = pgm.edits.add_potential(pgm.Model().add("A", ["0", "1"]).add("B", ["0", "1"]), ["A", "B"], [[0, 3], [2, 2]])
+    assert pgm.most_probable(model).assignment == {"A": "0", "B": "1"}
+    assert pgm.most_probable(model, targets=["A"]).assignment == {"A": "1"}
