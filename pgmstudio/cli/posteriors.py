@@ -85,17 +85,14 @@ def print_as_text(model: Model, posterior: Posterior, evidence: Evidence, logs: 
 def _total(title: str, logarithm: float | None, posterior: Posterior) -> str:
     if logarithm is None:
         return f"{title} is not known"
-    is_exact = posterior.diagnostics.method in ("exact", "posterior")  # exact samples give no estimate of a total
-    return f"{title} {'=' if is_exact else '≈'} {format_log_probability(logarithm)}"
+    return f"{title} {'=' if posterior.diagnostics.has_exact_totals else '≈'} {format_log_probability(logarithm)}"
 
 
 def _how(diagnostics: Diagnostics) -> str:
     title = f"Approximate, from {TITLES[diagnostics.method]}"
     if diagnostics.effective_size is None:
         return f"{title}. Its error is not known."
-    r_hat = "" if diagnostics.r_hat is None else f", R-hat {diagnostics.r_hat:.3f}"
-    sizes = f"{diagnostics.samples:,} samples, effective size {diagnostics.effective_size:,.0f}"
-    return f"{title}: {sizes}{r_hat}. ± is one standard error."
+    return f"{title}: {diagnostics.figures}. ± is one standard error."
 
 
 def _cells(marginal: Marginal) -> Iterator[tuple[str, str]]:

@@ -115,6 +115,17 @@ class Diagnostics(NamedTuple):
     r_hat: float | None = None
     """The greatest over the nodes."""
 
+    @property
+    def has_exact_totals(self) -> bool:
+        """Of P(evidence) and the partition function. Exact samples are drawn only where those are exact."""
+        return self.method in ("exact", "posterior")
+
+    @property
+    def figures(self) -> str:
+        parts = [f"{self.samples:,} samples"] * bool(self.samples)
+        parts += [] if self.effective_size is None else [f"effective size {self.effective_size:,.0f}"]
+        return ", ".join(parts + ([] if self.r_hat is None else [f"R-hat {self.r_hat:.3f}"]))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior(Mapping[str, Marginal]):

@@ -1,5 +1,6 @@
 """Bytes to and from the disk. A file is replaced whole or not at all."""
 
+import glob
 import gzip
 import hashlib
 import os
@@ -74,6 +75,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def remove_unfinished(path: Path) -> None:
+    """What a process that was killed inside `replacing` left behind."""
+    target = path.resolve()
+    for part in target.parent.glob(f".{glob.escape(target.name[:100])}.{'[0-9a-f]' * 8}.tmp"):
+        part.unlink(missing_ok=True)
 
 
 def fingerprint(path: Path) -> str | None:

@@ -66,6 +66,11 @@ class Document(QObject):
         return self.answered is not None and _same_question(self.answered, self.model)
 
     @property
+    def question(self) -> Model:
+        """Only what answers depend on, so that a change of looks asks a worker nothing new."""
+        return Model(self.model.variables, self.model.evidence)
+
+    @property
     def node(self) -> str | None:
         """The selected node, if there is exactly one."""
         return self.selection.nodes[0] if len(self.selection.nodes) == 1 else None

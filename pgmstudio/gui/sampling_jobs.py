@@ -50,12 +50,6 @@ class Drawn(NamedTuple):
     diagnostics: Diagnostics
 
 
-def describe_run(run: Diagnostics) -> str:
-    parts = [f"{run.samples:,} samples"] * bool(run.samples)
-    parts += [] if run.effective_size is None else [f"effective size {run.effective_size:,.0f}"]
-    return ", ".join(parts + ([] if run.r_hat is None else [f"R-hat {run.r_hat:.3f}"]))
-
-
 def _values(marginal: Marginal) -> list[float]:
     return list(marginal.probabilities.tolist() if marginal.states else np.atleast_1d(marginal.mean).tolist())
 

@@ -8,7 +8,6 @@ from pgmstudio.gui import theme
 from pgmstudio.gui.docks.evidence import evidence_summary
 from pgmstudio.gui.docks.problems import find_problems
 from pgmstudio.gui.docks.results import waiting_remark
-from pgmstudio.gui.sampling_jobs import describe_run
 from pgmstudio.gui.widgets import ElidedLabel, boxed, configure, label, row, set_role, tool_button, tooltip
 from pgmstudio.gui.workers import Worker
 from pgmstudio.gui.workspace import Workspace
@@ -81,7 +80,7 @@ class Status(QStatusBar):
         self.probability.setText(evidence_summary(document) if document else "")
         found = document.answer.diagnostics if document and document.answer.posteriors else None
         self.method.setText("" if found is None else METHOD_NAMES[found.method])
-        self.method.setToolTip(tooltip("" if found is None else f"{found.reason} {describe_run(found)}".strip()))
+        self.method.setToolTip(tooltip("" if found is None else f"{found.reason} {found.figures}".strip()))
         set_role(self.method, "muted" if found is None or found.method == "exact" else "warning")
         self._show_text()
 

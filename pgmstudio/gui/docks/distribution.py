@@ -15,7 +15,6 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import ElidedLabel, column, configure, label, tool_button
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.numbers import format_number, format_probability, parse_real
 
@@ -60,9 +59,7 @@ class OneNode(Panel):
             self._inquiry.settle(error)
             return
         question = name, self.element.value(), [each / 100 for each in self._percents], self._threshold
-        self._inquiry.ask(
-            sampling_jobs.profile, Model(model.variables, model.evidence), *question, self.workspace.settings.memory
-        )
+        self._inquiry.ask(sampling_jobs.profile, document.question, *question, self.workspace.settings.memory)
 
     def _receive(self, result: Profile | PGMError) -> None:
         if isinstance(result, PGMError):
@@ -106,8 +103,8 @@ class Joint(Panel):
         self.setLayout(column(controls(self._remark, copy), self.list, spacing=0))
 
     def refresh(self, document: Document) -> None:
-        model, names = document.model, document.selection.nodes
-        self._inquiry.ask(moments, Model(model.variables, model.evidence), list(names) if len(names) > 1 else None)
+        names = document.selection.nodes
+        self._inquiry.ask(moments, document.question, list(names) if len(names) > 1 else None)
 
     def copy(self) -> None:
         if self._rows:
@@ -119,7 +116,7 @@ class Joint(Panel):
             self._remark.setText("")
             self.list.show_rows(0, lambda *_: None, ("Node",))
             return
-        titles, run = ["Node", "Mean", *result.names], sampling_jobs.describe_run(result.diagnostics)
+        titles, run = ["Node", "Mean", *result.names], result.diagnostics.figures
         numbers = np.c_[result.mean, result.covariance].tolist()
         rows = self._rows = [[*titles], *([name, *line] for name, line in zip(result.names, numbers, strict=True))]
 

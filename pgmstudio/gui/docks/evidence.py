@@ -43,7 +43,7 @@ def evidence_summary(document: Document) -> str:
     model = document.answered
     values = (name for name, each in model.evidence.items() if isinstance(each, Measured) and not each.is_forced)
     is_density = not all(_is_count(model.variables[name].distribution) for name in values)
-    sign = "=" if answer.diagnostics.method in ("exact", "posterior") else "≈"
+    sign = "=" if answer.diagnostics.has_exact_totals else "≈"
     text = (
         f"{'Density of evidence' if is_density else 'P(evidence)'} {sign} {format_log_probability(answer.log_evidence)}"
     )

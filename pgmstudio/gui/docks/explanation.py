@@ -12,7 +12,6 @@ from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.sampling_jobs import Ranked
 from pgmstudio.gui.widgets import column, configure, label
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.core import Model
 from pgmstudio.model.errors import NoExactAnswer, PGMError
 from pgmstudio.model.findings import Intervention, Observed
 from pgmstudio.model.numbers import format_log_probability
@@ -41,7 +40,7 @@ class Explanation(Panel):
         self.list.selectionModel().currentChanged.connect(lambda *_: self._point_out())
 
     def refresh(self, document: Document) -> None:
-        question = Model(document.model.variables, document.model.evidence), self.count.value(), self.targets.names
+        question = document.question, self.count.value(), self.targets.names
         self._inquiry.ask(sampling_jobs.explanations, *question, self.workspace.settings.memory)
         self._point_out()
 

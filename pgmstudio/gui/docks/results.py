@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Mapping
 from itertools import accumulate
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from pgmstudio.gui.docks.panel import Index, Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, column, row, tool_button
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.arrays import Floats
 from pgmstudio.model.findings import describe
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_number, format_probability
@@ -44,11 +42,11 @@ class BarDelegate(QStyledItemDelegate):
             )
 
 
-def _number(document: Document, beliefs: Mapping[str, Floats], name: str, line: int) -> float | None:
+def _number(document: Document, beliefs: Beliefs, name: str, line: int) -> float | None:
     """A continuous node has two lines for each element: its mean and its standard deviation."""
     if (belief := document.belief(name, beliefs)) is not None:
         return float(belief[line])
-    summary = beliefs.summaries.get(name) if isinstance(beliefs, Beliefs) else None
+    summary = beliefs.summaries.get(name)
     is_known = summary is not None and len(summary.mean) == document.model.variables[name].domain.length
     return (summary.mean, summary.sd)[line % 2][line // 2] if summary is not None and is_known else None
 
@@ -115,12 +113,7 @@ class Results(Panel):
                 numbers = [_number(document, each, name, state) for each in columns.values()]
                 if part == bar:
                     return numbers if variable.states else None
-                return _text(
-                    numbers[part - 2],
-                    variable,
-                    state,
-                    getattr(list(columns.values())[part - 2], "errors", {}).get(name),
-                )
+                return _text(numbers[part - 2], variable, state, columns[titles[part]].errors.get(name))
             if part == 1:
                 return row_labels(variable)[state]
             finding = describe(name, model.evidence[name]) if name in model.evidence else ""

@@ -7,7 +7,6 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import column
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.numbers import format_probability
 
@@ -30,7 +29,7 @@ class SeeingAndDoing(Panel):
             self.inquiry.settle(PGMError(reason or "This needs one exposure and one outcome."))
             return
         self._asked = exposures[0], outcomes[0], model.variables[outcomes[0]].states
-        question = Model(model.variables, model.evidence), exposures[0], outcomes[0], self.workspace.settings.memory
+        question = document.question, exposures[0], outcomes[0], self.workspace.settings.memory
         self.inquiry.ask(seeing_and_doing, *question)
 
     def _show(self, result: list[Contrast] | PGMError) -> None:

@@ -1,13 +1,13 @@
 """The Samples dock: one run, which follows the model and the settings, and its export."""
 
 from functools import partial
-from glob import escape
 from pathlib import Path
 from typing import ClassVar
 
 from PySide6.QtWidgets import QComboBox, QSpinBox
 
 from pgmstudio.engine.sampling.estimates import TITLES
+from pgmstudio.formats.disk import remove_unfinished
 from pgmstudio.formats.samples import EXTENSIONS
 from pgmstudio.gui import sampling_jobs
 from pgmstudio.gui.dialogs.prompts import ask_for_path
@@ -21,7 +21,6 @@ from pgmstudio.gui.sampling_jobs import Drawn, Request
 from pgmstudio.gui.widgets import configure, label, set_role, tool_button
 from pgmstudio.gui.workers import Cancelled, Job
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 
 METHODS = {
@@ -77,7 +76,7 @@ class Samples(Paged):
         )
 
     def refresh(self, document: Document) -> None:
-        self._inquiry.ask(sampling_jobs.draw, Model(document.model.variables, document.model.evidence), self._request())
+        self._inquiry.ask(sampling_jobs.draw, document.question, self._request())
         for steps in self.findChildren(Steps):
             steps.seed = self.seed.value()
             steps.catch_up()
@@ -89,7 +88,7 @@ class Samples(Paged):
             text = str(result)
         else:
             run, kept = result.diagnostics, len(result.weights)
-            detail = sampling_jobs.describe_run(run) or "approximate, with no bound on the error"
+            detail = run.figures or "approximate, with no bound on the error"
             text = f"By {TITLES[run.method]}: {detail}."
             text += f" The plots and the list show the first {kept:,} rows." * (0 < kept < run.samples)
         self.summary.setText(text)
@@ -109,9 +108,7 @@ class Samples(Paged):
 
     def _exported(self, path: Path, error: PGMError | None) -> None:
         if isinstance(error, Cancelled):
-            target = path.resolve()
-            for part in target.parent.glob(f".{escape(target.name[:100])}.{'[0-9a-f]' * 8}.tmp"):
-                part.unlink(missing_ok=True)  # the stopped process could not remove it
+            remove_unfinished(path)
         elif error is not None:
             self.workspace.failed.emit(str(error))
         else:

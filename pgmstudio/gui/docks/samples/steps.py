@@ -8,7 +8,6 @@ from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import ElidedLabel, column, tool_button
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 
 
@@ -31,9 +30,7 @@ class Steps(Panel):
         )
 
     def refresh(self, document: Document) -> None:
-        self._inquiry.ask(
-            ancestral_steps, Model(document.model.variables, document.model.evidence), self.seed, self._number
-        )
+        self._inquiry.ask(ancestral_steps, document.question, self.seed, self._number)
         self._go(self._shown)
 
     def _start_another(self) -> None:

@@ -103,11 +103,12 @@ class Grid(QAbstractTableModel):
     def table(self) -> Rows:
         return rows_of(self.variables, self.frame.owner)
 
-    @property
-    def numbers(self) -> Floats:
-        """As they are shown."""
-        rows = self.table.rows
-        return np.c_[rows[:, :-1], np.sqrt(rows[:, -1])] if self.frame.takes_sd else rows
+    def numbers(self, rows: int | Indices) -> Floats:
+        """Of one row or several, as they are shown."""
+        chosen: Floats = self.table.rows[rows]
+        if self.frame.takes_sd:
+            return np.concatenate([chosen[..., :-1], np.sqrt(chosen[..., -1:])], axis=-1)
+        return chosen
 
     def show(self, variables: Variables, frame: Frame) -> bool:
         """Returns whether more than the numbers changed."""
@@ -159,7 +160,7 @@ class Grid(QAbstractTableModel):
             return f"{self.table.rows[row].sum():.7g}" if role == Role.DisplayRole else None
         if role == Role.ToolTipRole and self.table.invented[row]:
             return "A placeholder that the program made up. Type a number, or accept it."
-        return (cell_text if role == Role.DisplayRole else exact_text)(self.numbers[row, state])
+        return (cell_text if role == Role.DisplayRole else exact_text)(self.numbers(row)[state])
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         """The headers draw themselves; this is for screen readers."""

@@ -17,9 +17,9 @@ def copied(grid: Grid, selected: Flags, with_headings: bool) -> list[list[Cell]]
     rows, states = frame.rows[selected.any(axis=1)], np.flatnonzero(selected.any(axis=0))
     if with_headings:
         block: list[list[Cell]] = [[*(parent for parent, _ in frame.parents), *(frame.states[each] for each in states)]]
-        block += [[*frame.row_states(row), *grid.numbers[row, states].tolist()] for row in rows.tolist()]
+        block += [[*frame.row_states(row), *grid.numbers(row)[states].tolist()] for row in rows.tolist()]
         return [list(line) for line in zip(*block, strict=True)] if frame.transposed else block
-    numbers = grid.numbers[np.ix_(rows, states)]
+    numbers = grid.numbers(rows)[:, states]
     lines: list[list[Cell]] = (numbers.T if frame.transposed else numbers).tolist()
     return lines
 

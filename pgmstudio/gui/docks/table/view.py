@@ -44,7 +44,7 @@ class _Cells(QStyledItemDelegate):
         if state == table.rows.shape[1]:
             text, color = (f"{total:.7g} ≠ 1", colors.danger) if is_draft else ("1", colors.line)
         else:
-            value = self._grid.numbers[row, state]
+            value = self._grid.numbers(row)[state]
             text = cell_text(value)
             if option.state & QStyle.StateFlag.State_Selected:
                 painter.fillRect(area, translucent(colors.accent, 0.12))

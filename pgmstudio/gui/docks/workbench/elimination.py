@@ -14,7 +14,6 @@ from pgmstudio.gui.emphasis import Emphasis, Line, Tone
 from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import ElidedLabel, column, label, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 
 
@@ -62,7 +61,7 @@ class EliminationSteps(Panel):
             return
         fixed = Given.of(model.variables, model.evidence).observed.union(asked)
         order = [name for name in self._chosen_order.get() if name not in fixed]
-        self.inquiry.ask(eliminate, Model(model.variables, model.evidence), asked, None, order)
+        self.inquiry.ask(eliminate, document.question, asked, None, order)
         if self._result is not None:
             self._point_out(self._result)
 

@@ -59,7 +59,7 @@ class Query(Panel):
         if not asked:
             self.inquiry.settle(PGMError("Choose one or more nodes."))
             return
-        question = Model(model.variables, model.evidence) if self.with_evidence.isChecked() else Model(model.variables)
+        question = document.question if self.with_evidence.isChecked() else Model(model.variables)
         title = conditional_title(asked, given + ["evidence"] * bool(question.evidence))
         if (title, len(asked)) != (self._title, self._asked):
             self._title, self._asked = title, len(asked)
