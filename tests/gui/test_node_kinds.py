@@ -394,3 +394,10 @@ def test_the_reasoning_docks_on_a_random_field_and_a_tied_chain(user):
     assert "8 free parameters; untied there would be 26" in dock.total.text()
     user.document.edit("Add state", lambda m: pgm.edits.add_state(m, "Wednesday", "snow"))
     assert "unties Wednesday and Thursday" in user.window.banner.message
+
+
+def test_the_inspector_spreads_a_state_over_its_interval(user):
+    model = pgm.Model().add("Size", ["small", "large"], table=[0.5, 0.5])
+    show(user, pgm.edits.set_state_numbers(model, "Size", intervals=[(0, 6), (6, 12)]))
+    user.click(user.title("Size"))
+    assert user.window.docks[Inspector].kind.summary.text().endswith("Variance: 12")  # uniform from 0 to 12

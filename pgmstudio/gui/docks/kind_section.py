@@ -3,6 +3,7 @@
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
+from pgmstudio.engine.posterior import Marginal
 from pgmstudio.gui.dialogs.numbers import ask_for_state_numbers, ask_to_discretise
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.kinds import KINDS, kind_of, with_kind
@@ -73,10 +74,8 @@ class KindSection(QWidget):
         variable, beliefs = document.model.variables[name], document.answer.posteriors
         about, digits = ("≈ ", 4) if name in beliefs.errors else ("", 6)
         if variable.states and variable.domain.is_numeric and (belief := document.belief(name)) is not None:
-            numbers = variable.discrete.numbers
-            assert numbers is not None
-            means = [float(belief @ numbers)]
-            variances = [float(belief @ (numbers - means[0]) ** 2)]
+            marginal = Marginal(variable, belief)
+            means, variances = [marginal.mean], [marginal.variance]
         elif not variable.states and not variable.is_parameter and (summary := beliefs.summaries.get(name)):
             means, variances = summary.mean, [sd**2 for sd in summary.sd]
         else:
