@@ -15,6 +15,7 @@ from pgmstudio.model.edits import add_group, bend_arrow
 from pgmstudio.model.edits.workbench import set_factor
 from pgmstudio.model.errors import InvalidModel, listed
 from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.learning import Learning
 from pgmstudio.model.looks import TIME, Arrow, Lagged, Looks, Note, TwoHeaded, Undirected, lag_of
 from pgmstudio.model.plates import Plate, Plates
 from pgmstudio.model.repetition import find_instance
@@ -45,6 +46,7 @@ def to_record(model: Model) -> schema.Project:
         two_headed_arrows=[(a, b) for a, b in model.variables.two_headed],
         cases={name: evidence_record(model, each) for name, each in model.cases.items()},
         marks=dict(model.marks),
+        learning=None if model.learning == Learning() else model.learning,
         workbench=[_recipe_record(*entry) for entry in model.workbench.items()],
         looks=schema.Looks(
             looks.view,
@@ -94,6 +96,9 @@ def to_model(project: schema.Project) -> Model:
     ):
         if name not in variables:
             raise InvalidModel(f"The project mentions “{name}”, which is not a node.")
+    learning = project.learning or Learning()
+    if learning.within(variables) != learning:
+        raise InvalidModel("The part called “learning” mentions a name that is not a node.")
     model = _with_plates(model, project)
     model = replace(
         model,
@@ -101,6 +106,7 @@ def to_model(project: schema.Project) -> Model:
         notes=project.notes,
         properties=tuple(project.properties),
         marks=FrozenMap(project.marks),
+        learning=learning,
         looks=Looks(
             looks.view,
             looks.spread,

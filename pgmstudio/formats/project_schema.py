@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from pgmstudio.model import limits
 from pgmstudio.model.core import Mark
 from pgmstudio.model.edits.looks import COLOR_PATTERN, LARGEST_BEND
+from pgmstudio.model.learning import Learning
 from pgmstudio.model.links import Aggregate
 from pgmstudio.model.looks import Unfolding
 from pgmstudio.model.timeline import FIRST_SEQUENCE
@@ -309,6 +310,7 @@ class Project(Record, kw_only=True):
     cells: list[Cells] = []
     marks: dict[str, Mark] = {}
     workbench: list[Recipe] = []
+    learning: Learning | None = None
     looks: Looks = msgspec.field(default_factory=Looks)
 
 

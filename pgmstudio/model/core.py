@@ -15,6 +15,7 @@ from pgmstudio.model.domains import Discrete
 from pgmstudio.model.errors import CycleError, InvalidModel, InvalidQuery, suggestion
 from pgmstudio.model.findings import Finding
 from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.learning import Learning
 from pgmstudio.model.looks import TIME, Arrow, Looks
 from pgmstudio.model.plates import Cells, Plates
 from pgmstudio.model.references import check_links, links_for, with_references
@@ -42,6 +43,7 @@ class Model:
     plates: Plates = field(default_factory=Plates)
     cells: tuple[Cells, ...] = ()
     cases: FrozenMap[str, FrozenMap[str, Finding]] = field(default_factory=FrozenMap)
+    learning: Learning = field(default_factory=Learning)
 
     @classmethod
     def of(cls, variables: Iterable[Variable]) -> Model:

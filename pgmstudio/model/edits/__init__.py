@@ -14,6 +14,7 @@ from pgmstudio.model.edits.kinds import (
     set_role,
     set_texts,
 )
+from pgmstudio.model.edits.learning import constrain_arrow, constrain_nodes, set_locked, set_tier
 from pgmstudio.model.edits.looks import add_note, bend_arrow, move, place, set_color, set_note_text
 from pgmstudio.model.edits.nodes import add_node, describe_node, rename_node, unused_name
 from pgmstudio.model.edits.parts import extract, paste, remove
@@ -67,6 +68,8 @@ __all__ = [
     "bend_arrow",
     "change_arrow",
     "clear_evidence",
+    "constrain_arrow",
+    "constrain_nodes",
     "convert_to_table",
     "describe_node",
     "describe_plate",
@@ -103,6 +106,7 @@ __all__ = [
     "set_findings",
     "set_in_time",
     "set_length",
+    "set_locked",
     "set_mark",
     "set_membership",
     "set_note_text",
@@ -112,6 +116,7 @@ __all__ = [
     "set_steps",
     "set_table",
     "set_texts",
+    "set_tier",
     "set_transition",
     "switch_sequence",
     "tie",

@@ -79,6 +79,7 @@ def rename_nodes(model: Model, names: Mapping[str, str]) -> Model:
     }
     changed = with_each_evidence(with_each_recipe(model, lambda r: renamed(r, new_name)), lambda e: e.renamed(names))
     marks = model.marks.renamed({name: new_name(name) for name in model.marks})
+    changed = replace(changed, learning=model.learning.renamed(names))
     return replace(
         changed, variables=Variables(variables), marks=marks, looks=looks, plates=model.plates.updated(sized)
     )

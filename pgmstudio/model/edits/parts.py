@@ -63,7 +63,8 @@ def _without_entries(model: Model, names: set[str]) -> Model:
     model = with_looks(model, group_of=looks.group_of.without(names))
     marks = model.marks.without(name for name in model.marks if node_of(model.variables, name) in names)
     model = with_each_evidence(model, lambda evidence: evidence.without(names))
-    return replace(model, variables=model.variables.without(names), marks=marks)
+    variables = model.variables.without(names)
+    return replace(model, variables=variables, marks=marks, learning=model.learning.within(variables))
 
 
 def extract(model: Model, selection: Selection, priors: Priors | None = None) -> Clipping:

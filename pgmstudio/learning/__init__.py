@@ -1,0 +1,1 @@
+"""Models from data: columns, parameters, structure, validation and prediction."""
