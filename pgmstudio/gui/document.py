@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from pgmstudio.engine.service import Answer, Beliefs
 from pgmstudio.engine.tracks import Track
+from pgmstudio.gui.attached import Attached
 from pgmstudio.gui.history import History
 from pgmstudio.gui.presentation import Presenter
 from pgmstudio.gui.side_effects import side_effects
@@ -41,6 +42,8 @@ class Document(QObject):
     """Another slice or instance is looked at, or it is asked for filtered numbers."""
     status_changed = Signal()
     """The name, the undo steps or the unsaved mark may have changed."""
+    data_changed = Signal()
+    """Another table is attached, its file has changed, or something was chosen for one of its columns."""
     refused = Signal(str)
     noticed = Signal(str)
 
@@ -56,6 +59,8 @@ class Document(QObject):
         self.history = History(model)
         self.name, self.path, self.fingerprint = name, path, fingerprint
         self.imported_from: Path | None = None
+        self.data: Attached | None = None
+        """Beside the project and no part of it: neither saved nor undone."""
         self.saved: Model | None = model
         self.selection = Selection()
         self.answer = Answer()
@@ -187,6 +192,11 @@ class Document(QObject):
         if (selection := self._existing(selection)) != self.selection:
             self.selection = selection
             self.selection_changed.emit()
+
+    def set_data(self, data: Attached | None) -> None:
+        if data != self.data:
+            self.data = data
+            self.data_changed.emit()
 
     def mark_saved(self, path: Path, fingerprint: str | None) -> None:
         self.name, self.path, self.fingerprint, self.saved = path.name, path, fingerprint, self.project

@@ -51,7 +51,9 @@ class MainWindow(QMainWindow):
         self.banner = Banner()
         self.tabs.add_below(self.banner)
         self.docks: Docks = Docks(self, workspace)
-        self.status = Status(workspace, [workspace.long_jobs, self.answers.worker, workspace.analyses])
+        self.status = Status(
+            workspace, [workspace.long_jobs, self.answers.worker, workspace.analyses, workspace.tables]
+        )
         self.commands: Registry = Registry(self, [FILE, EDIT, MODEL, REPEAT, ANALYSE, ARRANGE, VIEW, HELP])
         self.toolbar = Toolbar(self.commands)
         self.setCentralWidget(self.tabs)
@@ -161,6 +163,7 @@ class MainWindow(QMainWindow):
         self.answers.worker.close()
         self.workspace.long_jobs.close()
         self.workspace.analyses.close()
+        self.workspace.tables.close()
 
 
 def _local_files(data: QMimeData) -> list[Path]:

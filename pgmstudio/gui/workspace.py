@@ -4,13 +4,24 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from pgmstudio.formats.files import stem
+from pgmstudio.gui.attached import Attached
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.settings import Settings
 from pgmstudio.gui.workers import Worker
+from pgmstudio.model.core import Model
 from pgmstudio.model.looks import Selection
 
-_FORWARDED = ("changed", "content_changed", "selection_changed", "answer_changed", "focus_changed", "status_changed")
+_FORWARDED = (
+    "changed",
+    "content_changed",
+    "selection_changed",
+    "answer_changed",
+    "focus_changed",
+    "status_changed",
+    "data_changed",
+)
 
 
 class Workspace(QObject):
@@ -24,6 +35,7 @@ class Workspace(QObject):
     answer_changed = Signal()
     focus_changed = Signal()
     status_changed = Signal()
+    data_changed = Signal()
 
     settling = Signal()
     """A command is about to run: editors hand in what was typed, and drags end."""
@@ -40,6 +52,8 @@ class Workspace(QObject):
     pointed = Signal(object)
     """The name of the node under the pointer, or None."""
     emphasis_changed = Signal()
+    attached = Signal()
+    """The user has just opened a table."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -48,6 +62,8 @@ class Workspace(QObject):
         self.current: Document | None = None
         self.long_jobs = Worker(self)
         self.analyses = Worker(self)
+        self.tables = Worker(self)
+        """It keeps the attached table for the Data dock, and so is not killed for a newer question."""
         self._emphases: dict[object, Emphasis] = {}
 
     @property
@@ -87,6 +103,15 @@ class Workspace(QObject):
         self.current = document
         self.switched.emit()
 
+    def attach(self, path: Path) -> None:
+        """Give a table to the current project, or to a new one."""
+        document = self.current or Document(Model(), stem(path))
+        if document.data is None or document.data.path != path.resolve():
+            document.set_data(Attached(path.resolve()).restamped())
+        if self.current is None:
+            self.add(document)
+        self.attached.emit()
+
     def reveal(self, selection: Selection) -> None:
         """Select something and bring it into view."""
         if self.current is not None:
@@ -95,5 +120,6 @@ class Workspace(QObject):
 
     def folder(self) -> Path:
         """Where a file dialog starts."""
-        own = [self.current.path, self.current.imported_from] if self.current else []
+        document = self.current
+        own = [document.path, document.imported_from, document.data.path if document.data else None] if document else []
         return next((path.parent for path in (*own, *self.settings.recent) if path), Path.home())

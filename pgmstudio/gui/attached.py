@@ -1,0 +1,60 @@
+"""The table that goes with a project. The window holds only its address; the rows live in the workers."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pgmstudio.formats.data import DataTable, read_table
+from pgmstudio.model.learning import Bins
+
+Kind = Literal["states", "number"] | Bins
+
+
+class Choice(NamedTuple):
+    """What the user said of a column before it was a node. Without a kind, the column's values decide."""
+
+    kind: Kind | None = None
+    missing: tuple[str, ...] = ()
+    cuts: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attached:
+    path: Path
+    sheet: str | None = None
+    header: bool | None = None
+    decimal: Literal[".", ","] | None = None
+    stamp: tuple[int, int] = (0, 0)
+    """The file's size and time, so that a changed file is another value."""
+    choices: tuple[tuple[str, Choice], ...] = ()
+
+    @property
+    def bare(self) -> "Attached":
+        """Only what decides the cells."""
+        return replace(self, choices=())
+
+    def choice(self, column: str) -> Choice:
+        return next((choice for name, choice in self.choices if name == column), Choice())
+
+    def choosing(self, choices: dict[str, Choice]) -> "Attached":
+        merged = dict(self.choices) | choices
+        return replace(self, choices=tuple((name, each) for name, each in merged.items() if each != Choice()))
+
+    def restamped(self) -> "Attached":
+        try:
+            status = self.path.stat()
+        except OSError:  # reading it will say why
+            return replace(self, stamp=(0, 0))
+        return replace(self, stamp=(status.st_size, status.st_mtime_ns))
+
+
+_latest: dict[Attached, DataTable] = {}
+
+
+def table_of(attached: Attached) -> DataTable:
+    """For jobs. Each worker keeps one table, and lets it go before reading another."""
+    key = attached.bare
+    if key not in _latest:
+        _latest.clear()
+        _latest[key] = read_table(key.path, sheet=key.sheet, header=key.header, decimal=key.decimal)
+    return _latest[key]

@@ -1,0 +1,1 @@
+"""The Data dock: a project's table, its columns, and how they meet the nodes."""
