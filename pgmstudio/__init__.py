@@ -36,6 +36,7 @@ from pgmstudio.graph.questions import (
     trails,
 )
 from pgmstudio.gui.figures import render
+from pgmstudio.learning.columns import describe_data, from_columns
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import (
@@ -53,6 +54,7 @@ from pgmstudio.model.errors import (
     Unreliable,
 )
 from pgmstudio.model.findings import Excluded, FixedProbability, Intervention, Likelihood, Measured, Observed, Shaded
+from pgmstudio.model.learning import Bins
 from pgmstudio.model.specs import (
     amounts,
     family,
@@ -72,6 +74,7 @@ from pgmstudio.version import __version__
 Model._repr_svg_ = notebook_svg  # type: ignore[attr-defined]
 
 __all__ = [
+    "Bins",
     "CycleError",
     "Excluded",
     "Factor",
@@ -103,6 +106,7 @@ __all__ = [
     "check_imap",
     "curve",
     "d_separated",
+    "describe_data",
     "discretise",
     "edits",
     "eliminate",
@@ -111,6 +115,7 @@ __all__ = [
     "family",
     "field",
     "formula",
+    "from_columns",
     "front_door_sets",
     "gaussian",
     "hidden_markov_model",

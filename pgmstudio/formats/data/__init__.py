@@ -1,7 +1,7 @@
 """The one reader of data tables: delimited text, workbooks, Netica cases and data frames."""
 
 from pgmstudio.formats.data.column import Column, Faults, Reading
-from pgmstudio.formats.data.sources import TABLE_FILTER, Source, is_table_file, read_table, table_from_text
+from pgmstudio.formats.data.sources import TABLE_FILTER, Source, is_table_file, read_chunks, read_table, table_from_text
 from pgmstudio.formats.data.table import DataTable
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Reading",
     "Source",
     "is_table_file",
+    "read_chunks",
     "read_table",
     "table_from_text",
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ class Cells:
     labels: tuple[str, ...]
     floats: Floats | None = None
     """For measurements, which are too many to keep as text. NaN where the cell is blank or has a label."""
+    declared: tuple[str, ...] = ()
+    """The categories of a data frame's column, in their order."""
 
     @staticmethod
     def coded(codes: NDArray[Any], texts: Sequence[str], floats: Floats | None = None) -> Cells:
@@ -61,10 +63,15 @@ class Cells:
 
         codes, used = pd.factorize(self.codes[rows])
         texts = [self.labels[code] if code >= 0 else "" for code in used.tolist()]
-        return Cells.coded(codes, texts, None if self.floats is None else self.floats[rows])
+        floats = None if self.floats is None else self.floats[rows]
+        return replace(Cells.coded(codes, texts, floats), declared=self.declared)
 
     def without(self, markers: Sequence[str]) -> Cells:
         return Cells.coded(self.codes, ["" if label in markers else label for label in self.labels], self.floats)
+
+    def counts(self) -> Indices:
+        """Of each label."""
+        return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.labels) + 1)[1:]
 
     def as_text(self) -> Cells:
         if self.floats is None:

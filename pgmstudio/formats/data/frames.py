@@ -37,6 +37,10 @@ def cells_of(values: Any) -> Cells:
     column = pd.Series(values, dtype=None if hasattr(values, "dtype") else object)
     if str(column.dtype).lower() == "float32":  # widening would turn 0.1 into 0.10000000149
         return Cells.of_floats(column.to_numpy(np.float32, na_value=np.nan).astype(str).astype(np.float64))
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        texts = [text_of(category) for category in column.cat.categories.tolist()]
+        cells = Cells.coded(column.cat.codes.to_numpy(), texts)
+        return replace(cells, declared=cells.labels).taken(slice(None))
     kind = pd.api.types.infer_dtype(column)
     if kind in ("floating", "mixed-integer-float"):
         return Cells.of_floats(column.to_numpy(np.float64, na_value=np.nan))

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -26,6 +27,8 @@ _THOUSANDS = {mark: str.maketrans("", "", other + _NEVER_DECIMAL) for mark, othe
 
 def possible_marks(text: str) -> str:
     """The decimal marks under which the text is a number."""
+    if text[:1].isalpha():
+        return ""
     return ("." if _GRAMMARS["."].fullmatch(text) else "") + ("," if _GRAMMARS[","].fullmatch(text) else "")
 
 
@@ -35,7 +38,7 @@ def is_number(text: str) -> bool:
 
 def marks_shown(texts: Iterable[str]) -> frozenset[str]:
     """The decimal marks that some text proves to be in use."""
-    return frozenset(map(possible_marks, texts)).intersection(_OTHER_MARK)
+    return frozenset(possible_marks(text) for text in texts if "." in text or "," in text).intersection(_OTHER_MARK)
 
 
 @dataclass(frozen=True)
@@ -45,11 +48,21 @@ class Notation:
     stated: str | None = None
     shown: frozenset[str] = frozenset()
     doubts_point: bool = False
+    in_column: frozenset[str] = frozenset()
+    """The marks that the rest of a column shows, when only some of its rows are at hand."""
 
     def read(self, texts: Sequence[str]) -> Floats:
         """One column's texts; NaN for those that are no number, or could be either of two."""
+        is_whole = [text.isdecimal() and text.isascii() and len(text) < 40 for text in texts]
+        numbers = np.empty(len(texts))
+        numbers[is_whole] = list(map(float, compress(texts, is_whole)))
+        is_other = ~np.array(is_whole, dtype=bool)
+        numbers[is_other] = self._read_marked(list(compress(texts, is_other.tolist())))
+        return numbers
+
+    def _read_marked(self, texts: Sequence[str]) -> Floats:
         possible = [possible_marks(text) for text in texts]
-        shown = frozenset(possible).intersection(_OTHER_MARK) or self.shown
+        shown = frozenset(possible).intersection(_OTHER_MARK) | self.in_column or self.shown
         for_comma = self.stated or (min(shown) if len(shown) == 1 else "")
         for_point = for_comma or ("" if shown or self.doubts_point else ".")
         marks = (

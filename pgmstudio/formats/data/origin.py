@@ -1,7 +1,9 @@
 """Where a table's rows came from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from pgmstudio.formats.data.notation import Notation
 from pgmstudio.model import limits
@@ -20,6 +22,12 @@ class Origin:
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.numbers[row]}"
+
+    def taken(self, rows: Indices | slice) -> "Origin":
+        numbers = self.numbers
+        if isinstance(numbers, range) and not isinstance(rows, slice):
+            numbers = np.arange(numbers.start, numbers.stop, numbers.step)
+        return replace(self, numbers=numbers[rows])  # type: ignore[index]
 
     def error(self, cause: str, place: str = "") -> FileError:
         where = ", ".join(filter(None, [self.name, place if self.name else place[:1].upper() + place[1:]]))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -57,6 +58,12 @@ def read_table(
     # Python's csv module doubles the carriage return on Windows, which would put a gap after each value.
     text = disk.decode(data.replace(b"\r\r\n", b"\n"))
     return read_text(text, origin, header, spaces_are_likely=_suffix(path) not in (".csv", ".tsv"))
+
+
+def read_chunks(source: Source, rows: int = 50_000) -> Iterator[DataTable]:
+    table = read_table(source)
+    for start in range(0, max(len(table), 1), rows):
+        yield replace(table.taken(slice(start, start + rows)), share_read=min(1, (start + rows) / max(len(table), 1)))
 
 
 def table_from_text(text: str, *, header: bool | None = None, decimal: DecimalMark | None = None) -> DataTable:

@@ -1,7 +1,7 @@
 """A table of data, and how its columns are found for variables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -22,8 +22,8 @@ class DataTable:
     columns: Mapping[str, Column]
     origin: Origin
     has_header: bool = True
-    weights: Floats | None = None
-    """How many cases each row stands for, if the file says."""
+    case_counts: Column | None = None
+    """The column NumCases."""
     row_names: Column | None = None
     repeated: Mapping[str, list[str]] = field(default_factory=dict)
     """For a heading that several columns had, the names that they were given."""
@@ -31,6 +31,8 @@ class DataTable:
     """A sentence for each thing that the reader left out or had to judge."""
     sheets: tuple[str, ...] = ()
     """All the sheets of the workbook that it came from."""
+    share_read: float = 1.0
+    """For a chunk, how much of its source has been read."""
 
     def __len__(self) -> int:
         return len(self.origin.numbers)
@@ -43,11 +45,25 @@ class DataTable:
         return self.origin.name
 
     @property
+    def weights(self) -> Floats | None:
+        """How many cases each row stands for, if the file says."""
+        return None if self.case_counts is None else self.case_counts.weights()
+
+    def taken(self, rows: Indices | slice) -> "DataTable":
+        """Some rows, which keep their line numbers."""
+        origin = self.origin.taken(rows)
+        counts, names = (None if c is None else c.taken(rows, origin) for c in (self.case_counts, self.row_names))
+        columns = {name: column.taken(rows, origin) for name, column in self.columns.items()}
+        return replace(self, columns=columns, origin=origin, case_counts=counts, row_names=names)
+
+    @property
     def blank_rows(self) -> Indices:
         """The rows that were kept although they hold nothing, since in a series they are steps."""
         is_blank = np.ones(len(self), dtype=bool)
         for column in self.columns.values():
             is_blank &= column.blanks
+            if not is_blank.any():
+                break
         return np.flatnonzero(is_blank)
 
     def place(self, row: int) -> str:

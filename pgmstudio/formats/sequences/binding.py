@@ -90,7 +90,7 @@ def bound_sequences(
         f"Values were read for {listed(list(groups))}.",
         *layout.notes,
         *[f"Ignored: {listed(ignored)}."] * bool(ignored),
-        *["The numbers of cases are ignored."] * (table.weights is not None),
+        *["The numbers of cases are ignored."] * (table.case_counts is not None),
     ]
     bound = set_sequences(model, dict(zip(layout.names, map(Findings, sequences), strict=True)))
     return Bound(set_steps(bound, min(model.time.steps, int(lengths.min()))), notes, ignored)

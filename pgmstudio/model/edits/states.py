@@ -27,6 +27,7 @@ from pgmstudio.model.findings import (
     Shaded,
     state_weights,
 )
+from pgmstudio.model.learning import Binding, Bins
 from pgmstudio.model.series import GAP, Series
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.workbench import renamed
@@ -50,7 +51,7 @@ def set_state_numbers(
     variable = model.variables[name]
     ends = None if intervals is None else tuple((float(low), float(high)) for low, high in intervals)
     domain = replace(variable.discrete, values=None if values is None else tuple(map(float, values)), intervals=ends)
-    return model.with_variables(replace(variable, domain=domain))
+    return _with_binding(model.with_variables(replace(variable, domain=domain)), variable, model.learning.binding(name))
 
 
 def rename_state(model: Model, name: str, state: str, new_state: str) -> Model:
@@ -138,9 +139,30 @@ def _restate(model: Model, name: str, groups: Groups, weights: ArrayLike | None 
             for each in variables[owner].potentials
         )
         changed[owner] = replace(changed.get(owner, variables[owner]), potentials=tuple(potentials))
-    return with_each_finding(
-        model.with_variables(*changed.values()), name, lambda each: _carry(each, old, groups, weights)
-    )
+    model = _rebound(model.with_variables(*changed.values()), old, groups)
+    return with_each_finding(model, name, lambda each: _carry(each, old, groups, weights))
+
+
+def _rebound(model: Model, old: Variable, groups: Groups) -> Model:
+    """Files keep the old names: those of renamed and merged states become aliases, and of removed ones gaps."""
+    if (binding := model.learning.bindings.get(old.name)) is None:
+        return model
+    heirs = {old.states[at]: state for state, group in groups for at in group}
+    added = {state for state, group in groups if not group}
+    meanings = {state: state for state in old.states} | dict(binding.aliases)
+    aliases = {t: heirs[state] for t, state in meanings.items() if heirs.get(state, t) != t and t not in added}
+    gaps = (*binding.missing, *(text for text, state in meanings.items() if state not in heirs))
+    binding = binding.but(aliases=aliases, missing=tuple(text for text in dict.fromkeys(gaps) if text not in added))
+    return _with_binding(model, old, binding)
+
+
+def _with_binding(model: Model, old: Variable, binding: Binding) -> Model:
+    """Intervals that were edited are no longer chosen from the data."""
+    if binding.bins and old.discrete.intervals != model.variables[old.name].discrete.intervals:
+        binding = binding.but(bins=Bins("hand"))
+    if binding == model.learning.binding(old.name):
+        return model
+    return replace(model, learning=model.learning.but(bindings={**model.learning.bindings, old.name: binding}))
 
 
 def _carry(finding: Finding, old: Variable, groups: Groups, weights: ArrayLike | None) -> Finding | None:
