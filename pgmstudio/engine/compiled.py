@@ -107,7 +107,7 @@ class Compiled:
                 table = np.ones((1, size)) if name in self.cut and not variable.is_in_field else self.tables[name]
                 made[name] = [Node(name, size, tuple(self.dag.parents[name]), table)]
             elif isinstance(variable.distribution, NoisyMax):
-                made[name] = list(_chain(variable, variable.distribution, self.variables.site(name), names))
+                made[name] = list(chain_nodes(variable, variable.distribution, self.variables.site(name), names))
         return made | {"": [Node.anchor(next(names), scope, logs) for scope, logs in self.potentials]}
 
     @cached_property
@@ -129,7 +129,7 @@ def _stand_in(variable: Variable) -> Variable:
     return replace(variable, links=(), distribution=spec.build(site))
 
 
-def _chain(variable: Variable, distribution: NoisyMax, site: Site, names: Iterator[str]) -> Iterator[Node]:
+def chain_nodes(variable: Variable, distribution: NoisyMax, site: Site, names: Iterator[str]) -> Iterator[Node]:
     before: tuple[str, ...] = ()
     for parent, table in zip(variable.parents, distribution.chain(site), strict=True):
         name = variable.name if parent == variable.parents[-1] else next(names)

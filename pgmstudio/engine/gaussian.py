@@ -37,23 +37,11 @@ class Cluster:
     """Continuous nodes, parents first, that are linear in each other. Those that are `known` are conditioned on."""
 
     def __init__(self, variables: Variables, names: Sequence[str], known: Values, limit: int) -> None:
-        ends = accumulate((variables[name].domain.length for name in names), initial=0)
-        self.spans = dict(zip(names, (slice(*pair) for pair in pairwise(ends)), strict=True))
+        self.spans = spans_of(variables, names)
         length = self.spans[names[-1]].stop
         self.parents = free_parents(variables, names, known, 4 * length * (length + 1), limit)
-        count = math.prod(self.parents.values())
-        mean, root = np.zeros((count, length)), np.zeros((count, length, length))
-        zeros = {name: np.zeros((1, span.stop - span.start)) for name, span in self.spans.items() if name not in known}
-        values = {**known, **combinations(self.parents), **zeros}
-        for name, span in self.spans.items():
-            mean[:, span], noise = mean_and_root(variables, name, values)
-            root[:, span, span] = noise
-            for parent in (each for each in variables[name].parents if each in zeros):
-                for element, unit in enumerate(np.eye(zeros[parent].shape[1]), start=self.spans[parent].start):
-                    # Set to i, a parent leaves its weight in the imaginary part, with no subtraction to lose digits.
-                    weight = mean_and_root(variables, name, {**values, parent: 1j * unit[None]})[0].imag
-                    mean[:, span] += weight * mean[:, element, None]
-                    root[:, span, : span.start] += weight[:, :, None] * root[:, element, None, : span.start]
+        values = {**known, **combinations(self.parents)}
+        mean, root = joint_normal(variables, self.spans, values, math.prod(self.parents.values()))
         self.observed = [name for name in names if name in known]
         elements = [element for name in self.observed for element in range(length)[self.spans[name]]]
         seen = np.concatenate([np.empty((1, 0)), *(known[name] for name in self.observed)], axis=1)
@@ -75,6 +63,30 @@ class Cluster:
         for same in np.split(order, np.flatnonzero(np.diff(rows[order])) + 1):
             drawn[same] += noise[same] @ self.law.root[rows[same[0]]].T
         return {name: drawn[:, span] for name, span in self.spans.items() if name not in self.observed}
+
+
+def spans_of(variables: Variables, names: Sequence[str]) -> dict[str, slice]:
+    """Where each node is in a vector of them all."""
+    ends = accumulate((variables[name].domain.length for name in names), initial=0)
+    return dict(zip(names, (slice(*pair) for pair in pairwise(ends)), strict=True))
+
+
+def joint_normal(variables: Variables, spans: dict[str, slice], known: Values, count: int) -> tuple[Floats, Floats]:
+    """The mean and the root in each of so many cases. A node that is `known` gives its children that value."""
+    length = max(span.stop for span in spans.values())
+    mean, root = np.zeros((count, length)), np.zeros((count, length, length))
+    zeros = {name: np.zeros((1, span.stop - span.start)) for name, span in spans.items() if name not in known}
+    values = {**known, **zeros}
+    for name, span in spans.items():
+        mean[:, span], noise = mean_and_root(variables, name, values)
+        root[:, span, span] = noise
+        for parent in (each for each in variables[name].parents if each in zeros):
+            for element, unit in enumerate(np.eye(zeros[parent].shape[1]), start=spans[parent].start):
+                # Set to i, a parent leaves its weight in the imaginary part, with no subtraction to lose digits.
+                weight = mean_and_root(variables, name, {**values, parent: 1j * unit[None]})[0].imag
+                mean[:, span] += weight * mean[:, element, None]
+                root[:, span, : span.start] += weight[:, :, None] * root[:, element, None, : span.start]
+    return mean, root
 
 
 def mean_and_root(variables: Variables, name: str, values: Values) -> tuple[Floats, Floats | float]:
