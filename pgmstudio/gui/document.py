@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -29,6 +30,14 @@ from pgmstudio.model.variables import carried_names
 _SERIAL = count()
 DIM_AFTER_MS = 120
 """Bars that dimmed for every quick answer would flicker."""
+
+
+class Proposal(NamedTuple):
+    """The project with new numbers, shown on trial. `title` names the step that it would be."""
+
+    title: str
+    remark: str
+    model: Model
 
 
 class Document(QObject):
@@ -57,6 +66,7 @@ class Document(QObject):
         self.focus = Focus()
         self.filtered = False
         self.history = History(model)
+        self.proposal: Proposal | None = None
         self.name, self.path, self.fingerprint = name, path, fingerprint
         self.imported_from: Path | None = None
         self.data: Attached | None = None
@@ -78,22 +88,27 @@ class Document(QObject):
         return self.history.model
 
     @property
+    def proposed(self) -> Model:
+        """The project, with the numbers that are on trial if there are any."""
+        return self.project if self.proposal is None else self.proposal.model
+
+    @property
     def committed(self) -> Model:
         """The project as it is shown."""
-        return self._presenter.shown(self.project)
+        return self._presenter.shown(self.proposed)
 
     @property
     def is_unrolled(self) -> bool:
-        return self.committed is not self.project
+        return self.committed is not self.proposed
 
     @property
     def source(self) -> Model:
         """The compact model, whichever view shows."""
-        return self.project if self.is_unrolled else self.model
+        return self.proposed if self.is_unrolled else self.model
 
     @property
     def is_modified(self) -> bool:
-        return self.project is not self.saved
+        return self.proposed is not self.saved
 
     @property
     def is_answered(self) -> bool:
@@ -148,17 +163,44 @@ class Document(QObject):
         return self.edit_project(title, lambda now: self._presenter.folded(now, change(self.committed)), gesture)
 
     def edit_project(self, title: str, change: Callable[[Model], Model], gesture: object = None) -> bool:
-        before = self.project
+        """Findings and looks may change while numbers are on trial. Any other edit builds on them, so keeps them."""
+        before = self.proposed
         try:
-            self.history.push(title, change(before), gesture)
+            after = change(before)
         except PGMError as error:
             self.preview(None)
             self.refused.emit(str(error))
             return False
+        if self.proposal is not None and after.variables is before.variables and after.learning is before.learning:
+            self.proposal = self.proposal._replace(model=after)
+            kept = replace(after, variables=self.project.variables, learning=self.project.learning)
+            self.history.push(title, kept, gesture)
+        else:
+            self._keep_proposal()
+            self.history.push(title, after, gesture)
         self._show_committed()
-        if notice := side_effects(title, before, self.project):
+        if notice := side_effects(title, before, self.proposed):
             self.noticed.emit(notice)
         return True
+
+    def propose(self, title: str, remark: str, numbers: Model) -> None:
+        """Show the distributions of another version of the project, until they are applied or discarded."""
+        model = replace(self.project, variables=numbers.variables, learning=numbers.learning)
+        self.proposal = Proposal(title, remark, model)
+        self._show_committed()
+
+    def apply_proposal(self) -> None:
+        self._keep_proposal()
+        self._show_committed()
+
+    def discard_proposal(self) -> None:
+        self.proposal = None
+        self._show_committed()
+
+    def _keep_proposal(self) -> None:
+        if self.proposal is not None:
+            self.history.push(self.proposal.title, self.proposal.model)
+            self.proposal = None
 
     def preview(self, model: Model | None) -> None:
         """Show a model that is no step yet; None goes back to the last step."""
@@ -181,12 +223,13 @@ class Document(QObject):
             self.selection_changed.emit()
 
     def undo(self) -> None:
-        self.history.undo()
-        self._show_committed()
+        if self.proposal is None:
+            self.history.undo()
+        self.discard_proposal()
 
     def redo(self) -> None:
         self.history.redo()
-        self._show_committed()
+        self.discard_proposal()
 
     def select(self, selection: Selection) -> None:
         if (selection := self._existing(selection)) != self.selection:

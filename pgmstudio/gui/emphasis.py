@@ -29,6 +29,9 @@ class Tone(Enum):
         return Qt.PenStyle(self.value[1])
 
 
+RULE_TONES = {"required": Tone.OPEN, "forbidden": Tone.BIASING}
+
+
 class Line(NamedTuple):
     """A link that is not among the model's arrows."""
 
@@ -47,6 +50,8 @@ class Emphasis:
     lines: Sequence[Line] = ()
     fades_arrows: bool = False
     """Whether the other arrows recede."""
+    weights: Mapping[Arrow, float] = field(default_factory=dict)
+    """From 0 to 1, shown as width."""
 
 
 def trail_arrows(trails: Iterable[tuple[Trail, Tone]]) -> dict[Arrow, Tone]:

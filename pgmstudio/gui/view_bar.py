@@ -46,7 +46,7 @@ def unroll_to_new_project(workspace: Workspace, document: Document) -> None:
             made.status_changed.emit()
 
     steps = document.project.looks.copies if document.is_unrolled else None
-    workspace.long_jobs.submit(Job("Unrolling", unroll, (document.project, steps), add))
+    workspace.long_jobs.submit(Job("Unrolling", unroll, (document.proposed, steps), add))
 
 
 class ViewBar(Panel):

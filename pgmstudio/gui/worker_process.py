@@ -7,6 +7,7 @@ import traceback
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import NamedTuple
 
 from pgmstudio.figure.layout import with_positions
 from pgmstudio.formats.disk import fingerprint
@@ -18,6 +19,12 @@ class Share(float):
     """How much of the running job is done."""
 
 
+class Interim(NamedTuple):
+    """Something to show while the job goes on."""
+
+    value: object
+
+
 _connections: list[Connection] = []
 
 
@@ -25,6 +32,11 @@ def report(share: float) -> None:
     """For a job to call as it goes."""
     for connection in _connections:
         connection.send(Share(share))
+
+
+def show(value: object) -> None:
+    for connection in _connections:
+        connection.send(Interim(value))
 
 
 def serve(connection: Connection) -> None:

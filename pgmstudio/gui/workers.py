@@ -12,7 +12,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from pgmstudio.gui.worker_process import Share, serve
+from pgmstudio.gui.worker_process import Interim, Share, serve
 from pgmstudio.model.errors import PGMError
 
 
@@ -27,6 +27,8 @@ class Job:
     arguments: tuple[Any, ...]
     done: Callable[[Any], None]
     """Called on the window's thread with the result, or with a PGMError."""
+    watch: Callable[[Any], None] | None = None
+    """Likewise, with whatever the job shows as it goes."""
 
 
 class Worker(QObject):
@@ -83,8 +85,11 @@ class Worker(QObject):
             while job := outbox.get():
                 try:
                     connection.send((job.function, job.arguments))
-                    while isinstance(message := connection.recv(), Share):
-                        self.progressed.emit(float(message))
+                    while isinstance(message := connection.recv(), Share | Interim):
+                        if isinstance(message, Share):
+                            self.progressed.emit(float(message))
+                        else:
+                            self._returned.emit(job, message)
                     self._returned.emit(job, message)
                 except (EOFError, OSError) as error:
                     self._returned.emit(job, error)
@@ -92,6 +97,10 @@ class Worker(QObject):
     @Slot(object, object)
     def _finish(self, job: Job, result: object) -> None:
         if not self.jobs or job is not self.jobs[0]:
+            return
+        if isinstance(result, Interim):
+            if job.watch is not None:
+                job.watch(result.value)
             return
         if isinstance(result, EOFError | OSError):
             self._stop_process()

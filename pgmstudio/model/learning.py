@@ -14,6 +14,7 @@ Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 Cutting = Literal["quantiles", "width", "target", "hand"]
 Method = Literal["hill-climbing", "pc", "chow-liu", "naive-bayes", "tan"]
+Rule = Literal["required", "forbidden"]
 Score = Literal["bic", "bdeu"]
 
 

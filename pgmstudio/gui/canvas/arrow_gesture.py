@@ -123,18 +123,19 @@ class DrawArrow(Gesture):
         paint_arrow(painter, curve, color, 2, style, self._heads)
         if self.refusal:
             has_way_out = self._in_time and not self.lag and self.document.model.variables[self.target or ""].in_time
-            self._paint_remark(painter, f"{self.refusal}{' Hold Ctrl for a lag.' * has_way_out}", color)
+            paint_remark(painter, self, f"{self.refusal}{' Hold Ctrl for a lag.' * has_way_out}", color)
         elif self._makes_child or self.lag:
-            self._paint_remark(painter, f"From slice t − {self.lag}" if self.lag else "New child", color)
+            paint_remark(painter, self, f"From slice t − {self.lag}" if self.lag else "New child", color)
 
-    def _paint_remark(self, painter: QPainter, text: str, color: QColor) -> None:
-        canvas, at = self.canvas, self.canvas.camera.to_screen(self.point)
-        width = min(font(12, True)[1].horizontalAdvance(text) + 20, canvas.width() - 16)
-        area = QRectF(
-            max(8, min(at.x() + 14, canvas.width() - width - 8)), min(at.y() + 16, canvas.height() - 32), width, 24
-        )
-        painter.resetTransform()
-        painter.setPen(NO_PEN)
-        painter.setBrush(color)
-        painter.drawRoundedRect(area, 6, 6)
-        draw_text(painter, area, text, 12, themes.current().on_accent, CENTRE, bold=True)
+
+def paint_remark(painter: QPainter, gesture: Gesture, text: str, color: QColor) -> None:
+    canvas, at = gesture.canvas, gesture.canvas.camera.to_screen(gesture.point)
+    width = min(font(12, True)[1].horizontalAdvance(text) + 20, canvas.width() - 16)
+    area = QRectF(
+        max(8, min(at.x() + 14, canvas.width() - width - 8)), min(at.y() + 16, canvas.height() - 32), width, 24
+    )
+    painter.resetTransform()
+    painter.setPen(NO_PEN)
+    painter.setBrush(color)
+    painter.drawRoundedRect(area, 6, 6)
+    draw_text(painter, area, text, 12, themes.current().on_accent, CENTRE, bold=True)

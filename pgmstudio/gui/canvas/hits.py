@@ -122,7 +122,11 @@ def description(document: Document, hit: Hit) -> str:
         variables, child = document.model.variables, hit.arrow[1]
         link = variables[child].link(hit.arrow[0], lag_of(hit.arrow))
         fault = link and link_fault(variables, link, child)
-        return arrow_text(hit.arrow) + (f"\n{fault}. Select the arrow to choose." if fault else "")
+        remarks = [f"{fault}. Select the arrow to choose."] if fault else []
+        for found in (each for each in document.model.learning.found if (each.parent, each.child) == hit.arrow):
+            remarks += ["The data cannot settle its direction."] * (not found.is_settled)
+            remarks += [] if found.strength is None else [f"{found.strength:.0%} of the resamples join these nodes."]
+        return "\n".join([arrow_text(hit.arrow), *remarks])
     if hit.node is None or hit.on_rim:
         return "" if hit.region is None or hit.is_inside else describe_region(document.model, hit.region)
     model, name = document.model, hit.node
@@ -142,6 +146,7 @@ def description(document: Document, hit: Hit) -> str:
             ]
         lines += [variable.notes[:600]] if variable.notes else []
         lines += [f"Finding: {describe(name, model.evidence[name])}"] if name in model.evidence else []
+        lines += ["Locked: learning leaves it alone."] * (name in model.learning.locked)
         if variable.invented_count:
             lines.append("Its table has placeholder numbers: edit or accept them.")
     if document.is_answered and (culprit := document.answer.waiting.nodes.get(name)):

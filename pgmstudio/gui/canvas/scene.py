@@ -30,6 +30,7 @@ from pgmstudio.gui.canvas.diagram_painter import (
 )
 from pgmstudio.gui.canvas.emphasis_painter import paint_tags, paint_tints, paint_under_nodes
 from pgmstudio.gui.canvas.faces import Face, answered_face
+from pgmstudio.gui.canvas.learning_painter import Learnt, paint_doubts, paint_locks
 from pgmstudio.gui.canvas.node_painter import fill_color, paint_node
 from pgmstudio.gui.canvas.overlay import paint_selection
 from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, draw_text, pen, translucent
@@ -63,12 +64,15 @@ class Scene:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.diagram = Diagram(document.model)
+        self.learnt = Learnt.of(document.model)
         self._faces: dict[str, Face] = {}
         self._sprites: dict[str, Sprite] = {}
 
     def follow(self) -> None:
         old, new = self.diagram.model, self.document.model
         self.diagram.follow(new)
+        if old.learning is not new.learning or old.variables is not new.variables:
+            self.learnt = Learnt.of(new)
         before, after = ((m.variables, m.evidence, m.marks, m.looks.colors) for m in (old, new))
         if old.looks.view != new.looks.view or not all(map(operator.is_, before, after)):
             self.forget_faces()
@@ -105,6 +109,9 @@ class Scene:
         painter.setTransform(camera.transform)
         self._paint_rough(painter, rough, camera.zoom, theme)
         paint_parameter_labels(painter, diagram, theme)
+        if camera.zoom >= TEXT_ZOOM:
+            paint_doubts(painter, diagram, self.learnt.unsettled, theme)
+            paint_locks(painter, diagram, names, theme)
         paint_tints(painter, diagram, emphasis, names, camera.zoom)
         paint_selection(painter, diagram, selection, names, camera.zoom)
         paint_tags(painter, diagram, emphasis, names, camera.zoom)
@@ -133,7 +140,11 @@ class Scene:
         unusual, shown = unusual_arrows(self.diagram.model), layer.touching(visible)
         for arrow in (unusual.keys() & shown) - emphasis.arrows.keys():
             paint_unusual_arrow(painter, arrow, layer[arrow], unusual[arrow], color, theme)
+        weights = emphasis.weights or self.learnt.strengths
         apart = unusual.keys() | emphasis.arrows.keys()
+        for arrow in (weights.keys() & shown) - apart if weights else ():
+            paint_arrow(painter, layer[arrow], color, 0.6 + 3.9 * weights[arrow])
+        apart |= weights.keys()
         curves = [layer.shapes[arrow] for arrow in shown if arrow not in apart]
         if len(curves) <= MANY_ARROWS and zoom >= 0.7:
             for curve in curves:

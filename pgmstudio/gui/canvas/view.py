@@ -27,12 +27,14 @@ from pgmstudio.gui.canvas.hits import Hit
 from pgmstudio.gui.canvas.inline_editor import InlineEditor
 from pgmstudio.gui.canvas.overview import Overview
 from pgmstudio.gui.canvas.region_gestures import Resize
+from pgmstudio.gui.canvas.rule_gesture import RULE_HINT, DrawRule
 from pgmstudio.gui.canvas.scene import Scene
 from pgmstudio.gui.canvas.stock import MIME_TYPE, STOCK
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
+from pgmstudio.model.learning import Rule
 from pgmstudio.model.looks import TIME, Point, Selection
 
 FIT_MARGIN = 24
@@ -52,8 +54,8 @@ class Canvas(QWidget):
         self.camera = Camera()
         self.gesture: Gesture | None = None
         self.provisional_selection: Selection | None = None
-        self.arrow_tool: int | None = None
-        """If the next drag from anywhere on a node draws an arrow: how many heads that has."""
+        self.arrow_tool: int | Rule | None = None
+        """If the next drag from anywhere on a node draws an arrow: how many heads that has, or its rule."""
         self.editor: InlineEditor = InlineEditor(self)
         self.overview = Overview(self)
         self._keeps_fitting = bool(document.model.variables)
@@ -113,8 +115,8 @@ class Canvas(QWidget):
         if self._end_gesture() is not None:
             self.document.preview(None)
 
-    def start_arrow_tool(self, heads: int) -> None:
-        self.arrow_tool = heads
+    def start_arrow_tool(self, tool: int | Rule) -> None:
+        self.arrow_tool = tool
         self.setFocus()
         self._show_hover()
 
@@ -177,8 +179,10 @@ class Canvas(QWidget):
             self.gesture = DrawArrow(self, position, hit.ghost[0], 1, hit.ghost[1])
         elif hit.region is not None and hit.corner is not None:
             self.gesture = Resize(self, position, hit.region, hit.corner)
-        elif hit.node is not None and (hit.on_rim or self.arrow_tool is not None):
-            self.gesture = DrawArrow(self, position, hit.node, 2 if keys & Keys.ShiftModifier else self.arrow_tool)
+        elif isinstance(tool := self.arrow_tool, str):
+            self.gesture = DrawRule(self, position, hit.node, tool) if hit.node else Gesture(self, position)
+        elif hit.node is not None and (hit.on_rim or tool is not None):
+            self.gesture = DrawArrow(self, position, hit.node, 2 if keys & Keys.ShiftModifier else tool)
         elif hit.arrow is not None:
             self.gesture = Bend(self, position, keys, hit.arrow)
         elif hit.selection and not hit.is_inside:
@@ -245,7 +249,8 @@ class Canvas(QWidget):
             cursor = shape.SizeAllCursor if hit.corner is None else diagonals[hit.corner % 2]
         cursor = shape.CrossCursor if hit.on_rim or hit.ghost or self.arrow_tool is not None else cursor
         self.setCursor(shape.OpenHandCursor if self._space_is_down else cursor)
-        self.hint_changed.emit(hits.hint(self.document, Hit(on_rim=True) if self.arrow_tool is not None else hit))
+        hint = hits.hint(self.document, Hit(on_rim=True) if self.arrow_tool is not None else hit)
+        self.hint_changed.emit(RULE_HINT if isinstance(self.arrow_tool, str) else hint)
         if hit.node != self._hover.node:
             self.workspace.pointed.emit(hit.node)
         if hit != self._hover or hit.on_rim:

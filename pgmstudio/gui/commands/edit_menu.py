@@ -165,7 +165,14 @@ def _find(window: MainWindow) -> None:
 EDIT = Menu(
     "&Edit",
     [
-        Command("undo", "Undo", _undo, (Standard.Undo,), "undo", lambda w: has_document(w) and w.document.history.done),
+        Command(
+            "undo",
+            "Undo",
+            _undo,
+            (Standard.Undo,),
+            "undo",
+            lambda w: has_document(w) and (w.document.history.done or w.document.proposal),
+        ),
         Command(
             "redo",
             "Redo",

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pgmstudio.model.core import Model, parents_first
 from pgmstudio.model.errors import InvalidModel
+from pgmstudio.model.learning import Rule
 
 
 def with_learning(model: Model, **changes: object) -> Model:
@@ -13,7 +14,7 @@ def with_learning(model: Model, **changes: object) -> Model:
     return model if learning == model.learning else replace(model, learning=learning)
 
 
-def constrain_arrow(model: Model, parent: str, child: str, rule: Literal["required", "forbidden"] | None) -> Model:
+def constrain_arrow(model: Model, parent: str, child: str, rule: Rule | None) -> Model:
     """None leaves the arrow to the data."""
     if model.variables[parent] is model.variables[child]:
         raise InvalidModel("An arrow needs two nodes.")

@@ -56,14 +56,14 @@ class SeriesPanel(Panel):
         refused: Callable[[PGMError], None] | None = None,
     ) -> None:
         """A long edit in a worker. `job` takes the project first, and returns it with notes for the user."""
-        document, workspace, before = self.document, self.workspace, self.document.project
+        document, workspace, before = self.document, self.workspace, self.document.proposed
 
         def done(result: tuple[Model, list[str]] | PGMError) -> None:
             if isinstance(result, Cancelled):
                 workspace.hinted.emit(str(result))
             elif isinstance(result, PGMError):
                 refused(result) if refused and document is workspace.current else workspace.failed.emit(str(result))
-            elif document.project is not before:
+            elif document.proposed is not before:
                 workspace.failed.emit("The project changed meanwhile, so the data was not put in. Try again.")
             elif document.edit_project(title, lambda _: result[0]) and result[1]:
                 workspace.noticed.emit(" ".join(result[1]))

@@ -20,5 +20,5 @@ def save_table(panel: Panel, noun: str, job: Callable[..., None], *arguments: An
 
     name = f"{Path(document.name).stem} {noun}"
     if path := ask_for_path(panel, f"Export the {noun}", workspace.folder(), name, "Tables", list(EXTENSIONS)):
-        question = document.project.question, path, workspace.settings.memory
+        question = document.proposed.question, path, workspace.settings.memory
         workspace.long_jobs.submit(Job("Exporting", job, (*question, *arguments), done))

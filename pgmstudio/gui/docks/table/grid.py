@@ -1,6 +1,7 @@
 """A node's table as the editor lays it out: which rows show, and which way round."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +15,11 @@ from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import ProbabilityRows, Table
 from pgmstudio.model.edits.tables import rows_of
+from pgmstudio.model.intervals import row_interval
 from pgmstudio.model.numbers import parse_limit, parse_number
 from pgmstudio.model.variables import Scope, Variables
+
+SUM, COUNT = "Sum", "Data rows"
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Frame:
     """Whether the last column, a variance, is shown and typed as its root."""
     is_derived: bool = False
     """A table worked out from another kind, only to be read."""
+    is_fitted: bool = False
 
     @classmethod
     def of(
@@ -48,7 +53,8 @@ class Frame:
         columns, takes_sd = tuple(table.columns(site)), takes_sd and isinstance(table, Gaussian) and table.outputs == 1
         columns = (*columns[:-1], "Standard deviation") if takes_sd else columns
         columns = tuple(f"{site.name} = {state}" for state in columns) if scope else columns
-        return cls(site.name, columns, tuple(parents.items()), transposed, valid, scope, type(table), takes_sd)
+        frame = cls(site.name, columns, tuple(parents.items()), transposed, valid, scope, type(table), takes_sd)
+        return replace(frame, is_fitted=table.support is not None)
 
     @property
     def owner(self) -> str | Scope:
@@ -57,6 +63,11 @@ class Frame:
     @property
     def has_sums(self) -> bool:
         return bool(self.states) and issubclass(self.kind, ProbabilityRows)
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """The states, then what is said of the whole line."""
+        return (*self.states, *[SUM] * self.has_sums, *[COUNT] * self.is_fitted)
 
     def parse(self, text: str) -> float:
         return parse_limit(text) if issubclass(self.kind, Linear) else parse_number(text)
@@ -91,7 +102,7 @@ def exact_text(value: float) -> str:
 
 
 class Grid(QAbstractTableModel):
-    """After a line of probabilities comes one more cell, its sum."""
+    """After a line of probabilities comes its sum, and after a fitted line its count."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -110,6 +121,25 @@ class Grid(QAbstractTableModel):
             return np.concatenate([chosen[..., :-1], np.sqrt(chosen[..., -1:])], axis=-1)
         return chosen
 
+    def is_sum(self, state: int) -> bool:
+        return self.frame.has_sums and state == len(self.frame.states)
+
+    def count(self, row: int) -> str:
+        count = math.nan if self.table.counts is None else float(self.table.counts[row])
+        if math.isnan(count) or not count:
+            return "edited" if count else "no data"
+        return f"{count:,.0f}" if count >= 100 or count.is_integer() else f"{count:.3g}"
+
+    def interval(self, row: int, state: int) -> str:
+        """The 95% interval of a fitted cell, to the second digit of its width."""
+        if not self.frame.is_fitted or self.frame.scope:
+            return ""
+        if (ends := row_interval(self.table, self.variables.site(self.frame.name), row, state)) is None:
+            return ""
+        low, high = map(math.sqrt, ends) if self.frame.takes_sd and state == len(self.frame.states) - 1 else ends
+        places = max(0, 1 - math.floor(math.log10(high - low))) if high > low else 2
+        return f"{low:.{places}f} to {high:.{places}f}" if places < 9 and high < 1e9 else f"{low:.3g} to {high:.3g}"
+
     def show(self, variables: Variables, frame: Frame) -> bool:
         """Returns whether more than the numbers changed."""
         if frame == self.frame:
@@ -117,7 +147,7 @@ class Grid(QAbstractTableModel):
             return False
         self.beginResetModel()
         self.variables, self.frame = variables, frame
-        self._shape = frame.oriented(len(frame.rows), len(frame.states) + frame.has_sums)
+        self._shape = frame.oriented(len(frame.rows), len(frame.titles))
         self.endResetModel()
         return True
 
@@ -143,21 +173,20 @@ class Grid(QAbstractTableModel):
         return self._shape[1]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        is_sum = self.frame.oriented(index.row(), index.column())[1] == len(self.frame.states)
-        return (
-            Qt.ItemFlag.NoItemFlags
-            if is_sum
-            else _EDITABLE & ~Qt.ItemFlag.ItemIsEditable
-            if self.frame.is_derived
-            else _EDITABLE
-        )
+        if self.frame.oriented(index.row(), index.column())[1] >= len(self.frame.states):
+            return Qt.ItemFlag.NoItemFlags
+        return _EDITABLE & ~Qt.ItemFlag.ItemIsEditable if self.frame.is_derived else _EDITABLE
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
             return None
         row, state = self.place(index)
-        if state == len(self.frame.states):
+        if self.is_sum(state):
             return f"{self.table.rows[row].sum():.7g}" if role == Role.DisplayRole else None
+        if state >= len(self.frame.states):
+            return self.count(row) if role == Role.DisplayRole else "Rows with blanks count in part, as expected."
+        if role == Role.ToolTipRole and (interval := self.interval(row, state)):
+            return f"{exact_text(self.numbers(row)[state])}\n95% interval: {interval}"
         if role == Role.ToolTipRole and self.table.invented[row]:
             return "A placeholder that the program made up. Type a number, or accept it."
         return (cell_text if role == Role.DisplayRole else exact_text)(self.numbers(row)[state])
@@ -167,7 +196,7 @@ class Grid(QAbstractTableModel):
         if role != Role.DisplayRole or not 0 <= section < self._shape[orientation == Qt.Orientation.Horizontal]:
             return None
         if (orientation == Qt.Orientation.Vertical) == self.frame.transposed:
-            return (*self.frame.states, "Sum")[section]
+            return self.frame.titles[section]
         pairs = zip(self.frame.parents, self.frame.row_states(int(self.frame.rows[section])), strict=True)
         return ", ".join(f"{parent} = {state}" for (parent, _), state in pairs)
 

@@ -60,9 +60,8 @@ class Heading(QHeaderView):
         painter.fillRect(rect, colors.border)
         painter.fillRect(rect.adjusted(0, 0, -1, -1), colors.window)
         if is_across != frame.transposed:
-            is_sum = section == len(frame.states)
-            text = "Sum" if is_sum else frame.states[section]
-            _draw(painter, rect, text, colors.muted if is_sum else colors.text, not is_sum, is_across)
+            is_state = section < len(frame.states)
+            _draw(painter, rect, frame.titles[section], colors.text if is_state else colors.muted, is_state, is_across)
         elif not frame.parents:
             _draw(painter, rect, "Probability" if frame.has_sums else "Value", colors.muted, right=is_across)
         else:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from pgmstudio.gui import theme
-from pgmstudio.gui.canvas.pens import pen, translucent
+from pgmstudio.gui.canvas.pens import draw_text, pen, translucent
 from pgmstudio.gui.docks.panel import RIGHT, Index
 from pgmstudio.gui.docks.table.grid import Grid, cell_text
 from pgmstudio.gui.docks.table.headers import PADDING, Bands, Corner, Heading
@@ -41,8 +41,11 @@ class _Cells(QStyledItemDelegate):
         is_draft = abs(total - 1) > SUM_TOLERANCE if has_sums else row in table.draft_rows
         if is_draft:
             painter.fillRect(area, translucent(colors.danger, 0.08))
-        if state == table.rows.shape[1]:
+        if self._grid.is_sum(state):
             text, color = (f"{total:.7g} ≠ 1", colors.danger) if is_draft else ("1", colors.line)
+        elif state >= table.rows.shape[1]:
+            text = self._grid.count(row)
+            color = colors.warning if table.counts is not None and not table.counts[row] else colors.muted
         else:
             value = self._grid.numbers(row)[state]
             text = cell_text(value)
@@ -50,6 +53,9 @@ class _Cells(QStyledItemDelegate):
                 painter.fillRect(area, translucent(colors.accent, 0.12))
             bar = QRectF(area.x(), area.y() + 4, (min(1, value) if has_sums else 0) * area.width(), area.height() - 8)
             painter.fillRect(bar, translucent(colors.line if table.invented[row] else colors.accent, 0.14))
+            if interval := self._grid.interval(row, state):
+                inner = QRectF(area).adjusted(PADDING, 0, -painter.fontMetrics().horizontalAdvance(text) - PADDING, 0)
+                draw_text(painter, inner, interval, 10, colors.muted)
             if table.invented[row]:
                 font.setItalic(True)
                 color = colors.warning
@@ -110,11 +116,13 @@ class TableView(QTableView):
         top, side = self.headings
         if frame.transposed:
             top.thickness = bands.edges[-1] or theme.ROW_HEIGHT
-            side.thickness = width("Sum", *frame.states, *(f"{parent} =" for parent, _ in frame.parents))
+            side.thickness = width(*frame.titles, *(f"{parent} =" for parent, _ in frame.parents))
         else:
             top.thickness, side.thickness = theme.ROW_HEIGHT, bands.edges[-1] or width("Probability")
         titles = [state for _, states in frame.parents for state in states] if frame.transposed else frame.states
-        top.setDefaultSectionSize(width("0.000123456", *titles))
+        top.setDefaultSectionSize(width("0.000123456" + " 0.012 to 0.34" * frame.is_fitted, *titles))
+        for section in () if frame.transposed else range(len(frame.states), len(frame.titles)):
+            top.resizeSection(section, width("0.000123456"))
         top.bands = side.bands = self.corner.bands = bands
         self.updateGeometries()
         self.corner.setGeometry(0, 0, side.thickness, top.thickness)
