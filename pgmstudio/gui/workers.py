@@ -15,6 +15,8 @@ from PySide6.QtCore import QObject, Signal, Slot
 from pgmstudio.gui.worker_process import Interim, Share, serve
 from pgmstudio.model.errors import PGMError
 
+START_METHOD = "spawn"
+
 
 class Cancelled(PGMError):
     """The job was stopped on purpose."""
@@ -47,7 +49,7 @@ class Worker(QObject):
 
     def start(self) -> None:
         if self._link is None:
-            context = multiprocessing.get_context("spawn")
+            context: Any = multiprocessing.get_context(START_METHOD)
             ours, theirs = context.Pipe()
             process = context.Process(target=serve, args=(theirs,), daemon=True)
             process.start()

@@ -1,10 +1,12 @@
 import gc
 import multiprocessing
+import sys
 
 import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from pgmstudio.gui import workers
 from pgmstudio.gui.app import application
 from pgmstudio.gui.main_window import MainWindow
 from tests.gui.user import User
@@ -12,6 +14,10 @@ from tests.gui.user import User
 
 @pytest.fixture(scope="session")
 def app(qapp):
+    """Workers are forked from one that has done the imports, which saves a second in each test. Self-tests spawn."""
+    if sys.platform == "linux":
+        workers.START_METHOD = "forkserver"
+        multiprocessing.set_forkserver_preload(["pgmstudio.gui.worker_process", "pandas", "scipy.special", "lark"])
     return application()
 
 
