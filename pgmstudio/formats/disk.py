@@ -18,26 +18,34 @@ from typing import BinaryIO
 from pgmstudio.model import limits
 from pgmstudio.model.errors import FileError, TooLarge
 
+BLOCK_BYTES = 2**22
 BUSY_PAUSES = (0.01, 0.05, 0.15, 0.3) if os.name == "nt" else ()
 
 
 def read_bytes(path: Path) -> bytes:
     """The file's content, decompressed if it is gzip."""
-    limit = limits.FILE_BYTES
-    try:
+    limit, blocks, size = limits.FILE_BYTES, [], 0
+    with suppress(OSError):  # reading it says why
         limits.require(path.stat().st_size, limit, path.name, "bytes")
+    for block, _ in read_blocks(path):
+        blocks.append(block)
+        if (size := size + len(block)) > limit:
+            raise TooLarge(f"{path.name} holds more than {limit:,} bytes, which is the limit.")
+    return b"".join(blocks)
+
+
+def read_blocks(path: Path) -> Iterator[tuple[bytes, float]]:
+    """The same a block at a time and without a limit, each with the share of the file that has been read."""
+    try:
+        size = path.stat().st_size if path.is_file() else 0
         with path.open("rb") as file:
             source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            chunks: list[bytes] = []
-            while chunk := source.read(2**22):
-                chunks.append(chunk)
-                if len(chunks) * 2**22 > limit + 2**22:
-                    raise TooLarge(f"{path.name} holds more than {limit:,} bytes, which is the limit.")
+            while block := source.read(BLOCK_BYTES):
+                yield block, min(1.0, file.tell() / size) if size else 0.0
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise FileError(f"{path.name}: The gzip data is damaged or cut short ({error}).") from None
     except OSError as error:
         raise FileError(f"{path} cannot be read: {error.strerror}.") from None
-    return b"".join(chunks)
 
 
 def decode(data: bytes) -> str:
@@ -45,11 +53,15 @@ def decode(data: bytes) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        import chardet
-
         declared, sample = _as_declared(data)
-        text = declared or data.decode(chardet.detect(sample, max_bytes=2**22)["encoding"] or "latin-1", "replace")
+        text = declared or data.decode(detected_encoding(sample), "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def detected_encoding(sample: bytes) -> str:
+    import chardet
+
+    return chardet.detect(sample, max_bytes=2**22)["encoding"] or "latin-1"
 
 
 def _as_declared(data: bytes) -> tuple[str, bytes]:

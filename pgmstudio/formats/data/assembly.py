@@ -1,110 +1,152 @@
-"""From the cells of any source to a table: which rows and columns count, and what the columns are called."""
+"""From the cells of any source to tables: which rows and columns count.
 
-from collections import Counter
-from collections.abc import Sequence
+A source may come as many blocks. What cannot be told from the rows at hand is found by going through it again.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from pgmstudio.formats.data import netica
+from pgmstudio.formats.data.blocks import Block, blank_in_all
 from pgmstudio.formats.data.cells import Cells
 from pgmstudio.formats.data.column import Column
+from pgmstudio.formats.data.naming import named, names_rows
+from pgmstudio.formats.data.notation import is_ambiguous, marks_shown
 from pgmstudio.formats.data.origin import Origin
 from pgmstudio.formats.data.table import DataTable
-from pgmstudio.formats.data.words import quoted
-from pgmstudio.model.arrays import Flags, Indices
-from pgmstudio.model.errors import counted, listed
+from pgmstudio.model.arrays import Indices
+from pgmstudio.model.errors import counted
 
-_NO_ROWS = np.zeros(0, dtype=np.intp)
 _TOTALS = ("total", "totals", "grand total", "sum")
-_ABOVE_ROW_NAMES = ("", "Unnamed: 0")
 
 
-def blank_in_all(columns: Sequence[Cells]) -> Flags:
-    is_blank = columns[0].blanks
-    for cells in columns[1:]:
-        is_blank &= cells.blanks
-    return is_blank
+def assemble(headings: Sequence[str] | None, block: Block, origin: Origin, notes: Sequence[str]) -> DataTable:
+    return next(Assembly(headings, lambda: [block], origin, notes).tables(None))
 
 
-def assemble(
-    headings: Sequence[str] | None,
-    columns: list[Cells],
-    origin: Origin,
-    *,
-    titles: Sequence[int] = (),
-    empty_lines: Indices = _NO_ROWS,
-    written_gaps: Indices = _NO_ROWS,
-) -> DataTable:
-    """Blank rows at the end go, unless they are among `written_gaps`. Others stay, unless they are `empty_lines`."""
-    has_values = [not cells.blanks.all() for cells in columns]
-    if not any(has_values) and not any(headings or ()):
-        raise origin.error("There is no table in it." if origin.name else "There is no table in this text.")
-    if headings is not None:
-        _refuse_long_rows(len(headings), columns, origin)
-        kept = [at for at, heading in enumerate(headings) if heading or has_values[at]]
-    else:
-        kept = list(range(max(at for at, is_used in enumerate(has_values) if is_used) + 1))
-    is_needed = ~blank_in_all(columns)
-    is_needed[written_gaps] = True
-    is_kept = np.logical_or.accumulate(is_needed[::-1])[::-1]
-    if len(kept) > 1 or origin.is_netica:
-        is_kept[empty_lines] = False
-    rows, columns = np.flatnonzero(is_kept), [columns[at] for at in kept]
-    notes = [f"Skipped as a title: {origin.unit} {listed([str(number) for number in titles])}."] if titles else []
-    if len(rows) > 2 and _is_total(rows[-1], columns, origin):
-        notes.append(f"Skipped as a total: {origin.place(rows[-1])}.")
-        is_kept[np.flatnonzero(is_needed)[-2] + 1 :] = False
-        rows = np.flatnonzero(is_kept)
-    if not is_kept.all():
-        columns = [cells.taken(rows) for cells in columns]
-    origin = replace(origin, numbers=_compact(np.asarray(origin.numbers, dtype=np.intp)[rows]))
-    if origin.is_netica:
-        columns = [cells.without(netica.MISSING) for cells in columns]
-    table = named([str(at + 1) if headings is None else headings[at] for at in kept], columns, origin)
-    notes += table.notes
-    if headings is None:
-        notes.append("There are no headings, so the columns are numbered.")
-    if len(blank := table.blank_rows):
-        notes.append(f"Kept as gaps: {counted(len(blank), 'blank row')}, starting at {table.place(blank[0])}.")
-    return replace(table, has_header=headings is not None, notes=tuple(notes))
+class Assembly:
+    """`blocks` starts on the source afresh, and gives at least one block."""
 
+    def __init__(
+        self,
+        headings: Sequence[str] | None,
+        blocks: Callable[[], Iterable[Block]],
+        origin: Origin,
+        notes: Sequence[str],
+    ) -> None:
+        self.headings, self.blocks, self.origin, self.notes = headings, blocks, origin, list(notes)
+        self.kept = self._kept_columns()
+        self.names = [str(at + 1) if headings is None else headings[at] for at in self.kept]
+        self.has_row_names = self.is_in_parts = False
+        self.row_count = self.blank_count = 0
+        self.first_blank = ""
 
-def named(headings: Sequence[str], columns: Sequence[Cells], origin: Origin) -> DataTable:
-    """Row names are set apart, and empty and repeated headings are made distinct."""
-    row_names, notes = None, []
-    headed = [(heading or f"Column {at + 1}", columns[at]) for at, heading in enumerate(headings)]
-    if len(headed) > 1 and headings[0] in _ABOVE_ROW_NAMES and _names_rows(columns[0]):
-        row_names = Column("", headed.pop(0)[1], origin)
-        notes.append("The first column has no heading, and was taken for the names of the rows.")
-    counts = Counter(heading for heading, _ in headed)
-    repeated: dict[str, list[str]] = {heading: [] for heading, count in counts.items() if count > 1}
-    found = {}
-    for name, cells in headed:
-        if (twins := repeated.get(name)) is not None:
-            name = f"{name} ({len(twins) + 1})"
-            while name in counts:
-                name += "'"
-            twins.append(name)
-        found[name] = Column(name, cells, origin)
-    notes += [f"{len(names)} columns are headed {quoted(heading)}." for heading, names in repeated.items()]
-    return netica.with_case_columns(
-        DataTable(found, origin, row_names=row_names, repeated=repeated, notes=tuple(notes))
-    )
+    def tables(self, rows: int | None) -> Iterator[DataTable]:
+        """Of `rows` rows each but the last, or else one. Each has the notes on all that was read so far.
 
+        The last two rows with values are held back, since the last may be a total, and blank rows at the end go.
+        """
+        blocks = self._counted_blocks()
+        first, waiting, share = next(blocks), list[Block](), 0.0
+        self.has_row_names, self.is_in_parts = names_rows(self.names, first.columns[0]), rows is not None
+        blocks = chain([first], blocks)
+        del first
+        for block in blocks:
+            waiting.append(block)
+            if rows is None or sum(map(len, waiting)) <= rows or not block.is_needed.any():
+                continue
+            block = Block.joined(waiting)
+            needed = np.flatnonzero(block.is_needed)
+            end = needed[-2] // rows * rows if len(needed) > 1 else 0
+            yield from self._sliced(block, range(0, end, rows), share)
+            waiting, share = [block.taken(slice(end, None))], share + (block.share - share) * end / len(block)
+        block = self._trimmed(Block.joined(waiting))
+        count = max(len(block), 1)
+        yield from self._sliced(block, range(0, count, rows or count), share)
 
-def _is_total(row: int, columns: Sequence[Cells], origin: Origin) -> bool:
-    """Whether the last row calls itself a total, and holds the sum of a column."""
-    label = columns[0].texts(row, row + 1)[0]
-    if label.lower().rstrip(":") not in _TOTALS or np.count_nonzero(columns[0].codes == columns[0].codes[row]) > 1:
-        return False
-    numbers = (Column("", cells, origin).try_numbers().values for cells in columns[1:])
-    return any(each[row] and np.isclose(np.nansum(each[:row]), each[row], rtol=1e-3) for each in numbers)
+    def _sliced(self, block: Block, starts: range, share: float) -> Iterator[DataTable]:
+        for start in starts:
+            left = 1 - min(1, (start + starts.step) / max(len(block), 1))
+            yield self._table(
+                block.taken(slice(start, start + starts.step)), block.share - (block.share - share) * left
+            )
 
+    def _kept_columns(self) -> list[int]:
+        headings, used = self.headings, set[int]()
+        for block in self.blocks() if not headings or not all(headings) else ():
+            used.update(at for at, cells in enumerate(block.columns) if not cells.blanks.all())
+            if headings and all(heading or at in used for at, heading in enumerate(headings)):
+                break
+        if not used and not any(headings or ()):
+            raise self.origin.error(
+                "There is no table in it." if self.origin.name else "There is no table in this text."
+            )
+        if headings is None:
+            return list(range(max(used) + 1))
+        return [at for at, heading in enumerate(headings) if heading or at in used]
 
-def _names_rows(cells: Cells) -> bool:
-    texts = cells.as_text()
-    return len(texts.labels) == np.count_nonzero(texts.codes >= 0)
+    def _counted_blocks(self) -> Iterator[Block]:
+        for block in self.blocks():
+            if self.headings is not None:
+                _refuse_long_rows(len(self.headings), block.columns, replace(self.origin, numbers=block.numbers))
+            block = replace(block, columns=[block.column(at) for at in self.kept])
+            skips = (len(self.kept) > 1 or self.origin.is_netica) and block.is_empty.any()
+            yield block.taken(np.flatnonzero(~block.is_empty)) if skips else block
+
+    def _trimmed(self, block: Block) -> Block:
+        ends = [0, 0, *(np.flatnonzero(block.is_needed)[-2:] + 1).tolist()]
+        if self.row_count + ends[-1] > 2 and self._is_total(block, ends[-1] - 1):
+            self.notes.append(f"Skipped as a total: {self.origin.unit} {block.numbers[ends.pop() - 1]}.")
+        return block.taken(slice(ends[-1]))
+
+    def _is_total(self, last: Block, row: int) -> bool:
+        """Whether the last row alone calls itself a total, and holds the sum of a column."""
+        label = last.columns[0].texts(row, row + 1)[0]
+        if label.lower().rstrip(":") not in _TOTALS:
+            return False
+        count, sums = 0, np.zeros(len(self.kept))
+        for block in self._counted_blocks():
+            labels = block.columns[0]
+            count += labels.counts()[labels.labels.index(label)] if label in labels.labels else 0
+            sums += [np.nansum(Column("", cells, self.origin).try_numbers().values) for cells in block.columns]
+        own = np.array([Column("", cells, self.origin).try_numbers().values[row] for cells in last.columns])
+        return count == 1 and bool(((own != 0) & np.isclose(sums - own, own, rtol=1e-3))[1:].any())
+
+    def _table(self, block: Block, share: float) -> DataTable:
+        origin, columns = replace(self.origin, numbers=_compact(block.numbers)), block.columns
+        if origin.is_netica:
+            columns = [cells.without(netica.MISSING) for cells in columns]
+        table = named(self.names, columns, origin, self.has_row_names)
+        if self.is_in_parts:
+            places = {cells: at for at, cells in enumerate(columns)}
+            table = replace(table, columns={n: self._settled(c, places[c.cells]) for n, c in table.columns.items()})
+        if len(blank := table.blank_rows):
+            self.first_blank = self.first_blank or table.place(blank[0])
+        self.row_count, self.blank_count = self.row_count + len(block), self.blank_count + len(blank)
+        notes = [*self.notes, *table.notes]
+        if self.headings is None:
+            notes.append("There are no headings, so the columns are numbered.")
+        if self.blank_count:
+            notes.append(f"Kept as gaps: {counted(self.blank_count, 'blank row')}, starting at {self.first_blank}.")
+        return replace(table, has_header=self.headings is not None, notes=tuple(notes), share_read=share)
+
+    def _settled(self, column: Column, at: int) -> Column:
+        """If it has numbers such as 1,234, the rest of the file may tell how to read them."""
+        if self.origin.notation.stated or not any(map(is_ambiguous, column.cells.labels)):
+            return column
+        notation = replace(self.origin.notation, in_column=self._marks[at])
+        return replace(column, origin=replace(column.origin, notation=notation))
+
+    @cached_property
+    def _marks(self) -> list[frozenset[str]]:
+        marks = [frozenset[str]()] * len(self.kept)
+        for block in self._counted_blocks():
+            marks = [seen | marks_shown(cells.labels) for seen, cells in zip(marks, block.columns, strict=True)]
+        return marks
 
 
 def _refuse_long_rows(width: int, columns: list[Cells], origin: Origin) -> None:

@@ -44,6 +44,17 @@ class Cells:
         codes, distinct = pd.factorize(values)
         return Cells.coded(codes, [as_text(value) for value in distinct.tolist()])
 
+    @staticmethod
+    def joined(parts: Sequence[Cells]) -> Cells:
+        places: dict[str, int] = {}
+        merged = [[places.setdefault(label, len(places)) for label in part.labels] for part in parts]
+        kind = np.min_scalar_type(-len(places) - 1)
+        codes = [np.array([*own, -1], dtype=kind).take(part.codes) for own, part in zip(merged, parts, strict=True)]
+        if all(part.floats is None for part in parts):
+            return Cells(np.concatenate(codes), tuple(places))
+        floats = [np.full(len(part), np.nan) if part.floats is None else part.floats for part in parts]
+        return Cells(np.concatenate(codes), tuple(places), np.concatenate(floats))
+
     def __len__(self) -> int:
         return len(self.codes)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pgmstudio.formats.data.assembly import named
 from pgmstudio.formats.data.cells import Cells
+from pgmstudio.formats.data.naming import named, names_rows
 from pgmstudio.formats.data.notation import Notation
 from pgmstudio.formats.data.origin import Origin
 from pgmstudio.formats.data.table import DataTable
@@ -27,7 +27,8 @@ def read_columns(items: Iterable[tuple[Any, Any]], decimal: str | None) -> DataT
             raise FileError(f"{quoted(name)} has {counted(len(values), 'value')}, but {quoted(first)} has {count:,}.")
     origin = Origin(unit="row", numbers=range(1, count + 1), notation=Notation(decimal))
     origin.require_size(count, len(flat))
-    return named([name for name, _ in flat], [cells_of(values) for _, values in flat], origin)
+    headings, columns = [name for name, _ in flat], [cells_of(values) for _, values in flat]
+    return named(headings, columns, origin, names_rows(headings, columns[0]))
 
 
 def cells_of(values: Any) -> Cells:

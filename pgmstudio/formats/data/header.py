@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pgmstudio.formats.data.notation import is_number
+from pgmstudio.formats.data.units import are_units
 from pgmstudio.formats.data.words import is_gap_marker
+from pgmstudio.model.errors import listed
 
 Row = list[str]
 
@@ -21,6 +23,15 @@ class Layout(NamedTuple):
     start: int
     """The first row of data."""
     titles: Sequence[int] = ()
+    has_units: bool = False
+    """Whether the row above the data has units."""
+
+    def notes(self, unit: str, numbers: Sequence[int]) -> list[str]:
+        """`numbers` has each row's line, or row on the sheet."""
+        titles = f"Skipped as a title: {unit} {listed([str(numbers[at]) for at in self.titles])}."
+        return [titles] * bool(self.titles) + (
+            [f"Skipped as units: {unit} {numbers[self.start - 1]}."] if self.has_units else []
+        )
 
 
 class _Verdict(NamedTuple):
@@ -39,6 +50,8 @@ def find_layout(rows: Sequence[Row], header: bool | None) -> Layout:
         return Layout(None, used[count] if count else 0, titles)
     if first[0] == "#" and below and len(first) == len(below[0]) + 1:  # as NumPy writes it
         first = first[1:]
+    if below and are_units(below[0], below[1:]):
+        return Layout(first, used[count + 1] + 1, titles, has_units=True)
     return Layout(["", *first] if lacks_row_name_heading(first, below) else first, used[count] + 1, titles)
 
 

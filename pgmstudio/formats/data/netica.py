@@ -13,9 +13,17 @@ def has_signature(text: str) -> bool:
     return "~->[CASE" in text[:200]
 
 
-def without_comments(text: str) -> str:
-    """Lines keep their numbers."""
-    return re.sub(r"(?<!\S)(?://.*|/\*(?s:.*?)(?:\*/|\Z))", lambda found: "\n" * found[0].count("\n"), text)
+def without_comments(text: str, is_in_comment: bool) -> tuple[str, bool]:
+    """Lines keep their numbers. A comment may be open where the text starts, and where it ends."""
+    text, is_open = "/*" * is_in_comment + text, False
+
+    def blanked(found: re.Match[str]) -> str:
+        nonlocal is_open
+        is_open = found[1] == ""
+        return "\n" * found[0].count("\n")
+
+    bare = re.sub(r"(?<!\S)(?://.*|/\*(?s:.*?)(\*/|\Z))", blanked, text) if "/" in text else text
+    return bare, is_open
 
 
 def with_case_columns(table: DataTable) -> DataTable:

@@ -36,6 +36,10 @@ def is_number(text: str) -> bool:
     return bool(possible_marks(text))
 
 
+def is_ambiguous(text: str) -> bool:
+    return ("." in text or "," in text) and len(possible_marks(text)) == 2
+
+
 def marks_shown(texts: Iterable[str]) -> frozenset[str]:
     """The decimal marks that some text proves to be in use."""
     return frozenset(possible_marks(text) for text in texts if "." in text or "," in text).intersection(_OTHER_MARK)

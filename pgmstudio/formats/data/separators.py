@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from functools import cache
 from itertools import islice
 
 from pgmstudio.formats.data.header import SAMPLE_ROWS, Row, lacks_row_name_heading
@@ -23,10 +24,10 @@ def split_rows(text: str, separator: str, most: int = SAMPLE_ROWS) -> tuple[list
     lines = io.StringIO(text)
     source = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines) if separator == SPACES else lines
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    rows, starts = [], [0]
+    rows, starts, tidied = [], [0], cache(tidy)
     try:
         for row in islice(reader, most):
-            rows.append([tidy(cell) for cell in row])
+            rows.append(list(map(tidied, row)))
             starts.append(reader.line_num)
     except csv.Error:
         pass  # a quote left open makes an endless cell, which reading the whole text reports

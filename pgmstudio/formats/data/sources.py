@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from pgmstudio.formats import disk
-from pgmstudio.formats.data.delimited import read_text
+from pgmstudio.formats.data.delimited import Delimited
 from pgmstudio.formats.data.frames import read_columns
 from pgmstudio.formats.data.notation import Notation
 from pgmstudio.formats.data.origin import Origin
+from pgmstudio.formats.data.pieces import Blocks, blocks_of
 from pgmstudio.formats.data.table import DataTable
 from pgmstudio.formats.data.workbook import is_workbook, read_workbook
 from pgmstudio.model.errors import FileError
@@ -49,28 +52,58 @@ def read_table(
             [*((name, index.get_level_values(name).to_series()) for name in levels), *source.items()], decimal
         )
     path = Path(source)
-    data, origin = disk.read_bytes(path), Origin(path.name, notation=Notation(decimal))
+    data = disk.read_bytes(path)
     if is_workbook(data):
-        return read_workbook(data, origin, sheet, header)
-    if sheet is not None:
-        raise origin.error("It is text, and has no sheets.")
-    origin = Origin(path.name, notation=origin.notation, is_netica=_suffix(path) == ".cas")
-    # Python's csv module doubles the carriage return on Windows, which would put a gap after each value.
-    text = disk.decode(data.replace(b"\r\r\n", b"\n"))
-    return read_text(text, origin, header, spaces_are_likely=_suffix(path) not in (".csv", ".tsv"))
+        return read_workbook(data, Origin(path.name, notation=Notation(decimal)), sheet, header)
+    return _delimited(path, blocks_of(data), sheet, header, decimal, _line_count(data)).whole()
 
 
-def read_chunks(source: Source, rows: int = 50_000) -> Iterator[DataTable]:
-    table = read_table(source)
-    for start in range(0, max(len(table), 1), rows):
-        yield replace(table.taken(slice(start, start + rows)), share_read=min(1, (start + rows) / max(len(table), 1)))
+def read_chunks(
+    source: Source,
+    rows: int = 50_000,
+    *,
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: DecimalMark | None = None,
+) -> Iterator[DataTable]:
+    """The table that `read_table` gives, as one or more tables of `rows` rows, the last perhaps of fewer.
+
+    A text file may be of any size, and is never held whole. Each chunk tells its `share_read`.
+    """
+    _require_mark(decimal)
+    if not isinstance(rows, Integral) or rows < 1:
+        raise FileError(f"A chunk has a whole number of rows above 0, not {rows}.")
+    # A pipe can be read only once, which is too few.
+    if isinstance(source, str | os.PathLike) and (path := Path(source)).is_file():
+        blocks = partial(disk.read_blocks, path)
+        if not is_workbook(next(blocks(), (b"", 0))[0]):
+            return _delimited(path, blocks, sheet, header, decimal).chunks(rows)
+    table = read_table(source, sheet=sheet, header=header, decimal=decimal)
+    if (count := len(table)) <= rows:
+        return iter([table])
+    parts = (slice(start, min(start + rows, count)) for start in range(0, count, rows))
+    return (replace(table.taken(part), share_read=part.stop / count) for part in parts)
 
 
 def table_from_text(text: str, *, header: bool | None = None, decimal: DecimalMark | None = None) -> DataTable:
     """Pasted cells. Columns without headings are called "1", "2" and so on."""
     _require_mark(decimal)
-    plain = disk.decode(text.encode(errors="replace"))
-    return read_text(plain, Origin(notation=Notation(decimal)), header, spaces_are_likely=False)
+    data, origin = text.encode(errors="replace"), Origin(notation=Notation(decimal))
+    return Delimited(blocks_of(data), origin, header, spaces_are_likely=False, line_count=_line_count(data)).whole()
+
+
+def _delimited(
+    path: Path, blocks: Blocks, sheet: str | None, header: bool | None, decimal: str | None, line_count: int = 0
+) -> Delimited:
+    origin = Origin(path.name, notation=Notation(decimal), is_netica=_suffix(path) == ".cas")
+    if sheet is not None:
+        raise origin.error("It is text, and has no sheets.")
+    spaces_are_likely = _suffix(path) not in (".csv", ".tsv")
+    return Delimited(blocks, origin, header, spaces_are_likely=spaces_are_likely, line_count=line_count)
+
+
+def _line_count(data: bytes) -> int:
+    return data.count(b"\n") or data.count(b"\r")
 
 
 def _suffix(path: Path) -> str:

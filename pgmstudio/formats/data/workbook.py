@@ -5,7 +5,10 @@ import zipfile
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from pgmstudio.formats.data.assembly import assemble
+from pgmstudio.formats.data.blocks import Block
 from pgmstudio.formats.data.frames import cells_of
 from pgmstudio.formats.data.header import SAMPLE_ROWS, find_layout
 from pgmstudio.formats.data.notation import marks_shown
@@ -68,11 +71,7 @@ def _table(rows: list[list[Any]], first_row: int, origin: Origin, header: bool |
     layout = find_layout([list(map(text_of, row)) for row in rows[:SAMPLE_ROWS]], header)
     body = rows[layout.start :]
     texts = {cell for row in body[:SAMPLE_ROWS] for cell in row if isinstance(cell, str)}
-    origin = replace(
-        origin,
-        unit="row",
-        numbers=range(first_row + layout.start, first_row + len(rows)),
-        notation=replace(origin.notation, shown=marks_shown(texts)),
-    )
+    origin = replace(origin, unit="row", notation=replace(origin.notation, shown=marks_shown(texts)))
     columns = [cells_of([row[at] for row in body]) for at in range(len(rows[0]))]
-    return assemble(layout.headings, columns, origin, titles=[first_row + at for at in layout.titles])
+    block = Block.of(columns, np.arange(first_row + layout.start, first_row + len(rows)))
+    return assemble(layout.headings, block, origin, layout.notes("row", range(first_row, first_row + len(rows))))
