@@ -37,6 +37,7 @@ from pgmstudio.graph.questions import (
 )
 from pgmstudio.gui.figures import render
 from pgmstudio.learning.columns import describe_data, from_columns
+from pgmstudio.learning.prediction import predict, write_predictions
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import (
@@ -135,6 +136,7 @@ __all__ = [
     "noisy_max",
     "noisy_or",
     "parameter",
+    "predict",
     "predictive",
     "pymc_script",
     "render",
@@ -150,5 +152,6 @@ __all__ = [
     "unroll",
     "with_data",
     "with_sequences",
+    "write_predictions",
     "write_samples",
 ]

@@ -52,6 +52,9 @@ def _fill(sheet: Any, titles: Headings, batches: Iterable[list[NDArray[Any]]]) -
                     if states:
                         if value >= 0:
                             _write_text(sheet, row, column, states[value])
+                    elif isinstance(value, str):
+                        if value:
+                            _write_text(sheet, row, column, value)
                     elif math.isfinite(value):
                         sheet.write_number(row, column, value)
                     elif math.isinf(value):

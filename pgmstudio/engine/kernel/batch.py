@@ -1,4 +1,4 @@
-"""Running one plan for many cases at once. Tensors have the shape (entries, cases), and hold logarithms or plain floats.
+"""Running one plan for many cases at once. Tensors have the shape (entries, cases).
 
 The cases lie along the last axis, since NumPy is quick only along a long one. A tensor that is the same for all
 cases may have just one.

@@ -7,7 +7,7 @@ import numpy as np
 
 from pgmstudio.engine.gaussian import joint_normal, mean_and_root, spans_of
 from pgmstudio.engine.rows.columns import distinct_rows
-from pgmstudio.engine.rows.terms import Chunk, Factor, Term, density_factor
+from pgmstudio.engine.rows.terms import Chunk, Factor, Term, density_factor, has_full_support
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.distributions.linear import Linear
 from pgmstudio.model.laws import CERTAIN, matches
@@ -52,6 +52,9 @@ class ClusterTerm(Term):
             cases=cases | {n: means[:, span] for n, span in self.spans.items()}, roots=(roots, which)
         )
 
+    def may_be_zero(self, chunk: Chunk) -> bool:
+        return not all(has_full_support(chunk.variables, name) for name in self._observed)
+
 
 def _condition(means: Floats, roots: Floats, which: Indices, seen: Floats) -> tuple[Floats, Indices]:
     """As `Normal.given`, but in place, with gaps, and for many means to a root. Gives log densities and atoms."""
@@ -74,5 +77,6 @@ def _condition(means: Floats, roots: Floats, which: Indices, seen: Floats) -> tu
         means += gain[which, :, 0] * miss[:, None]
         width = 1 + np.flatnonzero(row.any(axis=0)).max(initial=0)  # later nodes' noise has not reached this one
         roots[:, :, :width] -= gain * row[:, None, :width]
-    means[is_seen], roots[root_sees] = seen[is_seen], 0
+    means[is_seen] = seen[is_seen]
+    roots[root_sees | (np.einsum("nij,nij->ni", roots, roots) <= (CERTAIN * before) ** 2)] = 0
     return np.where(np.isnan(logs), -np.inf, logs), atoms

@@ -49,7 +49,9 @@ class Rows:
         self.values = {n: values[n] for n in compiled.order if n in values and n not in self._single}
         self.count = count
         self._gaps = {name: gaps for name, column in self.values.items() if (gaps := gaps_of(column)).any()}
-        self._blank = {name: np.isnan(c).all(axis=1) for name, c in self.values.items() if c.shape[1:] > (1,)}
+        self._blank = {
+            name: np.asarray(np.isnan(c).all(axis=1)) for name, c in self.values.items() if c.shape[1:] > (1,)
+        }
         self.refused: list[tuple[Indices, str]] = []
         """The rows that have no exact answer, with the reasons as clauses."""
 
@@ -62,8 +64,10 @@ class Rows:
         """Within a group, whatever must be known for an exact answer is known in all rows or in none."""
         vital = [self._gaps[name] for name in self._vital() if name in self._gaps]
         for rows in split_by(vital, np.arange(self.count)):
-            for name, reason in self._hybrid(self.group(rows)).sampled.items():
-                is_refused = self._sees(name, rows) | (name in targets)
+            hybrid = self._hybrid(group := self.group(rows))
+            in_part = (n for n in self._blank if n not in group.known and n not in hybrid.linear)
+            for name, reason in ({n: f"{n} has a gap, and is not normal" for n in in_part} | hybrid.sampled).items():
+                is_refused = self._sees(name, rows) | (name in targets and name in hybrid.sampled)
                 if is_refused.any():
                     self.refused.append((rows[is_refused], reason))
                     rows = rows[~is_refused]

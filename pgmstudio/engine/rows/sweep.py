@@ -21,8 +21,9 @@ LONGEST_CHUNK = 4096
 def _plan(problem: Problem, runs: int) -> Plan:
     """Kept, since the chunks of a file and the folds of a validation mostly ask for the same."""
     plan = Plan(problem)
-    if (moves := int(min(plan.cost * runs / 100, LONGEST_SEARCH) / ANNEALING_MOVE_COST)) > 5 * len(plan.leaves):
-        plan.tree.anneal(moves)
+    moves = int(min(plan.cost * runs / 100, LONGEST_SEARCH) / ANNEALING_MOVE_COST)
+    if moves > 5 * len(plan.leaves):
+        plan.tree.anneal(min(moves, 50 * len(plan.leaves)))
     return plan
 
 

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from pgmstudio.engine.kernel import Logs
 from pgmstudio.engine.network import Node
 from pgmstudio.model.arrays import Floats, Indices, Values
+from pgmstudio.model.distributions.linear import Gaussian
 from pgmstudio.model.domains import combinations
+from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.laws import ATOM, Categorical
 from pgmstudio.model.tabulation import law_of
 from pgmstudio.model.variables import Variables
@@ -38,7 +40,7 @@ class Factor(NamedTuple):
     """In the shape (entries, rows), or with one column for all rows."""
     is_log: bool = False
     has_atoms: bool = False
-    cases: Values = {}
+    cases: Values = FrozenMap()
     """Of continuous nodes: the values, or the means, for each entry and row."""
     roots: tuple[Floats, Indices] | None = None
     """Of a cluster: the roots of the covariances, and which one each entry and row has."""
@@ -59,8 +61,9 @@ class Term(ABC):
     @abstractmethod
     def factor(self, chunk: Chunk) -> Factor: ...
 
-    def may_be_zero(self, tables: Mapping[str, Node]) -> bool:
-        return True
+    @abstractmethod
+    def may_be_zero(self, chunk: Chunk) -> bool:
+        """Whether it can make a row impossible."""
 
     def cases(self, chunk: Chunk, names: Iterable[str]) -> dict[str, NDArray[Any]]:
         """Values for each combination of the free nodes and, changing faster, each row."""
@@ -78,6 +81,9 @@ class Observation(Term):
     def factor(self, chunk: Chunk) -> Factor:
         states = chunk.values[self.reads[0]]
         return Factor(((states == np.arange(self.size, dtype=states.dtype)[:, None]) | (states < 0)).astype(np.float64))
+
+    def may_be_zero(self, chunk: Chunk) -> bool:
+        return False  # it always leaves a state
 
 
 class TableTerm(Term):
@@ -102,8 +108,8 @@ class TableTerm(Term):
         table = chunk.tables[self.name].factor
         return Factor(np.asarray(table).take(self.cells(chunk)), type(table) is Logs)
 
-    def may_be_zero(self, tables: Mapping[str, Node]) -> bool:
-        table = tables[self.name].factor
+    def may_be_zero(self, chunk: Chunk) -> bool:
+        table = chunk.tables[self.name].factor
         return bool(table.min() == (-np.inf if type(table) is Logs else 0))
 
 
@@ -128,6 +134,14 @@ class LawTerm(Term):
             return Factor(np.ones(shape), cases=cases)
         with np.errstate(over="ignore"):
             return density_factor(*law.log_density(cases[self.name]), shape)._replace(cases=cases)
+
+    def may_be_zero(self, chunk: Chunk) -> bool:
+        return not has_full_support(chunk.variables, self.name)
+
+
+def has_full_support(variables: Variables, name: str) -> bool:
+    form = variables[name].distribution
+    return isinstance(form, Gaussian) and variables[name].domain.length == 1 and bool(form.covariances.all())
 
 
 def density_factor(logs: Floats, atoms: NDArray[Any], shape: tuple[int, int]) -> Factor:
