@@ -11,11 +11,15 @@ Kind = Literal["states", "number"] | Bins
 
 
 class Choice(NamedTuple):
-    """What the user said of a column before it was a node. Without a kind, the column's values decide."""
+    """What the user said of a column before it was a node. What is None, the column's values decide."""
 
     kind: Kind | None = None
-    missing: tuple[str, ...] = ()
+    missing: tuple[str, ...] | None = None
     cuts: tuple[float, ...] = ()
+
+    def over(self, old: "Choice") -> "Choice":
+        kind = self if self.kind is not None else old
+        return Choice(kind.kind, old.missing if self.missing is None else self.missing, kind.cuts)
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,8 @@ class Attached:
         return next((choice for name, choice in self.choices if name == column), Choice())
 
     def choosing(self, choices: dict[str, Choice]) -> "Attached":
-        merged = dict(self.choices) | choices
-        return replace(self, choices=tuple((name, each) for name, each in merged.items() if each != Choice()))
+        merged = dict(self.choices) | {name: each.over(self.choice(name)) for name, each in choices.items()}
+        return replace(self, choices=tuple(merged.items()))
 
     def restamped(self) -> "Attached":
         try:

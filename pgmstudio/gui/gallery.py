@@ -15,6 +15,7 @@ from pgmstudio.gui import theme as themes
 from pgmstudio.gui.canvas.camera import Camera, rect
 from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
 from pgmstudio.gui.canvas.pens import NO_BRUSH, NO_PEN, draw_text, font, pen
+from pgmstudio.gui.docks.data.opening import choose_data
 from pgmstudio.gui.docks.panel import Role, RowList
 from pgmstudio.gui.storage import Storage
 from pgmstudio.gui.widgets import boxed, column, configure, label, row, scale_font, tooltip
@@ -101,6 +102,10 @@ class Gallery(QScrollArea):
         self.new.setProperty("primary", True)
         self.new.clicked.connect(storage.new)
         opener.clicked.connect(storage.choose_and_open)
+        self.from_data = configure(
+            QPushButton("Start from data…"), toolTip="Make a model from a CSV file or a workbook"
+        )
+        self.from_data.clicked.connect(lambda: choose_data(workspace, self))
         words = column(
             title,
             label("Draw a Bayesian network, observe what you know, and see exact answers at once.", "muted"),
@@ -122,7 +127,7 @@ class Gallery(QScrollArea):
         self.recent.fix_column(0, 260)
         self.recent.clicked.connect(lambda index: storage.open(self._recent[index.row()]))
         self._recent_part = boxed(column(label("Recent files", "heading"), self.recent, spacing=GAP // 2))
-        header = row(logo, words, None, self.new, opener, spacing=12)
+        header = row(logo, words, None, self.new, self.from_data, opener, spacing=12)
         self._page = boxed(column(header, self._recent_part, *shelves, None, spacing=GAP))
         self._page.setMaximumWidth(1240)
         outer = row(None, self._page, None, margin=32)

@@ -17,10 +17,18 @@ class Working(PGMError):
 
 
 class Inquiry(QObject):
-    def __init__(self, parent: QObject, worker: Worker, receive: Callable[[Any], None]) -> None:
-        """`receive` gets the result, or a PGMError."""
+    def __init__(
+        self,
+        parent: QObject,
+        worker: Worker,
+        receive: Callable[[Any], None],
+        title: str = "Analysing",
+        *,
+        is_patient: bool = False,
+    ) -> None:
+        """`receive` gets the result, or a PGMError. Unless it is patient, it kills a slow job that is out of date."""
         super().__init__(parent)
-        self._worker, self._receive = worker, receive
+        self._worker, self._receive, self._title, self._is_patient = worker, receive, title, is_patient
         self._key: object = None
         self._wanted: Job | None = None
         self._sent: Job | None = None
@@ -36,7 +44,7 @@ class Inquiry(QObject):
     def ask(self, function: Callable[..., Any], *arguments: Any) -> None:
         """Asking the same again costs nothing."""
         if (function, arguments) != self._key:
-            self._key, self._wanted = (function, arguments), Job("Analysing", function, arguments, self._done)
+            self._key, self._wanted = (function, arguments), Job(self._title, function, arguments, self._done)
             if not self._slow.isActive():
                 self._slow.start()
             self._send()
@@ -52,7 +60,7 @@ class Inquiry(QObject):
         if self._sent is None and self._wanted is not None:
             self._sent = self._wanted
             self._worker.submit(self._sent)
-        elif self._sent is not None and not self._impatience.isActive():
+        elif self._sent is not None and not self._is_patient and not self._impatience.isActive():
             self._impatience.start()
 
     def _give_up(self) -> None:

@@ -14,6 +14,7 @@ from pgmstudio.gui.canvas.view import Canvas
 from pgmstudio.gui.commands.analyse_menu import ANALYSE
 from pgmstudio.gui.commands.arrange_menu import ARRANGE
 from pgmstudio.gui.commands.context_menu import show_context_menu
+from pgmstudio.gui.commands.data_menu import DATA, show_data
 from pgmstudio.gui.commands.edit_menu import EDIT, insert
 from pgmstudio.gui.commands.file_menu import FILE, fill_recent
 from pgmstudio.gui.commands.model_menu import MODEL, add_stock
@@ -21,13 +22,16 @@ from pgmstudio.gui.commands.registry import Registry
 from pgmstudio.gui.commands.repeat_menu import REPEAT, take_dropped_file
 from pgmstudio.gui.commands.toolbar import Toolbar
 from pgmstudio.gui.commands.view_menu import HELP, VIEW
+from pgmstudio.gui.data_keeper import DataKeeper
 from pgmstudio.gui.docks.arrangement import Docks
+from pgmstudio.gui.docks.data.dock import Data
 from pgmstudio.gui.docks.palette import Palette
 from pgmstudio.gui.docks.problems import Problems
 from pgmstudio.gui.docks.series.instances import Instances
 from pgmstudio.gui.docks.series.timeline import Timeline
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.gui.document import Document
+from pgmstudio.gui.proposal_bar import ProposalBar
 from pgmstudio.gui.recovery import Recovery
 from pgmstudio.gui.status import Status
 from pgmstudio.gui.storage import Storage
@@ -46,15 +50,18 @@ class MainWindow(QMainWindow):
         self.apply_theme()
         self.answers: Answers = Answers(workspace)
         self.storage: Storage = Storage(workspace, self)
+        self.data_keeper = DataKeeper(workspace)
         self.recovery = Recovery(workspace)
         self.tabs: Tabs = Tabs(workspace, self.storage)
         self.banner = Banner()
+        self.proposal_bar = ProposalBar(workspace)
+        self.tabs.add_below(self.proposal_bar)
         self.tabs.add_below(self.banner)
         self.docks: Docks = Docks(self, workspace)
         self.status = Status(
             workspace, [workspace.long_jobs, self.answers.worker, workspace.analyses, workspace.tables]
         )
-        self.commands: Registry = Registry(self, [FILE, EDIT, MODEL, REPEAT, ANALYSE, ARRANGE, VIEW, HELP])
+        self.commands: Registry = Registry(self, [FILE, EDIT, MODEL, REPEAT, DATA, ANALYSE, ARRANGE, VIEW, HELP])
         self.toolbar = Toolbar(self.commands)
         self.setCentralWidget(self.tabs)
         self.setStatusBar(self.status)
@@ -78,7 +85,11 @@ class MainWindow(QMainWindow):
         workspace.noticed.connect(self.banner.show_notice)
         workspace.reveal_requested.connect(lambda selection: self.canvas.reveal(selection))
         workspace.row_requested.connect(lambda row, step: self.docks.bring_up(TableEditor).show_row(row, step))
+        workspace.rule_requested.connect(lambda rule: self.canvas.start_arrow_tool(rule))
         workspace.insert_requested.connect(partial(insert, self))
+        workspace.attached.connect(partial(show_data, self))
+        workspace.fit_requested.connect(lambda: self.canvas.fit())
+        workspace.columns_dropped.connect(lambda names, at: self.docks[Data].editor.make_nodes(names, at))
         recent.aboutToShow.connect(partial(fill_recent, self, recent))
         self.tabs.canvas_added.connect(self._connect_canvas)
         self.docks[Palette].chosen.connect(partial(add_stock, self))
@@ -127,6 +138,8 @@ class MainWindow(QMainWindow):
         """A dock appears with the work that needs it."""
         if (document := self.workspace.current) is not None:
             project, is_new = document.project, not document.history.done
+            if document.data is not None and document.path is not None:
+                self.docks.offer(Data, False)
             if project.variables.in_time:
                 self.docks.offer(Timeline, is_new)
             if any(plate_size(project, plate) and project.members(plate) for plate in project.plates):

@@ -7,16 +7,19 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pgmstudio.formats import files
+from pgmstudio.formats.data import TABLE_FILTER, is_table_file
 from pgmstudio.formats.disk import fingerprint
 from pgmstudio.formats.examples import RESOURCES
 from pgmstudio.formats.files import Format, Opened
 from pgmstudio.gui.dialogs.prompts import ask, ask_for_path
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.worker_process import open_for_display
+from pgmstudio.gui.worker_process import may_be_model, open_for_display
 from pgmstudio.gui.workers import Cancelled, Job
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
+
+_TABLES = TABLE_FILTER.partition("(")[2].partition(")")[0]
 
 
 def _patterns(formats: list[Format]) -> str:
@@ -34,13 +37,18 @@ class Storage:
         return document
 
     def choose_and_open(self) -> None:
-        filters = f"Models ({_patterns(files.FORMATS)});;All files (*)"
+        models = _patterns(files.FORMATS)
+        filters = f"Models and data ({models} {_TABLES});;Models ({models});;{TABLE_FILTER}"
         for path in QFileDialog.getOpenFileNames(self._window, "Open", str(self._workspace.folder()), filters)[0]:
             self.open(Path(path))
 
     def open(self, path: Path) -> None:
+        """A model, or a table. A table waits for the models that are being opened, since it goes with the last."""
         path = path.resolve()
-        if not self._show_if_open(path):
+        is_opening = any(job.title == "Opening" for job in self._workspace.long_jobs.jobs)
+        if is_table_file(path) and not may_be_model(path) and not is_opening:
+            self._workspace.attach(path)
+        elif not self._show_if_open(path):
             self._workspace.long_jobs.submit(Job("Opening", open_for_display, (path,), partial(self._opened, path)))
 
     def _show_if_open(self, path: Path) -> bool:
@@ -49,8 +57,11 @@ class Storage:
             self._workspace.switch_to(document)
         return document is not None and document.fingerprint == fingerprint(path)
 
-    def _opened(self, path: Path, result: tuple[Opened, str | None] | PGMError) -> None:
+    def _opened(self, path: Path, result: tuple[Opened, str | None] | PGMError | None) -> None:
         workspace = self._workspace
+        if result is None:
+            workspace.attach(path)
+            return
         if isinstance(result, PGMError):
             (workspace.hinted if isinstance(result, Cancelled) else workspace.failed).emit(str(result))
             return
@@ -96,7 +107,7 @@ class Storage:
     def export(self, document: Document, chosen: Format) -> None:
         if path := self._ask_for_path("Export", document, chosen):
             try:
-                losses = files.write_file(document.project, path, chosen.key)
+                losses = files.write_file(document.proposed, path, chosen.key)
             except PGMError as error:
                 self._workspace.failed.emit(str(error))
                 return
@@ -122,6 +133,7 @@ class Storage:
         return ask_for_path(self._window, title, self._workspace.folder(), name, chosen.title, endings)
 
     def _write(self, document: Document, path: Path) -> bool:
+        document.apply_proposal()  # what is saved is what is seen
         try:
             files.write_file(document.project, path)
         except PGMError as error:

@@ -1,6 +1,7 @@
 """What runs in a worker process. It must not import Qt."""
 
 import os
+import re
 import signal
 import threading
 import traceback
@@ -10,9 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pgmstudio.figure.layout import with_positions
-from pgmstudio.formats.disk import fingerprint
-from pgmstudio.formats.files import Opened, read_file
+from pgmstudio.formats.data import is_table_file
+from pgmstudio.formats.disk import decode, fingerprint, read_bytes
+from pgmstudio.formats.files import FORMATS, Opened, read_file
 from pgmstudio.model.errors import PGMError, TooLarge
+
+_SNIFFED = 1_000_000
 
 
 class Share(float):
@@ -69,8 +73,22 @@ def _end_with_parent() -> None:
         os._exit(0)
 
 
-def open_for_display(path: Path) -> tuple[Opened, str | None]:
-    """The file's model with a place for every node, and the file's fingerprint."""
+def may_be_model(path: Path) -> bool:
+    """Whether a table's suffix is also given to models."""
+    return path.name.lower().removesuffix(".gz").endswith((".txt", ".dat", ".data"))
+
+
+def _is_table(path: Path) -> bool:
+    if not is_table_file(path):
+        return False
+    start = decode(read_bytes(path))[:_SNIFFED] if may_be_model(path) else ""
+    return not any(re.search(each.signature, start) for each in FORMATS)
+
+
+def open_for_display(path: Path) -> tuple[Opened, str | None] | None:
+    """The file's model with a place for every node, and the file's fingerprint. None for a table of data."""
+    if _is_table(path):
+        return None
     stamp = fingerprint(path)  # first, so that a change during reading is noticed at the next save
     opened = read_file(path)
     if not opened.is_project or len(opened.model.looks.positions) < len(opened.model.variables):

@@ -49,9 +49,15 @@ class Workspace(QObject):
     """Show this row of the selected node's table: that of an initial slice, or for None the usual one."""
     insert_requested = Signal(object, str)
     """Add this clipping to the diagram, as a step with this title."""
+    rule_requested = Signal(str)
+    """The next drag on the canvas requires or forbids an arrow."""
     pointed = Signal(object)
     """The name of the node under the pointer, or None."""
     emphasis_changed = Signal()
+    fit_requested = Signal()
+    learning_requested = Signal()
+    columns_dropped = Signal(object, object)
+    """Make nodes of these columns at this point."""
     attached = Signal()
     """The user has just opened a table."""
 

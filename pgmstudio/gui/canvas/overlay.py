@@ -72,9 +72,12 @@ def _paint_handle(painter: QPainter, at: Point, zoom: float) -> None:
     painter.drawEllipse(QPointF(*at), 4.5 / zoom, 4.5 / zoom)
 
 
-def paint_first_steps(painter: QPainter, area: QRectF) -> None:
+def paint_first_steps(painter: QPainter, area: QRectF, has_data: bool) -> None:
     theme = themes.current()
-    draw_text(
-        painter, area.translated(0, -16), "Double-click anywhere to add a node", 17, theme.muted, CENTRE, bold=True
+    first, then = (
+        ("Drag columns here to make nodes", "Or make them all at once in the Data dock.")
+        if has_data
+        else ("Double-click anywhere to add a node", "Then drag from its rim to draw an arrow.")
     )
-    draw_text(painter, area.translated(0, 14), "Then drag from its rim to draw an arrow.", 13, theme.muted, CENTRE)
+    draw_text(painter, area.translated(0, -16), first, 17, theme.muted, CENTRE, bold=True)
+    draw_text(painter, area.translated(0, 14), then, 13, theme.muted, CENTRE)

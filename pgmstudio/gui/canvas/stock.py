@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
 
 MIME_TYPE = "application/x-pgmstudio-stock"
+COLUMNS_MIME_TYPE = "application/x-pgmstudio-columns"
 
 
 class Item(NamedTuple):

@@ -1,5 +1,7 @@
 """The canvas widget: it holds the camera, paints, and hands pointer input to a gesture."""
 
+import json
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
@@ -29,7 +31,7 @@ from pgmstudio.gui.canvas.overview import Overview
 from pgmstudio.gui.canvas.region_gestures import Resize
 from pgmstudio.gui.canvas.rule_gesture import RULE_HINT, DrawRule
 from pgmstudio.gui.canvas.scene import Scene
-from pgmstudio.gui.canvas.stock import MIME_TYPE, STOCK
+from pgmstudio.gui.canvas.stock import COLUMNS_MIME_TYPE, MIME_TYPE, STOCK
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import tooltip
 from pgmstudio.gui.workspace import Workspace
@@ -77,6 +79,7 @@ class Canvas(QWidget):
         document.answer_changed.connect(self._follow_answer)
         document.focus_changed.connect(self._follow_answer)
         document.selection_changed.connect(self.update)
+        document.data_changed.connect(self.update)
         workspace.emphasis_changed.connect(self.update)
         workspace.settling.connect(self.settle)
 
@@ -146,7 +149,7 @@ class Canvas(QWidget):
             painter.fillRect(self.rect(), theme.current().canvas)
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
             if not (self.diagram.nodes.keys or self.diagram.notes.keys or self.diagram.regions):
-                overlay.paint_first_steps(painter, QRectF(self.rect()))
+                overlay.paint_first_steps(painter, QRectF(self.rect()), self.document.data is not None)
             shown, hurried = self.document.selection if selection is None else selection, self._hurry.isActive()
             is_complete = self.scene.paint(painter, self.camera, self.size(), shown, self.workspace.emphasis, hurried)
             if not is_complete and not hurried:
@@ -320,9 +323,12 @@ class Canvas(QWidget):
         self.menu_requested.emit(hit, position)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(event.mimeData().hasFormat(MIME_TYPE))
+        event.setAccepted(any(map(event.mimeData().hasFormat, (MIME_TYPE, COLUMNS_MIME_TYPE))))
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        title = bytes(event.mimeData().data(MIME_TYPE).data()).decode()
-        STOCK[title].add(self, self.camera.to_diagram(event.position()))
+        data, at = event.mimeData(), self.camera.to_diagram(event.position())
+        if data.hasFormat(COLUMNS_MIME_TYPE):
+            self.workspace.columns_dropped.emit(json.loads(bytes(data.data(COLUMNS_MIME_TYPE).data())), at)
+        else:
+            STOCK[bytes(data.data(MIME_TYPE).data()).decode()].add(self, at)

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from pgmstudio.gui.main_window import MainWindow
 
 
-def pages_of(dock: type[Paged]) -> list[Command | Menu | None]:
+def pages_of(dock: type[Paged], prefix: str = "") -> list[Command | Menu | None]:
     def command(title: str, page: type[Panel]) -> Command:
-        return Command(f"page-{title.lower()}", title, lambda w: w.docks.bring_up(dock).turn_to(page))
+        return Command(f"page-{prefix}{title.lower()}", title, lambda w: w.docks.bring_up(dock).turn_to(page))
 
     return [command(title, page) for title, page in dock.pages.items()]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QWidget
 
 from pgmstudio.figure.regions import regions_at
 from pgmstudio.figure.room import with_room_made
@@ -93,17 +94,25 @@ def instance_values(window: MainWindow) -> Values:
 
 
 def take_dropped_file(window: MainWindow, path: Path, at: QPointF) -> None:
-    """A table goes to the plate that it is dropped on, or else to time, or else to the plates. A model opens."""
+    """A table that is dropped on a plate or on time, or on their docks, becomes findings. Any other file opens."""
     if not (repeats(window) and is_table_file(path)):
         window.storage.open(path)
         return
-    canvas = window.canvas
-    under = regions_at(canvas.diagram.regions, canvas.camera.to_diagram(canvas.mapFromGlobal(at)))
-    plate = next((region for region in reversed(canvas.diagram.regions) if region in under - {TIME}), None)
-    if plate is None and _has_time(window):
+    canvas, frames = window.canvas, window.docks.frames
+    regions = canvas.diagram.regions if _is_over(canvas, at) else {}
+    under = regions_at(regions, canvas.camera.to_diagram(canvas.mapFromGlobal(at)))
+    plate = next((region for region in reversed(regions) if region in under - {TIME}), None)
+    if plate is not None or (_has_plates(window) and _is_over(frames[Instances], at)):
+        instance_values(window).load(path, plate)
+    elif TIME in under or (_has_time(window) and _is_over(frames[Timeline], at)):
         window.docks.bring_up(Timeline).load(path)
     else:
-        instance_values(window).load(path, plate)
+        window.storage.open(path)
+
+
+def _is_over(widget: QWidget, at: QPointF) -> bool:
+    is_in_front = widget.isVisible() and not widget.property("behind")
+    return is_in_front and widget.rect().contains(widget.mapFromGlobal(at).toPoint())
 
 
 def _prior(name: str, title: str, shared: bool) -> Command:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
 from pgmstudio.gui.docks.causal.dock import Causal
+from pgmstudio.gui.docks.data.dock import Data
 from pgmstudio.gui.docks.distribution import Distribution
 from pgmstudio.gui.docks.evidence import Evidence
 from pgmstudio.gui.docks.explanation import Explanation
@@ -61,6 +62,7 @@ DOCKS = [
     Spec("Table", TableEditor, Area.BottomDockWidgetArea, "Alt+5"),
     Spec("Results", Results, Area.BottomDockWidgetArea, "Alt+6", behind="Table"),
     Spec("Problems", Problems, Area.BottomDockWidgetArea, "Alt+7", behind="Table"),
+    _later("Data", Data, "table", 350),
     _later("Timeline", Timeline, "chart-timeline-variant", 300),
     _later("Instances", Instances, "card-multiple-outline", 300),
     _later("Independence", Independence, "transit-connection-variant", 250, "Alt+8", needs_plain=True),
