@@ -1,0 +1,1 @@
+"""Arrows from data: searches, scores, tests of independence and comparisons."""

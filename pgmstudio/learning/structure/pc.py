@@ -1,0 +1,113 @@
+"""PC-stable (Colombo and Maathuis): remove each link that some set separates, then direct what can be directed."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from pgmstudio.learning.structure.patterns import Arrow, Pattern, arrows_of
+from pgmstudio.learning.structure.rules import Rules
+from pgmstudio.learning.structure.scores import Graph
+from pgmstudio.learning.structure.significance import Outcome
+from pgmstudio.model.arrays import Flags
+
+Given = tuple[int, ...]
+Test = Callable[[int, int, Given], Outcome]
+Collider = tuple[int, int, int]
+
+
+class PC:
+    def __init__(self, test: Test, rules: Rules, alpha: float) -> None:
+        self.test, self.rules, self.alpha = cache(test), rules, alpha
+        self.fixed = arrows_of(rules.fixed)
+        self.links = {_link(*arrow) for arrow in self.fixed}
+        self.links |= {(a, b) for a, b in np.argwhere(np.triu(rules.allowed | rules.allowed.T)).tolist()}
+        self._kept = {_link(*arrow) for arrow in self.fixed}
+        self._separators: dict[Arrow, list[Given]] = {}
+        self._weakest: dict[Arrow, float] = {}
+
+    def run(self, progress: Callable[[float], None]) -> tuple[Graph, Pattern]:
+        """A graph, and the directions that follow without the ban on continuous parents of discrete nodes."""
+        self._thin(progress)
+        colliders, rules = self._colliders(), self.rules
+        graph = self._directed(colliders, rules.allowed).extension()
+        for node, parents in enumerate(graph):
+            free = sorted(parents - rules.fixed[node], key=lambda each: -self._weakest.get(_link(each, node), 0))
+            graph[node] -= set(free[max(0, rules.most_parents - len(rules.fixed[node])) :])
+        return graph, self._directed(colliders, rules.known)
+
+    def _neighbours(self) -> list[set[int]]:
+        measured = np.flatnonzero(self.rules.is_measured).tolist()
+        return [each.intersection(measured) for each in Pattern(len(self.rules.fixed), self.links).adjacent]
+
+    def _thin(self, progress: Callable[[float], None]) -> None:
+        """The neighbours are frozen for each size of set, and every set is tried, so no order matters."""
+        size, pending = 0, sorted(self.links - self._kept)
+        while pending:
+            neighbours, undecided = self._neighbours(), []
+            for done, link in enumerate(pending):
+                progress(1 - 0.6**size * (1 - 0.4 * done / len(pending)))
+                outcomes = {given: self.test(*link, given) for given in _sets(neighbours, link, size)}
+                told = {given: each.p for given, each in outcomes.items() if each.p is not None}
+                separators = [given for given, p in told.items() if p > self.alpha]
+                if separators or not (told or size):
+                    self._separators[link] = separators
+                    self.links.remove(link)
+                elif told:  # otherwise larger sets would have too few rows as well
+                    effect = min(abs(outcomes[given].effect) for given in told)
+                    self._weakest[link] = min(effect, self._weakest.get(link, effect))
+                    undecided.append(link)
+            size, pending = size + 1, undecided
+
+    def _colliders(self) -> list[Collider]:
+        """The clearest first. A middle node is one if the ends look more independent without it than with it."""
+        neighbours, found = self._neighbours(), []
+        for middle in np.flatnonzero(self.rules.is_measured).tolist():
+            for link in combinations(sorted(neighbours[middle]), 2):
+                if link not in self.links and (separators := self._separators_of(link, neighbours)):
+                    apart = self._best_p(link, [set(given) - {middle} for given in separators])
+                    joined = self._best_p(link, [{*given, middle} for given in separators])
+                    if apart > max(joined, self.alpha) and joined >= 0:
+                        found.append((joined, -apart, (link[0], middle, link[1])))
+        return [collider for *_, collider in sorted(found)]
+
+    def _separators_of(self, link: Arrow, neighbours: list[set[int]]) -> list[Given]:
+        """A pair that the constraints keep apart has not been tested yet."""
+        size = 0
+        while link not in self._separators:
+            told = {given: self._best_p(link, [set(given)]) for given in _sets(neighbours, link, size)}
+            if (best := max(told.values(), default=-1)) < 0 or best > self.alpha:
+                self._separators[link] = [given for given, p in told.items() if p > self.alpha]
+            size += 1
+        return self._separators[link]
+
+    def _best_p(self, link: Arrow, sets: list[set[int]]) -> float:
+        """-1 if no test can tell."""
+        values = (self.test(*link, tuple(sorted(given))).p for given in sets)
+        return max((p for p in values if p is not None), default=-1.0)
+
+    def _directed(self, colliders: list[Collider], allowed: Flags) -> Pattern:
+        """Knowledge first, then each collider that agrees with all before it, then Meek's rules."""
+        pattern = Pattern(len(allowed), self.links)
+        for arrow in self.fixed:
+            pattern.direct(*arrow)
+        for link in sorted(self.links - self._kept, key=lambda link: (-self._weakest[link], link)):
+            for parent, child in (link, link[::-1]):
+                if not allowed[parent, child]:
+                    (pattern.direct if pattern.can_direct(parent, child) else pattern.unlink)(parent, child)
+        for a, middle, b in colliders:
+            if pattern.can_direct(a, middle) and pattern.can_direct(b, middle):
+                pattern.direct(a, middle)
+                pattern.direct(b, middle)
+        pattern.propagate()
+        return pattern
+
+
+def _link(a: int, b: int) -> Arrow:
+    return (a, b) if a < b else (b, a)
+
+
+def _sets(neighbours: list[set[int]], link: Arrow, size: int) -> Iterator[Given]:
+    for end in link:
+        yield from combinations(sorted(neighbours[end].difference(link)) if size else (), size)

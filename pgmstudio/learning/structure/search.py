@@ -1,0 +1,138 @@
+"""Learning a model's arrows, and a whole model from a table."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pgmstudio.formats.data import Source, read_table
+from pgmstudio.learning.columns import Kind
+from pgmstudio.learning.dataset import Dataset, encode
+from pgmstudio.learning.parameters.fitting import fit_report
+from pgmstudio.learning.profiles import ByColumn
+from pgmstudio.learning.structure.climbing import hill_climb
+from pgmstudio.learning.structure.patterns import Arrow, Pattern, arrows_of
+from pgmstudio.learning.structure.pc import PC
+from pgmstudio.learning.structure.preparation import Tiers, left_out, node_named, with_constraints, with_nodes
+from pgmstudio.learning.structure.rules import CLASSIFIERS, Rules
+from pgmstudio.learning.structure.sample import Sample
+from pgmstudio.learning.structure.scores import Graph, Scores
+from pgmstudio.learning.structure.settings import Progress, checked, part_of, require_plain
+from pgmstudio.learning.structure.significance import Tests
+from pgmstudio.learning.structure.trees import best_forest
+from pgmstudio.model import limits
+from pgmstudio.model.core import Model
+from pgmstudio.model.edits.looks import with_looks
+from pgmstudio.model.errors import InvalidQuery, LossWarning, suggestion
+from pgmstudio.model.learning import Fitting, Found, Pair, Search
+from pgmstudio.model.links import Link
+
+
+def learn(
+    data: Source,
+    model: Model | None = None,
+    *,
+    required: Iterable[Pair] = (),
+    forbidden: Iterable[Pair] = (),
+    tiers: Tiers | None = None,
+    columns: Iterable[str] | None = None,
+    bins: Mapping[str, Kind] | None = None,
+    missing: ByColumn = (),
+    keep: ByColumn = (),
+    weights: str | None = None,
+    prior: float = 1.0,
+    progress: Progress | None = None,
+    **search: Any,
+) -> Model:
+    """A fitted model with the arrows that the data calls for. A `LossWarning` names any column that is left out.
+
+    `search` has method, score, sample_size, alpha, max_parents, tabu, restarts, resamples, target and seed. A
+    `target` alone asks for naive Bayes. ("A", "*") forbids every arrow out of A, and `tiers` lists groups of nodes
+    from the earliest on. A `model` brings its nodes, constraints and saved settings.
+    """
+    if isinstance(data, Model):
+        raise InvalidQuery("The data comes first, and then the model: pgm.learn(data, model).")
+    if model is not None:
+        require_plain(model, "Learning a structure")
+    for name in search.keys() - Search.__struct_fields__:
+        raise InvalidQuery(f"There is no setting “{name}”.{suggestion(name, Search.__struct_fields__)}")
+    implied = {"method": "naive-bayes"} if search.get("target") else {}
+    settings = checked(((model and model.learning.search) or Search()).but(**implied | search))
+    if search.get("target") and settings.method not in CLASSIFIERS:
+        raise InvalidQuery(f"Only naive-bayes and tan have a class, and {settings.method} has none.")
+    table = read_table(data)
+    model = with_nodes(model, table, columns, bins or {}, missing, keep, weights)
+    if columns is None and (note := left_out(model, table, missing, keep)):
+        warnings.warn(note, LossWarning, stacklevel=2)
+    settings = settings.but(target=settings.target and node_named(model, settings.target))
+    model, dataset = with_constraints(model, required, forbidden, tiers), encode(model, table)
+    model = learn_arrows(model, dataset, settings, part_of(progress, 0, 0.8))
+    fitting = (model.learning.fitting or Fitting()).but(prior=prior, towards="uniform", seed=settings.seed)
+    return fit_report(model, dataset, fitting, part_of(progress, 0.8, 0.2)).model
+
+
+def learn_arrows(model: Model, dataset: Dataset, settings: Search, progress: Progress | None = None) -> Model:
+    """With the arrows that the data and `model.learning` call for. A node that gets other parents has no numbers."""
+    require_plain(model, "Learning a structure")
+    settings = checked(settings)
+    if settings.method != "naive-bayes":
+        limits.require(len(model.variables), limits.SEARCHED_NODES, "The search", "nodes")
+    sample = Sample.of(model, dataset)
+    if not sample.columns:
+        raise InvalidQuery("No node has any value in the data, so there is nothing to learn from.")
+    rules = Rules(model, sample, settings)
+    runs = 1 + settings.resamples * (settings.method != "naive-bayes")
+    graph, pattern = _search(sample, rules, settings, part_of(progress, 0, 1 / runs))
+    joined: Counter[frozenset[int]] = Counter()
+    random, ordered = np.random.default_rng(settings.seed), sample.in_fixed_order() if runs > 1 else sample
+    for run in range(1, runs):
+        again, _ = _search(ordered.resampled(random), rules, settings, part_of(progress, run / runs, 1 / runs))
+        joined.update(map(frozenset, arrows_of(again)))
+    settled, names = _settled(graph, rules, pattern), sample.names
+    found = tuple(
+        Found(names[p], names[c], (p, c) in settled, joined[frozenset((p, c))] / (runs - 1) if runs > 1 else None)
+        for p, c in arrows_of(graph)
+        if rules.is_open[c] and rules.is_measured[p]
+    )
+    model = _with_graph(model, graph, rules)
+    part_of(progress, 0, 1)(1)
+    return replace(model, learning=model.learning.but(search=settings, found=found))
+
+
+def _search(sample: Sample, rules: Rules, settings: Search, progress: Progress) -> tuple[Graph, Pattern | None]:
+    if settings.method == "naive-bayes":
+        return rules.fixed, None
+    if settings.method == "pc":
+        return PC(Tests(sample).run, rules, settings.alpha).run(progress)
+    scores = Scores(sample, settings)
+    if settings.method == "hill-climbing":
+        return hill_climb(scores, rules, settings, progress), None
+    return best_forest(
+        scores, rules, rules.number[settings.target] if settings.method == "tan" else None, progress
+    ), None
+
+
+def _settled(graph: Graph, rules: Rules, tested: Pattern | None) -> set[Arrow]:
+    """That a discrete node has no continuous parent is our assumption, so it settles nothing."""
+    pattern = Pattern.of(graph, lambda parent, child: parent in rules.fixed[child] or not rules.known[parent, child])
+    arrows = set(arrows_of(pattern.parents))
+    return arrows if tested is None else arrows.intersection(arrows_of(tested.parents))
+
+
+def _with_graph(model: Model, graph: Graph, rules: Rules) -> Model:
+    changed, gone = [], set()
+    for node, parents in enumerate(graph):
+        if parents != rules.parents_in(model, node):
+            old, names = model.variables[rules.names[node]], {rules.names[parent] for parent in parents}
+            links = (
+                tuple(Link(name) for name in model.variables if name in names)
+                if len(names) > 1
+                else tuple(map(Link, names))
+            )
+            changed.append(replace(old, links=links, distribution=None, tie=None))
+            gone |= {(parent, old.name) for parent in old.parents if parent not in names}
+    model = model.with_variables(*changed)
+    return with_looks(model, bends=model.looks.bends.without(gone)) if gone else model

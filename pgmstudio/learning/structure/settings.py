@@ -1,0 +1,48 @@
+"""Checks on what a search is given, and shares of its progress."""
+
+from collections.abc import Callable
+
+import msgspec
+import numpy as np
+
+from pgmstudio.graph.questions import require_directed
+from pgmstudio.model.core import Model, require_model
+from pgmstudio.model.errors import InvalidQuery
+from pgmstudio.model.learning import Search
+
+Progress = Callable[[float], None]
+
+_EXPECTED = {
+    "method": "hill-climbing, pc, chow-liu, naive-bayes or tan",
+    "score": "bic or bdeu",
+    "sample_size": "a number above 0",
+    "alpha": "between 0 and 1",
+    "target": "the name of a node",
+}
+
+
+def checked(settings: Search) -> Search:
+    fields = {name: getattr(settings, name) for name in Search.__struct_fields__}
+    fields = {name: each.item() if isinstance(each, np.generic) else each for name, each in fields.items()}
+    for name, value in fields.items():
+        try:
+            msgspec.convert({name: "" if value == np.inf else value}, Search)
+        except msgspec.ValidationError:
+            expected = _EXPECTED.get(name, "a whole number, 0 or more")
+            raise InvalidQuery(f"The setting {name} must be {expected}, not {value!r}.") from None
+    return msgspec.convert(fields, Search)
+
+
+def require_plain(model: Model, subject: str) -> None:
+    require_static(model, subject)
+    require_directed(model, subject)
+
+
+def require_static(model: Model, subject: str) -> None:
+    require_model(model)
+    if model.variables.repeats:
+        raise InvalidQuery(f"{subject} needs a model without time or plates. Unroll it, with a column for each node.")
+
+
+def part_of(progress: Progress | None, start: float, span: float) -> Progress:
+    return (lambda share: progress(min(1.0, start + span * share))) if progress else lambda _: None
