@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import pickle
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -12,7 +13,16 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from pgmstudio.formats.data import TABLE_FILTER, is_table_file, read_table, table_from_text
+from pgmstudio.formats import disk
+from pgmstudio.formats.data import (
+    TABLE_FILTER,
+    delimited,
+    grid,
+    is_table_file,
+    read_chunks,
+    read_table,
+    table_from_text,
+)
 from pgmstudio.model import limits
 from pgmstudio.model.domains import Continuous, Discrete
 from pgmstudio.model.errors import FileError, TooLarge
@@ -76,6 +86,8 @@ SAVED = {
     "comments": "# made on Monday, by hand; twice\n" + CLEAN,
     "spaces and case": " SKY , temp\n Sun ,1234.5 \nLIGHT  RAIN, -2\nnone, \nsun,.25",
     "total": CLEAN + ",\nTotal,1232.75\n",
+    "units": CLEAN.replace("Temp\n", "Temp\n,°C\n"),
+    "units in brackets": CLEAN.replace("Temp\n", "Temp\n[-],[kelvin]\n"),
     "fence": f"```csv\n{CLEAN}```\n",
     "short row": CLEAN.replace("None,", "None"),
     "pandas": ",Sky,Temp\n0,sun,1234.5\n1,light rain,-2.0\n2,None,\n3,sun,0.25\n",
@@ -393,3 +405,92 @@ def test_other_tools_files(name, shape):
     table = read_table(next(SHARED.glob(f"corpus/c[as][sv]/*{name}*")))
     assert (len(table), len(table.columns)) == shape
     assert table.has_header == (name != "mushroom")
+
+
+def test_a_row_that_could_be_data_is_not_taken_for_units(read):
+    assert read("a,b\n,kg\nm,2\nf,3\n").notes == ("Skipped as units: line 2.",)
+    for first in ("m,kg", "x,kg", ",unknown", ",(12)", ",NA"):
+        assert len(read(f"a,b\n{first}\nm,2\nf,3\n")) == 3
+
+
+def contents(tables):
+    """Or else the message."""
+    try:
+        tables = list(tables())
+    except FileError as error:
+        return str(error)
+    cells = {n: [text for table in tables for text in table.columns[n].texts()] for n in tables[0].columns}
+    numbers = [str(x) for n in cells for table in tables for x in table.columns[n].try_numbers().values]
+    return cells, numbers, [line for table in tables for line in table.origin.numbers], tables[-1].notes
+
+
+BODY = "sun,1\nrain,2\n" * 12
+LONG = {
+    "title, empty lines and total": f"Log\na,b\n{BODY}\n,\n{BODY},\nTotal,72\n,\n\n",
+    "a total that is none": f"a,b\nTotal,0\n{BODY}Total,36\n",
+    "quoted line breaks": "a,b\n" + '"one\ntwo, ""three""\nfour",1\n5" pipe,2\n' * 9,
+    "late decimal comma": "a;b\n" + "x;1,234\n" * 30 + "y;2,5\n",
+    "late column": f"a,b,\n{BODY}x,3,z\n{BODY}",
+    "no headings": f"{BODY}{BODY}x,3,z\n",
+    "long row": f"a,b\n{BODY}x,3,z\n{BODY}",
+    "open quote": f'a,b\n{BODY}"x,3\n{BODY}',
+    "comments": f"// ~->[CASE-1]->~\na,b\n{BODY}/* {BODY}{BODY} */\n*,3\n",
+    "late accents": f"a,b\n{BODY}{BODY}très élevé à côté,3\n".encode(),
+    "utf-16": f"a,b\n{BODY}高,3\n".replace("\n", "\r\n").encode("utf-16"),
+    "gzip": gzip.compress(f"a,b\n{BODY}".replace("\n", "\r\r\n").encode()),
+    "one column": "a\n" + "1\n\n2\n" * 30 + '""\n\n',
+    "no rows": "a,b\n",
+    "workbook": SAVED["workbook"],
+}
+
+
+@pytest.mark.parametrize("way", LONG)
+def test_chunks_are_the_whole_table(read, tmp_path, monkeypatch, way):
+    monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 60)
+    whole = contents(lambda: [read(LONG[way])])
+    assert isinstance(whole, str) == (way in ("long row", "open quote"))
+    for size, rows in ((32, 40), (23, 3), (50, 7)):
+        monkeypatch.setattr(disk, "BLOCK_BYTES", size)
+        assert contents(lambda rows=rows: read_chunks(tmp_path / "data.csv", rows)) == whole
+
+
+def test_chunks_have_no_limit_and_take_no_more_memory_for_more_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 100)
+    monkeypatch.setattr(disk, "BLOCK_BYTES", 2**14)
+    monkeypatch.setattr(limits, "FILE_BYTES", 100)
+    monkeypatch.setattr(limits, "DATA_ROWS", 5000)
+    peaks = []
+    for count in (10, 10, 100):
+        (tmp_path / "a.csv").write_text("a,b\n" + "sun,1\nrain,2\n" * 1000 * count)
+        tracemalloc.start()
+        sizes, shares = zip(*((len(c), c.share_read) for c in read_chunks(tmp_path / "a.csv", 4000)), strict=True)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert sizes == (4000,) * (count // 2)
+    np.testing.assert_allclose(shares, np.arange(1, 51) / 50, atol=0.02)
+    assert shares[-1] == 1
+    assert peaks[2] < 1.5 * peaks[1]
+
+
+def test_an_encoding_is_told_by_text_that_comes_late(read, monkeypatch):
+    monkeypatch.setattr(disk, "BLOCK_BYTES", 256)
+    table = read(("a,b\n" + BODY * 4 + "très élevé à côté de la fenêtre,3\n").encode("cp1252"))
+    assert table.columns["a"].texts()[-1] == "très élevé à côté de la fenêtre"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_quick_way_cuts_as_the_csv_module_does(seed):
+    rng = np.random.default_rng(seed)
+    words = ["", "a", " a ", '"a"', "é高", "abcdefgh", "abcdefghi", "abcdefghj", "bbcdefghi", "abcdefghi" * (seed + 1)]
+    numbers = ["0.1", "-2.5e3", '"7.25"', " 3.5", "NA", "", "1.2.3", "1e999", "0.30000000000000004"]
+    text = "".join(f"{rng.choice(words)},{rng.choice(numbers)},{rng.choice(words)}\n" for _ in range(60))
+    expected = [[cell.strip().replace("-2.5e3", "-2500") for cell in row] for row in csv.reader(io.StringIO(text))]
+    found = grid.cut(text.encode(), ",", 3, {1: "."})
+    assert list(map(list, zip(*(cells.texts() for cells in found), strict=True))) == expected
+    assert set(found[1].labels) == {"NA", "1.2.3", "1e999"}
+    assert grid.cut(f'{text}"a,b",c\n'.encode(), ",", 3, {}) is None
+
+
+def test_some_rows_are_read_as_the_whole_is(read):
+    part = read("a;b\n1,234;1.5\n\n2,5;2.5\n3,456;0.5\n").taken(np.array([2, 0]))
+    assert (part.columns["a"].numbers().tolist(), part.place(0)) == ([3.456, 1.234], "line 5")

@@ -24,6 +24,10 @@ BUSY_PAUSES = (0.01, 0.05, 0.15, 0.3) if os.name == "nt" else ()
 
 def read_bytes(path: Path) -> bytes:
     """The file's content, decompressed if it is gzip."""
+    return b"".join(read_within_limit(path))
+
+
+def read_within_limit(path: Path) -> list[bytes]:
     limit, blocks, size = limits.FILE_BYTES, [], 0
     with suppress(OSError):  # reading it says why
         limits.require(path.stat().st_size, limit, path.name, "bytes")
@@ -31,11 +35,11 @@ def read_bytes(path: Path) -> bytes:
         blocks.append(block)
         if (size := size + len(block)) > limit:
             raise TooLarge(f"{path.name} holds more than {limit:,} bytes, which is the limit.")
-    return b"".join(blocks)
+    return blocks
 
 
 def read_blocks(path: Path) -> Iterator[tuple[bytes, float]]:
-    """The same a block at a time and without a limit, each with the share of the file that has been read."""
+    """The content a block at a time and without a limit, each with the share of the file that has been read."""
     try:
         size = path.stat().st_size if path.is_file() else 0
         with path.open("rb") as file:

@@ -83,7 +83,8 @@ def binned_domain(
 
 
 def column_of(model: Model, table: DataTable, name: str) -> Column:
-    columns = bound_columns(model, table).get(model.variables[name].name, [])
+    variable, heading = model.variables[name], model.learning.binding(name).column
+    columns = (heading and table.columns_for(variable, heading)) or bound_columns(model, table).get(name, [])
     if len(columns) != 1:
         raise InvalidModel(f"{name} is a vector." if columns else f"{name} has no column in this table.")
     return columns[0]

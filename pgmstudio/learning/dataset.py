@@ -11,9 +11,12 @@ from pgmstudio.formats.data import Column, DataTable, Faults, Reading, Source, r
 from pgmstudio.formats.data.words import quoted
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.core import Model
+from pgmstudio.model.domains import Discrete
 from pgmstudio.model.errors import listed
 from pgmstudio.model.learning import Binding
 from pgmstudio.model.variable import Variable
+
+_TRUTHS = {1.0: "true", 0.0: "false"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,12 @@ def weights_of(model: Model, table: DataTable) -> Floats:
 def as_bound(column: Column, binding: Binding, states: tuple[str, ...] = ()) -> Column:
     """With aliases replaced by their states, and what means a gap left blank."""
     aliases = {text: state for text, state in binding.aliases.items() if state in states}
+    if aliases and len(states) == 2 and {"true", "false"}.isdisjoint(map(str.lower, states)):
+        # TRUE stood for yes before yes was renamed.
+        meanings = [
+            (Discrete((text,)).numbers, state) for text, state in [*zip(states, states, strict=True), *aliases.items()]
+        ]
+        aliases = {_TRUTHS[n[0]]: state for n, state in meanings if n is not None and n[0] in _TRUTHS} | aliases
     return column.recoded(aliases | dict.fromkeys(binding.missing, ""), frozenset(states))
 
 

@@ -8,6 +8,7 @@ from pgmstudio.formats.data.notation import is_number
 from pgmstudio.formats.data.words import folded, is_gap_marker
 
 _ANSWERS = (("yes", "no"), ("true", "false"), ("y", "n"), ("t", "f"), ("on", "off"), ("present", "absent"))
+_NAMES = ("Na", "Nan")
 _REGIONS = frozenset({"emea", "apac", "latam", "europe", "asia", "africa", "oceania"})
 _SCALES = [
     scale.split()
@@ -29,12 +30,13 @@ _SCALES = [
 
 def gap_texts(labels: Collection[str]) -> list[str]:
     """The markers that mean a gap in this company. NA is a state beside EU, - beside +, and * beside **."""
-    markers = [label for label in labels if is_gap_marker(label)]
+    markers = [label for label in labels if len(label) < 5 and is_gap_marker(label)]
     others = [label for label in labels if not is_gap_marker(label)] if markers else []
     is_answer = any(set(map(str.lower, others)) <= set(pair) for pair in _ANSWERS)
-    has_codes = not is_answer and any(re.fullmatch("[A-Z]{2}", each) or each.lower() in _REGIONS for each in others)
+    is_code = (re.fullmatch("[A-Z]{2}", each) or each.lower() in _REGIONS for each in others)
+    has_codes = not is_answer and (any(is_code) or (len(others) == 1 and not is_number(others[0])))
     signs = {"-": any(each in ("+", "++", "--", "+/-") for each in others), "*": "**" in others, "NA": has_codes}
-    return [marker for marker in markers if not signs.get(marker)]
+    return [marker for marker in markers if not signs.get(marker) and (is_answer or marker not in _NAMES)]
 
 
 def merged(counts: Mapping[str, int]) -> dict[str, int]:

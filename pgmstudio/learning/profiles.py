@@ -24,6 +24,7 @@ ByColumn: TypeAlias = "Texts | Mapping[str, Texts]"
 FEW_NUMBERS = 12
 MANY_STATES = 200
 _BARS = 24
+_RARE = 0.01
 _SHOWN_STATES = 20
 _JUDGED_LABELS = 2000
 _ID_HEADING = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|key|index)$|^id[\W_])|[a-z]I[Dd]$")
@@ -95,7 +96,9 @@ def profile_of(
     span = (float(distinct[0]), float(distinct[-1])) if len(distinct) else None
     is_outnumbered = is_few and len(faults) > counts.sum() and not all(map(is_number, words))
     if cells.declared or is_outnumbered or not keep.isdisjoint(words) or (faults and (is_coded or as_states)):
-        return replace(_of_texts(column, keep), range=None if faults else span)
+        found = _of_texts(column, keep)
+        doubt = _on_malformed(column, faults) if len(faults) < _RARE * len(column) else ""
+        return replace(found, range=None if faults else span, reason=found.reason or doubt)
     blanks, gaps = len(column) - int(counts.sum()) - len(faults), tuple(sorted(filter(is_gap_marker, words)))
     found = Profile(column.name, "number", len(column), blanks, len(distinct), range=span, gap_texts=gaps)
     if is_coded or as_states:
@@ -147,7 +150,8 @@ def _on_malformed(column: Column, faults: Faults) -> str:
         return ""
     row = next(iter(faults))
     places = listed([column.origin.place(each) for each in list(faults)[:4]])
-    return f"{counted(len(faults), 'cell')} cannot be read, starting with {places}. {faults[row]}"
+    others = ", among others" * (len(faults) > 4)
+    return f"{counted(len(faults), 'cell')} without a number: {places}{others}. {faults[row]}"
 
 
 def _of_texts(column: Column, keep: Collection[str]) -> Profile:

@@ -118,7 +118,8 @@ class Learning(Setting, frozen=True):
         def pairs(old: tuple[Pair, ...]) -> tuple[Pair, ...]:
             return tuple((to(a), to(b)) for a, b in old if to(a) and to(b))
 
-        def binding(old: Binding) -> Binding:
+        def binding(name: str, old: Binding) -> Binding:
+            old = old if old.column or to(name) == name else old.but(column=name)
             if old.bins is None or not old.bins.target:
                 return old
             return old.but(bins=old.bins.but(target=to(old.bins.target)) if to(old.bins.target) else Bins("hand"))
@@ -127,7 +128,7 @@ class Learning(Setting, frozen=True):
         if search is not None and search.target:
             search = search.but(target=to(search.target)) if to(search.target) else None
         new = self.but(
-            bindings={to(name): binding(each) for name, each in self.bindings.items() if to(name)},
+            bindings={to(name): binding(name, each) for name, each in self.bindings.items() if to(name)},
             locked=nodes(self.locked),
             required=pairs(self.required),
             forbidden=pairs(self.forbidden),

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from pgmstudio.formats.data.words import text_of
 from pgmstudio.model.arrays import Flags, Floats, Indices
 
+_FEW_LABELS = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Cells:
@@ -28,7 +30,9 @@ class Cells:
         """Equal texts are merged, and empty ones become blanks."""
         places: dict[str, int] = {}
         merged = [places.setdefault(text, len(places)) if text else -1 for text in texts]
-        return Cells(np.array([*merged, -1], dtype=np.min_scalar_type(-len(places) - 1))[codes], tuple(places), floats)
+        return Cells(
+            np.array([*merged, -1], dtype=np.min_scalar_type(-len(places) - 1)).take(codes), tuple(places), floats
+        )
 
     @staticmethod
     def of_floats(floats: Floats) -> Cells:
@@ -46,14 +50,16 @@ class Cells:
 
     @staticmethod
     def joined(parts: Sequence[Cells]) -> Cells:
-        places: dict[str, int] = {}
-        merged = [[places.setdefault(label, len(places)) for label in part.labels] for part in parts]
-        kind = np.min_scalar_type(-len(places) - 1)
-        codes = [np.array([*own, -1], dtype=kind).take(part.codes) for own, part in zip(merged, parts, strict=True)]
+        import pandas as pd
+
+        places, distinct = pd.factorize(np.array([label for part in parts for label in part.labels], dtype=object))
+        merged = np.split(places, np.cumsum([len(part.labels) for part in parts[:-1]], dtype=np.intp))
+        kind, labels = np.min_scalar_type(-len(distinct) - 1), tuple(distinct.tolist())
+        codes = [np.append(own, -1).astype(kind).take(part.codes) for own, part in zip(merged, parts, strict=True)]
         if all(part.floats is None for part in parts):
-            return Cells(np.concatenate(codes), tuple(places))
+            return Cells(np.concatenate(codes), labels)
         floats = [np.full(len(part), np.nan) if part.floats is None else part.floats for part in parts]
-        return Cells(np.concatenate(codes), tuple(places), np.concatenate(floats))
+        return Cells(np.concatenate(codes), labels, np.concatenate(floats))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -82,6 +88,8 @@ class Cells:
 
     def counts(self) -> Indices:
         """Of each label."""
+        if len(self.labels) <= _FEW_LABELS:
+            return np.array([np.count_nonzero(self.codes == code) for code in range(len(self.labels))], dtype=np.intp)
         return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.labels) + 1)[1:]
 
     def as_text(self) -> Cells:

@@ -116,7 +116,7 @@ class Column:
 
     def try_numbers(self) -> Reading:
         cells, spelt = self.cells, self.spelt
-        values = np.append(spelt, np.nan)[cells.codes]
+        values = np.append(spelt, np.nan).take(cells.codes)
         faulty = [code for code in np.flatnonzero(np.isnan(spelt)).tolist() if not is_gap_marker(cells.labels[code])]
         faults = _faults(cells, faulty, lambda code: why_no_number(cells.labels[code]))
         return Reading(values if cells.floats is None else np.where(cells.codes < 0, cells.floats, values), faults)
@@ -126,7 +126,7 @@ class Column:
         found = match_states(
             variable, cells.labels, spelt, is_numeric=self.is_numeric, has_indices=self.origin.is_netica
         )
-        positions = np.array([*found, GAP], dtype=np.int16)[cells.codes]
+        positions = np.array([*found, GAP], dtype=np.int16).take(cells.codes)
         faulty = [code for code, position in enumerate(found) if position == UNMATCHED]
         faults = _faults(cells, faulty, lambda code: why_no_state(variable, cells.labels[code], spelt[code]))
         if cells.floats is not None:

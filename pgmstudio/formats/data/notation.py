@@ -57,6 +57,8 @@ class Notation:
 
     def read(self, texts: Sequence[str]) -> Floats:
         """One column's texts; NaN for those that are no number, or could be either of two."""
+        if (joined := "".join(texts)).isascii() and joined.isdecimal() and all(texts) and max(map(len, texts)) < 40:
+            return np.fromiter(map(float, texts), dtype=np.float64, count=len(texts))
         is_whole = [text.isdecimal() and text.isascii() and len(text) < 40 for text in texts]
         numbers = np.empty(len(texts))
         numbers[is_whole] = list(map(float, compress(texts, is_whole)))

@@ -82,8 +82,8 @@ class Parser:
         width = self.width
         while True:
             self.origin.require_size(max(self.line_count - 1, data.count(b"\n")), width)
-            # A full first row keeps pandas from judging the width by a short or empty one.
-            lead = self.separator.join(['""'] * width).encode() + b"\n"
+            # pandas judges the width by the headings and the first row, and would cut a longer first row short.
+            lead = 2 * (self.separator.join(['""'] * width).encode() + b"\n")
             try:
                 return pd.read_csv(
                     io.BytesIO(lead + data),
@@ -96,7 +96,7 @@ class Parser:
                     skip_blank_lines=False,
                     skipinitialspace=True,
                     low_memory=False,
-                )
+                ).iloc[1:]
             except pd.errors.ParserError as error:
                 if "EOF inside string" in (message := str(error).strip()):
                     raise _OpenQuote from None

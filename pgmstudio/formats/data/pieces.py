@@ -18,9 +18,8 @@ class Piece(NamedTuple):
     is_last: bool
 
 
-def blocks_of(data: bytes) -> Blocks:
-    size = disk.BLOCK_BYTES
-    return lambda: ((data[at : at + size], min(1, (at + size) / len(data))) for at in range(0, len(data), size))
+def blocks_of(held: list[bytes]) -> Blocks:
+    return lambda: ((block, (at + 1) / len(held)) for at, block in enumerate(held))
 
 
 def pieces_of(blocks: Blocks, origin: Origin, least: int) -> Iterator[Piece]:

@@ -52,10 +52,10 @@ def read_table(
             [*((name, index.get_level_values(name).to_series()) for name in levels), *source.items()], decimal
         )
     path = Path(source)
-    data = disk.read_bytes(path)
-    if is_workbook(data):
-        return read_workbook(data, Origin(path.name, notation=Notation(decimal)), sheet, header)
-    return _delimited(path, blocks_of(data), sheet, header, decimal, _line_count(data)).whole()
+    held = disk.read_within_limit(path)
+    if held and is_workbook(held[0]):
+        return read_workbook(b"".join(held), Origin(path.name, notation=Notation(decimal)), sheet, header)
+    return _delimited(path, blocks_of(held), sheet, header, decimal, _line_count(held)).whole()
 
 
 def read_chunks(
@@ -88,7 +88,7 @@ def read_chunks(
 def table_from_text(text: str, *, header: bool | None = None, decimal: DecimalMark | None = None) -> DataTable:
     """Pasted cells. Columns without headings are called "1", "2" and so on."""
     _require_mark(decimal)
-    data, origin = text.encode(errors="replace"), Origin(notation=Notation(decimal))
+    data, origin = [text.encode(errors="replace")], Origin(notation=Notation(decimal))
     return Delimited(blocks_of(data), origin, header, spaces_are_likely=False, line_count=_line_count(data)).whole()
 
 
@@ -102,8 +102,8 @@ def _delimited(
     return Delimited(blocks, origin, header, spaces_are_likely=spaces_are_likely, line_count=line_count)
 
 
-def _line_count(data: bytes) -> int:
-    return data.count(b"\n") or data.count(b"\r")
+def _line_count(blocks: list[bytes]) -> int:
+    return sum(block.count(b"\n") or block.count(b"\r") for block in blocks)
 
 
 def _suffix(path: Path) -> str:
