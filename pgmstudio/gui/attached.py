@@ -1,6 +1,7 @@
 """The table that goes with a project. The window holds only its address; the rows live in the workers."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -37,8 +38,12 @@ class Attached:
         """Only what decides the cells."""
         return replace(self, choices=())
 
+    @cached_property
+    def _by_column(self) -> dict[str, Choice]:
+        return dict(self.choices)
+
     def choice(self, column: str) -> Choice:
-        return next((choice for name, choice in self.choices if name == column), Choice())
+        return self._by_column.get(column, Choice())
 
     def choosing(self, choices: dict[str, Choice]) -> "Attached":
         merged = dict(self.choices) | {name: each.over(self.choice(name)) for name, each in choices.items()}

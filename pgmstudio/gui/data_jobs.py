@@ -15,6 +15,7 @@ from pgmstudio.gui.worker_process import report
 from pgmstudio.learning.binning import cuts_of
 from pgmstudio.learning.profiles import Profile
 from pgmstudio.model.core import Model
+from pgmstudio.model.domains import Discrete
 from pgmstudio.model.errors import FileError, PGMError, counted
 from pgmstudio.model.findings import Measured, Observed
 from pgmstudio.model.learning import Bins
@@ -35,8 +36,6 @@ def survey(model: Model, attached: Attached) -> Survey:
             report(len(columns) / len(table.columns))
         columns.append(_of_node(found, column, owners[name]) if name in owners else _of_column(found, column))
     notes = list(table.notes)
-    if not table.has_header:
-        notes.append("The first row was taken for data, so the columns are numbered.")
     if model.learning.weight_column and found.weighing is None:
         notes.append(f"There is no column “{model.learning.weight_column}” of weights, so each row counts once.")
     is_ambiguous = any("is ambiguous" in reason for part in found.all_parts for reason in part.reasons[:20])
@@ -99,11 +98,17 @@ def _of_column(found: Matched, column: Column) -> ColumnView:
     view = _view(found, column, profile, choice.kind or profile.kind, choice.missing or ())
     if choice.kind in (None, "number") or view.is_weight:
         return view
-    try:
+
+    def made() -> Discrete:
         model = with_columns(found.model, found.table, found.attached, [column.name])
+        return next(v for name, v in model.variables.items() if name not in found.model.variables).discrete
+
+    target = choice.kind.target if isinstance(choice.kind, Bins) else ""
+    others = (found.attached.choices, *map(found.key_of, found.bound)) if target else ()
+    try:
+        domain = found.kept(("domain", column.name, choice, found.weighing, others), made)
     except PGMError as error:
         return view._replace(trouble=str(error))
-    domain = next(v for name, v in model.variables.items() if name not in found.model.variables).discrete
     return view._replace(cuts=tuple(cuts_of(domain)), states=len(domain.states))
 
 

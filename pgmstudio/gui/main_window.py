@@ -128,8 +128,8 @@ class MainWindow(QMainWindow):
         is_open = self.workspace.current is not None
         if is_open:
             self.workspace.analyses.start()
-        self.toolbar.setVisible(is_open)
         self.docks.set_shown(is_open)
+        self.toolbar.setVisible(is_open)  # afterwards, since the docks' state has the toolbar's in it
         self._follow_status()
         self._follow_zoom()
         self._offer_docks()

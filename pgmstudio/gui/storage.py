@@ -45,8 +45,8 @@ class Storage:
     def open(self, path: Path) -> None:
         """A model, or a table. A table waits for the models that are being opened, since it goes with the last."""
         path = path.resolve()
-        is_opening = any(job.title == "Opening" for job in self._workspace.long_jobs.jobs)
-        if is_table_file(path) and not may_be_model(path) and not is_opening:
+        is_ready = self._window.isVisible() and all(job.title != "Opening" for job in self._workspace.long_jobs.jobs)
+        if is_ready and is_table_file(path) and not may_be_model(path):
             self._workspace.attach(path)
         elif not self._show_if_open(path):
             self._workspace.long_jobs.submit(Job("Opening", open_for_display, (path,), partial(self._opened, path)))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from pgmstudio.figure.regions import regions_at
 from pgmstudio.figure.room import with_room_made
+from pgmstudio.figure.shapes import holds
 from pgmstudio.formats.data import is_table_file
 from pgmstudio.gui.canvas.region_gestures import surround_selection
 from pgmstudio.gui.canvas.stock import STOCK, vacant_spot
@@ -94,18 +95,19 @@ def instance_values(window: MainWindow) -> Values:
 
 
 def take_dropped_file(window: MainWindow, path: Path, at: QPointF) -> None:
-    """A table that is dropped on a plate or on time, or on their docks, becomes findings. Any other file opens."""
+    """On a diagram that repeats, or on its docks, a table goes to that plate, or to time. Any other drop opens."""
     if not (repeats(window) and is_table_file(path)):
         window.storage.open(path)
         return
     canvas, frames = window.canvas, window.docks.frames
-    regions = canvas.diagram.regions if _is_over(canvas, at) else {}
-    under = regions_at(regions, canvas.camera.to_diagram(canvas.mapFromGlobal(at)))
-    plate = next((region for region in reversed(regions) if region in under - {TIME}), None)
-    if plate is not None or (_has_plates(window) and _is_over(frames[Instances], at)):
-        instance_values(window).load(path, plate)
-    elif TIME in under or (_has_time(window) and _is_over(frames[Timeline], at)):
+    point, bounds = canvas.camera.to_diagram(canvas.mapFromGlobal(at)), canvas.diagram.bounds()
+    is_on_diagram = _is_over(canvas, at) and bounds is not None and holds(bounds, point)
+    under = regions_at(canvas.diagram.regions, point) if is_on_diagram else frozenset()
+    plate = next((region for region in reversed(canvas.diagram.regions) if region in under - {TIME}), None)
+    if plate is None and _has_time(window) and (is_on_diagram or _is_over(frames[Timeline], at)):
         window.docks.bring_up(Timeline).load(path)
+    elif is_on_diagram or (_has_plates(window) and _is_over(frames[Instances], at)):
+        instance_values(window).load(path, plate)
     else:
         window.storage.open(path)
 

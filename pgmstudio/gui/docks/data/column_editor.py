@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from pgmstudio.gui.attached import Choice
@@ -51,8 +52,8 @@ class ColumnEditor(QWidget):
         self.kind, self.target = picker("How the column is read"), picker("The target that the bins tell about")
         self.count = configure(QSpinBox(minimum=2, maximum=MOST_BINS, suffix=" bins"), accessibleName="Number of bins")
         configure(self.count, keyboardTracking=False, fixedWidth=self.fontMetrics().horizontalAdvance("100 bins") + 20)
-        self.cuts = _field("Cut points", "such as 18; 40; 65")
-        self.missing = _field("Values that mean missing", "-99; unknown")
+        self.cuts = _field("Cut points", "e.g. 18; 40; 65")
+        self.missing = _field("Values that mean missing", "e.g. -99; none")
         self.missing.setToolTip("Values that mean missing, parted by semicolons. Blank cells always do.")
         self.for_all = tool_button("", "Let these values mean missing in every column", self._spread_missing, "For all")
         self.histogram = Histogram()
@@ -86,10 +87,11 @@ class ColumnEditor(QWidget):
         self.trouble.setText(view.trouble or ("" if view.node else view.reason))
         self.trouble.setVisible(bool(self.trouble.text()))
         keys = [key for key in KINDS if view.has_numbers or key in ("states", _kind_key(view))]
+        keys = [key for key in keys if key != "weights" or view.is_weight or not view.node]
         offer(self.kind, [(KINDS[key], key) for key in keys], _kind_key(view))
-        self.count.blockSignals(True)
-        self.count.setValue((bins or Bins()).count)
-        self.count.blockSignals(False)
+        if is_other or not self._page.editor.is_busy:  # or a quick run of steps would be set back
+            with QSignalBlocker(self.count):
+                self.count.setValue((bins or Bins()).count)
         self.count.setVisible(bins is not None and bins.by != "hand")
         self._offer_targets(view, bins)
         self._target_row.setVisible(bins is not None and bins.by == "target")

@@ -57,7 +57,9 @@ class ColumnList(RowList):
     @property
     def chosen(self) -> list[int]:
         """The current one first."""
-        rows = {index.row() for index in self.selectionModel().selection().indexes()}
+        selection = self.selectionModel().selection()
+        parts = map(selection.at, range(selection.count()))
+        rows = {row for part in parts for row in range(part.top(), part.bottom() + 1)}
         current = self.currentIndex().row()
         return sorted(rows, key=lambda row: (row != current, row))
 
@@ -95,8 +97,10 @@ class Columns(DataPage):
         self.make_chosen.setToolTip("Make nodes of the selected columns, flagged or not")
         self.make_all.clicked.connect(lambda: self.editor.make_nodes())
         self.make_chosen.clicked.connect(self._make_chosen)
-        self._tip = ElidedLabel("muted")
-        left = column(self.list, controls(self.make_all, self.make_chosen, self._tip), spacing=0)
+        self.learn, self._tip = QPushButton("Learn from the data →"), ElidedLabel("muted")
+        self.learn.setProperty("primary", True)
+        self.learn.clicked.connect(workspace.learning_requested)
+        left = column(self.list, controls(self.make_all, self.learn, self.make_chosen, self._tip), spacing=0)
         self.setLayout(column(side_by_side((left, 13), (self.side, 7))))
         self.list.selectionModel().selectionChanged.connect(self._follow_selection)
         self.list.doubleClicked.connect(self._make_chosen)
@@ -115,8 +119,9 @@ class Columns(DataPage):
             flags = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
             self.list.selectionModel().setCurrentIndex(self.list.rows.index(first, 0), flags)
         count = sum(view.is_wanted for view in views)
-        self.make_all.setText(f"Make {counted(count, 'node')}" if count else "Make nodes")
-        self.make_all.setEnabled(bool(count))
+        self.make_all.setText(f"Make {counted(count, 'node')}")
+        self.make_all.setVisible(bool(count))
+        self.learn.setVisible(not count and any(view.node for view in views))
         self.make_all.setProperty("primary", not document.project.variables)
         set_role(self.make_all, "" if document.project.variables else "first")  # so that the style is read again
         self._tip.setText("or drag columns to the canvas" * bool(count))
@@ -126,7 +131,8 @@ class Columns(DataPage):
         chosen = self.chosen
         self.side.setVisible(bool(self.survey.columns))
         self.side.show_columns(chosen)
-        self.make_chosen.setEnabled(any(not view.node for view in chosen))
+        self.make_chosen.setVisible(any(not view.node and not view.is_weight for view in chosen))
+        self.make_chosen.setText("Make nodes of the selected" if self.make_all.isHidden() else "Only the selected")
 
     def _make_chosen(self) -> None:
         self.editor.make_nodes([self.survey.columns[row].name for row in sorted(self.list.chosen)])

@@ -45,7 +45,7 @@ class Editor(QObject):
         def show(before: Model, after: Model) -> None:
             new = tuple(name for name in after.variables if name not in before.variables)
             if not new:
-                self._workspace.hinted.emit("Those columns are nodes already.")
+                self._workspace.hinted.emit("No new node was made: those columns are nodes already, or are flagged.")
             elif at is None:
                 self._workspace.fit_requested.emit()
             else:

@@ -1,5 +1,6 @@
 """The Rows page: the cells, and each row in turn as the evidence on the canvas."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSpinBox, QTableView
 
 from pgmstudio.gui import data_edits, data_jobs, theme
@@ -45,7 +46,7 @@ class Cases(DataPage):
         self.previous = tool_button("chevron-up", "Previous row", lambda: self.step(-1))
         self.next = tool_button("chevron-down", "Next row", lambda: self.step(1))
         self.number = configure(QSpinBox(prefix="Row "), specialValueText="Go to row", accessibleName="Row")
-        self.number.setKeyboardTracking(False)
+        configure(self.number, keyboardTracking=False, groupSeparatorShown=True)
         self.is_evidence = configure(QCheckBox("As evidence"), checked=True)
         self.is_evidence.setToolTip("Enter the chosen row as the evidence on the canvas")
         self.target = picker("The node to withhold", 15)
@@ -81,6 +82,8 @@ class Cases(DataPage):
 
     def refresh(self, document: Document) -> None:
         survey = self.survey
+        if survey is not self.cells.survey and self.case is not None and self.case.faults:
+            self.case = None  # they may have been put right
         self.cells.show_survey(survey)
         names = [view.name for view in survey.nodes if view.column and view.is_single]
         chosen = self.target.currentData() if self.target.currentData() in names else ""
@@ -96,9 +99,8 @@ class Cases(DataPage):
     def _start_over(self) -> None:
         self.case = None
         self._inquiry.settle(None)
-        self.number.blockSignals(True)
-        configure(self.number, maximum=self.survey.rows, value=0)
-        self.number.blockSignals(False)
+        with QSignalBlocker(self.number):
+            configure(self.number, maximum=self.survey.rows, value=0)
         measure = self.fontMetrics().horizontalAdvance
         self.grid.verticalHeader().setFixedWidth(measure(f"{self.survey.rows:,}") + 24)
         for at, view in enumerate(self.survey.columns[:FITTED_COLUMNS]):
@@ -107,9 +109,8 @@ class Cases(DataPage):
 
     def _follow_row(self) -> None:
         if self.row >= 0 and self.survey.asked is not None:
-            self.number.blockSignals(True)
-            self.number.setValue(self.row + 1)
-            self.number.blockSignals(False)
+            with QSignalBlocker(self.number):
+                self.number.setValue(self.row + 1)
             self._inquiry.settle(None)  # the same row may be wanted again, after an undo
             self._inquiry.ask(data_jobs.case, *self.survey.asked, self.row)
 
@@ -154,8 +155,7 @@ class Cases(DataPage):
         self.verdict.setText(words)
         self.verdict.setToolTip(tooltip(words))
         set_role(self.verdict, "error" if case and case.faults else "" if is_entered else "muted")
-        if emphasis is not None or self.workspace.emphasis != Emphasis():
-            self.emphasise(emphasis)
+        self.emphasise(emphasis)
 
 
 def _compared(document: Document, name: str, truth: Observed | Measured | None) -> tuple[str, str]:
