@@ -37,7 +37,9 @@ from pgmstudio.graph.questions import (
 )
 from pgmstudio.gui.figures import render
 from pgmstudio.learning.columns import describe_data, from_columns
+from pgmstudio.learning.parameters.fitting import fit, fit_report
 from pgmstudio.learning.prediction import predict, write_predictions
+from pgmstudio.learning.validation import Validation, validate
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import (
@@ -100,6 +102,7 @@ __all__ = [
     "TooLarge",
     "UnknownName",
     "Unreliable",
+    "Validation",
     "__version__",
     "adjustment_faults",
     "adjustment_sets",
@@ -115,6 +118,8 @@ __all__ = [
     "factorisation_latex",
     "family",
     "field",
+    "fit",
+    "fit_report",
     "formula",
     "from_columns",
     "front_door_sets",
@@ -150,6 +155,7 @@ __all__ = [
     "textbook_shape",
     "trails",
     "unroll",
+    "validate",
     "with_data",
     "with_sequences",
     "write_predictions",

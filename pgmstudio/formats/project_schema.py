@@ -34,11 +34,21 @@ class Kind(Record, tag_field="kind", tag=str.lower):
     pass
 
 
+class Support(Record):
+    """The data rows behind each fitted row, with null for one changed since. Intervals rest on the sample sizes in
+    `basis`, which defaults to the counts, and on the cells' standard `errors`."""
+
+    counts: list[Weight | None]
+    basis: list[Weight | None] | None = None
+    errors: list[list[Weight | None]] | None = None
+
+
 class Table(Kind):
     """A row for each combination of the parents' states, the last parent changing fastest."""
 
     rows: list[list[Weight]]
     invented: Invented = False
+    support: Support | None = None
 
 
 class Field(Kind):
@@ -54,6 +64,7 @@ class NoisyMax(Kind, tag="noisy-max"):
     rows: list[list[Weight]]
     invented: Invented = False
     ranking: list[int] | None = None
+    support: Support | None = None
 
 
 class Gaussian(Kind):
@@ -61,6 +72,7 @@ class Gaussian(Kind):
 
     rows: list[list[float]]
     invented: Invented = False
+    support: Support | None = None
 
 
 class Amounts(Kind):
@@ -75,6 +87,7 @@ class Softmax(Kind):
 
     rows: list[list[float | Literal["-inf"]]]
     invented: Invented = False
+    support: Support | None = None
 
 
 class Formula(Kind):

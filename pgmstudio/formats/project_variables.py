@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from pgmstudio.formats import project_schema as schema
-from pgmstudio.model.arrays import Flags
+from pgmstudio.model.arrays import Flags, Floats
 from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.distributions.formula import Constant, Family, Formula
 from pgmstudio.model.distributions.linear import Amounts, Gaussian, Softmax
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.potential import Potential, Weights
 from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.support import Support
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Continuous, Discrete, Domain
 from pgmstudio.model.errors import InvalidModel, listed
@@ -35,7 +36,7 @@ def to_variable(record: schema.Variable, confounded_with: frozenset[str]) -> Var
         domain = _domain(record)
         links = tuple(map(_link, record.parents))
         distribution, *initial = (
-            None if each is None else _distribution(each, record.name, domain)
+            None if each is None else _supported(_distribution(each, record.name, domain), each)
             for each in (record.distribution, *record.initial)
         )
         potentials = tuple(
@@ -149,6 +150,26 @@ def _distribution(record: schema.Distribution, name: str, domain: Domain) -> Dis
     return (Table if isinstance(record, schema.Table) else Weights)(*_numbers(record, name, count))
 
 
+def _supported(distribution: Distribution, record: schema.Distribution) -> Distribution:
+    support: schema.Support | None = getattr(record, "support", None)
+    if support is None or not isinstance(distribution, Rows):
+        return distribution
+    if len(set(map(len, support.errors or ()))) > 1:
+        raise InvalidModel("Its rows of standard errors differ in length.")
+    fields: tuple[Any, ...] = support.counts, support.basis, support.errors  # NumPy reads None as NaN
+    return distribution.with_support(Support(*fields))
+
+
+def _support_field(table: Rows) -> dict[str, Any]:
+    def spelt(numbers: Floats) -> Any:
+        return np.where(np.isnan(numbers), None, numbers).tolist()  # type: ignore[call-overload]
+
+    if (own := table.support) is None:
+        return {}
+    basis = None if np.array_equal(own.basis, own.counts, equal_nan=True) else spelt(own.basis)
+    return {"support": schema.Support(spelt(own.counts), basis, spelt(own.errors) if own.errors.size else None)}
+
+
 def _numbers(record: schema.WithRows, name: str, width: int = 0) -> tuple[Any, Flags]:
     """The rows, and which of them are invented. Without a `width`, the first row sets it."""
     rows: Sequence[Sequence[object]] = record.rows
@@ -174,9 +195,12 @@ def _distribution_record(distribution: Distribution) -> schema.Distribution:
             return schema.Parameter(float(distribution.value), float(distribution.low), float(distribution.high))
         case NoisyMax():
             ranking = list(map(int, distribution.ranking))
-            return schema.NoisyMax(*_row_fields(distribution), None if ranking == sorted(ranking) else ranking)
+            unusual = None if ranking == sorted(ranking) else ranking
+            return schema.NoisyMax(*_row_fields(distribution), unusual, **_support_field(distribution))
     assert isinstance(distribution, Rows)
-    record: schema.Distribution = _ROW_RECORDS[type(distribution)](*_row_fields(distribution))
+    record: schema.Distribution = _ROW_RECORDS[type(distribution)](
+        *_row_fields(distribution), **_support_field(distribution)
+    )
     return record
 
 

@@ -135,6 +135,10 @@ class Continuous:
 Domain = Discrete | Continuous
 
 
+def is_reordering(groups: Groups, count: int) -> bool:
+    return len(groups) == count and all(len(group) == 1 for group in groups)
+
+
 def element_names(name: str, length: int) -> list[str]:
     return [name] if length == 1 else [f"{name}[{position}]" for position in range(length)]
 

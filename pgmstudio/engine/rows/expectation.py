@@ -18,9 +18,11 @@ from pgmstudio.engine.rows.terms import Chunk, LawTerm, TableTerm
 from pgmstudio.graph.dag import closure, unnameable
 from pgmstudio.model.arrays import Floats, Indices, Values
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.linear import Gaussian, Softmax
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.errors import NoExactAnswer, counted
+
+Weighted = list[tuple[Values, Floats]]
 
 KEPT_TERMS = 100_000
 """Past so many, the plans of rows that go one by one are made anew in each call, to bound the memory."""
@@ -43,6 +45,8 @@ class Expected:
     """For each continuous node with a Gaussian distribution."""
     row_logs: Floats
     """Each row's log-likelihood."""
+    cases: dict[str, Weighted]
+    """For each softmax: values of its family, with their expected weights."""
 
 
 class Expectation:
@@ -85,8 +89,9 @@ class Expectation:
         whole, logs, done = self._rows.chunk(compiled, nodes), np.empty(len(self._weights)), 0
         tallies = {name: np.zeros(node.factor.shape) for name, node in whole.tables.items()}
         moments = {name: Moments.empty(variables.site(name), self._centres) for name in self._gaussian}
+        cases: dict[str, Weighted] = {n: [] for n, v in variables.items() if isinstance(v.distribution, Softmax)}
         for rows, sweep in self._chunks():
-            logs[rows] = _tally(sweep, whole.taken(rows, sweep.reads), self._weights[rows], tallies, moments)
+            logs[rows] = _tally(sweep, whole.taken(rows, sweep.reads), self._weights[rows], tallies, moments, cases)
             done += len(rows)
             if progress:
                 progress(done / len(logs))
@@ -96,7 +101,7 @@ class Expectation:
             is_chain = isinstance(noisy, NoisyMax) and variables[name].parents
             counts[name] = effect_counts(noisy, variables.site(name), chain) if is_chain else chain[0]  # type: ignore[arg-type]
         total = float(self._weights @ np.where(logs > -np.inf, logs, 0))
-        return Expected(total, np.flatnonzero(logs[self._kinds] == -np.inf), counts, moments, logs[self._kinds])
+        return Expected(total, np.flatnonzero(logs[self._kinds] == -np.inf), counts, moments, logs[self._kinds], cases)
 
     def _plan(self, group: Group) -> Sweep:
         return Sweep(self._rows.terms(group, self._asked), 10 * len(group.rows))
@@ -117,7 +122,12 @@ def _nodes(compiled: Compiled) -> dict[str, list[Node]]:
 
 
 def _tally(
-    sweep: Sweep, chunk: Chunk, weights: Floats, tallies: dict[str, Floats], moments: dict[str, Moments]
+    sweep: Sweep,
+    chunk: Chunk,
+    weights: Floats,
+    tallies: dict[str, Floats],
+    moments: dict[str, Moments],
+    cases: dict[str, Weighted],
 ) -> Floats:
     factors = [term.factor(chunk) for term in sweep.terms]
     wanted = [at for at, term in enumerate(sweep.terms) if isinstance(term, TableTerm) or factors[at].cases]
@@ -128,6 +138,10 @@ def _tally(
             np.add.at(tallies[term.name].reshape(-1), term.cells(chunk).ravel(), posterior.ravel())
         elif isinstance(term, LawTerm) and term.name in moments:
             moments[term.name].add(chunk.variables.site(term.name), factors[at], {}, posterior)
+        elif isinstance(term, LawTerm) and term.name in cases:
+            used = np.flatnonzero(posterior.ravel())
+            values = {name: each[used % len(each)] for name, each in factors[at].cases.items()}
+            cases[term.name].append((values, posterior.ravel()[used]))
         elif isinstance(term, ClusterTerm):
             for name in moments.keys() & term.spans.keys():
                 moments[name].add(chunk.variables.site(name), factors[at], term.spans, posterior)

@@ -41,7 +41,7 @@ class Factor(NamedTuple):
     is_log: bool = False
     has_atoms: bool = False
     cases: Values = FrozenMap()
-    """Of continuous nodes: the values, or the means, for each entry and row."""
+    """Of nodes that are no tables: the values, or the means, for each entry and row."""
     roots: tuple[Floats, Indices] | None = None
     """Of a cluster: the roots of the covariances, and which one each entry and row has."""
 
@@ -129,7 +129,7 @@ class LawTerm(Term):
         law = law_of(chunk.variables, self.name, cases)
         if isinstance(law, Categorical):
             chances = law.probabilities[np.arange(math.prod(shape)) % len(law.probabilities), cases[self.name]]
-            return Factor(chances.reshape(shape))
+            return Factor(chances.reshape(shape), cases=cases)
         if self.name not in cases:
             return Factor(np.ones(shape), cases=cases)
         with np.errstate(over="ignore"):

@@ -16,7 +16,7 @@ from pgmstudio.model.arrays import Floats, Indices, Values
 from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
-from pgmstudio.model.domains import Discrete, Domain, Groups, Site, element_names
+from pgmstudio.model.domains import Discrete, Domain, Groups, Site, element_names, is_reordering
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.laws import Categorical, Normal, Point
 
@@ -82,7 +82,17 @@ class Linear(Rows):
 
     def with_parent_order(self, site: Site, parents: Sequence[str]) -> Self:
         columns = [0, *(1 + column for parent in parents for column in site.input_span(parent))]
-        return super().with_parent_order(site, parents)._with_coefficients(lambda old: old[:, :, columns])
+        return super().with_parent_order(site, parents)._with_cells_from(self._cells[:, columns])
+
+    @property
+    def _cells(self) -> Indices:
+        """The columns of the coefficients, as outputs by (1 + inputs)."""
+        return np.arange(self.rows.shape[1] - self._tail).reshape(self.outputs, -1)
+
+    def _with_cells_from(self, cells: Indices) -> Self:
+        source = np.r_[cells.ravel(), cells.size : self.rows.shape[1]]
+        support = self.support and self.support.with_columns(source)
+        return self.with_rows(self.rows[:, source], self.invented).with_support(support)
 
     def with_parent_discretised(self, site: Site, parent: str, numbers: Floats) -> Distribution:
         column, states = 1 + site.input_span(parent)[0], Discrete(tuple(map(str, range(len(numbers)))))
@@ -267,6 +277,8 @@ class Softmax(Linear):
         return narrower._simplest() if isinstance(narrower, Softmax) else narrower
 
     def with_own_states(self, site: Site, groups: Groups) -> Softmax:
+        if is_reordering(groups, self.outputs):
+            return self._with_cells_from(self._cells[[group[0] for group in groups]])
         old, new = self.coefficients, np.zeros((len(self.rows), len(groups), 1 + len(site.inputs)))
         is_guess = sum(map(len, groups)) < self.outputs
         for position, group in enumerate(map(list, groups)):

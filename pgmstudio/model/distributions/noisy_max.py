@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from pgmstudio.model.arrays import Floats, Values
 from pgmstudio.model.distributions.table import ProbabilityRows
-from pgmstudio.model.domains import Domain, Groups, Site
+from pgmstudio.model.domains import Domain, Groups, Site, is_reordering
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.laws import Categorical
 
@@ -98,15 +98,20 @@ class NoisyMax(ProbabilityRows):
 
     def with_parent_order(self, site: Site, parents: Sequence[str]) -> Self:
         source = np.r_[(*(self.spans(site)[parent] for parent in parents), len(self.rows) - 1)]
-        return self.with_rows(self.rows[source], self.invented[source])
+        return self._reordered(source)
 
     def with_parent_states(self, site: Site, parent: str, groups: Groups, weights: ArrayLike | None) -> Self:
         span = self.spans(site)[parent]
-        return self._spliced(span, *self._regrouped(span, (1, span.stop - span.start, 1), groups, weights))
+        shape = 1, span.stop - span.start, 1
+        made = self._spliced(span, *self._regrouped(span, shape, groups, weights))
+        return made.with_support(self._regrouped_support(span.start, shape, groups))
 
     def with_own_states(self, site: Site, groups: Groups) -> NoisyMax:
         """A new state is the weakest but for the last. Merging states that are not neighbours in rank is a guess."""
         ranks = [sorted(float(self.ranking.index(at)) for at in group) or [len(self.ranking) - 1.5] for group in groups]
         is_guess = any(each[-1] - each[0] >= len(each) for each in ranks)
         rows, marks = self._restated(site, groups)
-        return NoisyMax(rows, marks | is_guess, sorted(range(len(groups)), key=lambda position: ranks[position][-1]))
+        made = NoisyMax(rows, marks | is_guess, sorted(range(len(groups)), key=lambda position: ranks[position][-1]))
+        if self.support is None or not is_reordering(groups, len(self.ranking)):
+            return made
+        return made.with_support(self.support.with_columns(np.ravel(groups)))

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Flags, Floats, Indices, extremes
 from pgmstudio.model.distributions.base import Distribution
+from pgmstudio.model.distributions.support import Support
 from pgmstudio.model.domains import Domain, Groups, Site, combinations
 from pgmstudio.model.errors import InvalidModel
 
@@ -26,6 +27,8 @@ class Rows(Distribution):
 
     averages_exactly = False
     """Whether a weighted average of rows is the mixture of what they describe."""
+    support: Support | None = None
+    """Of a fitted one. An edit drops it, unless it is known to stay true."""
 
     def __init__(self, rows: ArrayLike, invented: ArrayLike = False) -> None:
         self.rows: Floats = np.array(rows, dtype=np.float64, order="C")
@@ -50,6 +53,39 @@ class Rows(Distribution):
     def with_rows(self, rows: ArrayLike, invented: ArrayLike) -> Self:
         return type(self)(rows, invented, *self._extras())
 
+    def with_support(self, support: Support | None) -> Self:
+        if support is self.support:
+            return self
+        if support is not None and support.errors.shape not in (self.rows.shape, (len(self.rows), 0)):
+            raise InvalidModel("The counts of a table need one entry for each row.")
+        made = self.with_rows(self.rows, self.invented)
+        made.support = support
+        return made
+
+    @property
+    def counts(self) -> Floats | None:
+        """The data rows behind each row: 0 for no data, and NaN for a row that was changed since the fit."""
+        return None if self.support is None else self.support.counts
+
+    def edited(self, rows: Floats, invented: Flags) -> Self:
+        """With other numbers in the same places. The rows that stay as they are keep their counts."""
+        support = self.support and self.support.taken(np.arange(len(rows)), (rows != self.rows).any(axis=1))
+        return self.with_rows(rows, invented).with_support(support)
+
+    def _reordered(self, source: Indices) -> Self:
+        support = self.support and self.support.taken(source)
+        return self.with_rows(self.rows[source], self.invented[source]).with_support(support)
+
+    def _regrouped_support(self, start: int, shape: tuple[int, int, int], groups: Groups) -> Support | None:
+        """To go with `_regrouped` on the rows from `start` on. An average of rows is no longer as fitted."""
+        if self.support is None:
+            return None
+        every, stop = np.arange(len(self.rows)), start + math.prod(shape)
+        picked = every[start:stop].reshape(shape)[:, [group[0] if group else 0 for group in groups]]
+        sizes = np.broadcast_to(np.array(list(map(len, groups)))[:, None], picked.shape).ravel()
+        source = np.r_[every[:start], np.where(sizes > 0, picked.ravel(), -1), every[stop:]]
+        return self.support.taken(source, np.pad(sizes > 1, (start, len(every) - stop)))
+
     @abstractmethod
     def columns(self, site: Site) -> Sequence[str]:
         """A heading for each column."""
@@ -63,7 +99,7 @@ class Rows(Distribution):
     def with_cells(self, rows: Indices, columns: Indices, values: ArrayLike) -> Self:
         numbers, marks = self.rows.copy(), self.invented.copy()
         numbers[rows, columns], marks[rows] = values, False
-        return self.with_rows(numbers, marks)
+        return self.edited(numbers, marks)
 
     @cached_property
     def draft_rows(self) -> Indices:
@@ -100,13 +136,14 @@ class Rows(Distribution):
 
     def with_parent_order(self, site: Site, parents: Sequence[str]) -> Self:
         source = site.rows_of(combinations({name: len(site.parents[name].states) or 1 for name in parents}))
-        return self.with_rows(self.rows[source], self.invented[source])
+        return self._reordered(source)
 
     def with_parent_states(self, site: Site, parent: str, groups: Groups, weights: ArrayLike | None) -> Self:
         axis, sizes = list(site.parents).index(parent), site.sizes
         limits.require_table(site.name, self.entries // sizes[axis] * len(groups))
         shape = math.prod(sizes[:axis]), sizes[axis], math.prod(sizes[axis + 1 :])
-        return self.with_rows(*self._regrouped(slice(None), shape, groups, weights))
+        made = self.with_rows(*self._regrouped(slice(None), shape, groups, weights))
+        return made.with_support(self._regrouped_support(0, shape, groups))
 
     def _blank_row(self) -> Floats:
         """For a parent's new state."""
@@ -146,10 +183,12 @@ class Rows(Distribution):
             and (type(self), self._extras()) == (type(other), other._extras())
             and np.array_equal(self.rows, other.rows)
             and np.array_equal(self.invented, other.invented)
+            and self.support == other.support
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.rows, self.invented, *self._extras())  # unpickled arrays would be writable
+        # Unpickled arrays would be writable.
+        return type(self), (self.rows, self.invented, *self._extras()), self.support and {"support": self.support}
 
     def __repr__(self) -> str:
         name = type(self).__name__

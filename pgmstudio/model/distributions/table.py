@@ -69,7 +69,7 @@ class ProbabilityRows(Rows):
             distinct, which = np.unique(typed[typed <= 1], return_inverse=True)
             numbers[rows[typed <= 1], 1 - columns[typed <= 1]] = np.array(list(map(complement, distinct)))[which]
         numbers[rows, columns], marks[rows] = values, False  # last, so that what was typed wins over a complement
-        return self.with_rows(numbers, marks)
+        return self.edited(numbers, marks)
 
     def _blank_row(self) -> Floats:
         return np.full(self.rows.shape[1], 1 / self.rows.shape[1])
@@ -119,4 +119,7 @@ class Table(ProbabilityRows):
         return Categorical(self.normalised[site.rows_of(values)])
 
     def with_own_states(self, site: Site, groups: Groups) -> Table:
-        return Table(*self._restated(site, groups))
+        keeps_all = sum(map(len, groups)) == self.rows.shape[1]
+        source = np.array([group[0] if len(group) == 1 else -1 for group in groups])
+        support = self.support.with_columns(source) if self.support and keeps_all else None
+        return Table(*self._restated(site, groups)).with_support(support)

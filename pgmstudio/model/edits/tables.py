@@ -98,7 +98,7 @@ def _with_rows(model: Model, owner: Owner, rows: Indices, values: ArrayLike, inv
     table = rows_of(model.variables, owner)
     numbers, marks = table.rows.copy(), table.invented.copy()
     numbers[rows], marks[rows] = values, invented
-    return _put(model, owner, table.with_rows(numbers, marks))
+    return _put(model, owner, table.edited(numbers, marks))
 
 
 def _put(model: Model, owner: Owner, table: Rows) -> Model:

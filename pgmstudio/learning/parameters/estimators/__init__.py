@@ -1,0 +1,1 @@
+"""For each kind of distribution, the numbers that best explain weighted cases of its family."""
