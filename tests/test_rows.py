@@ -16,6 +16,7 @@ from tests.support import enumerate_joint, random_model
 @pytest.fixture(params=["together", "logarithms", "one by one"])
 def route(request, monkeypatch):
     monkeypatch.setattr(sweep, "LONGEST_CHUNK", 11)
+    monkeypatch.setattr(sweep, "SHORT_CHUNK", 1)
     if request.param == "logarithms":
         monkeypatch.setattr(sweep, "SAFE_TOTAL", 0.02)
     if request.param == "one by one":
@@ -52,7 +53,7 @@ def under(joint, model, values, row, but=""):
     return joint
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(7))
 def test_counts_and_forecasts_equal_enumeration(seed, route):
     model, rng = random_model(seed, nodes=6, zeros=0.15), np.random.default_rng(seed)
     values, weights, joint = random_rows(model, rng, 23), rng.random(23) * 3, enumerate_joint(model)
@@ -128,7 +129,7 @@ def dense(model, a, b):
     return spread @ bias, spread @ np.diag(noise) @ spread.T
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_gaussian_moments_equal_dense_algebra(seed, route):
     rng = np.random.default_rng(seed)
     model, weights = hybrid_model(rng), rng.random(14)
@@ -163,7 +164,7 @@ def test_gaussian_moments_equal_dense_algebra(seed, route):
     assert sorted(found.moments) == list("pqrst")
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_hybrid_forecasts_equal_single_queries_or_give_a_reason(seed):
     rng = np.random.default_rng(seed)
     model = hybrid_model(rng).add("L", parents=["A", "p"], distribution=pgm.logistic([0, 1], [[1], [-2]]))

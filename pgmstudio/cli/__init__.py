@@ -7,13 +7,15 @@ import os
 import sys
 from collections.abc import Sequence
 
-from pgmstudio.cli import adjust, convert, dsep, info, query, render, sample, unroll, window
+from pgmstudio.cli import adjust, convert, dsep, info, predict, query, render, sample, unroll, validate, window
 from pgmstudio.model.errors import PGMError, suggestion
 from pgmstudio.version import __version__
 
 COMMANDS = {
     "query": query.declare,
     "sample": sample.declare,
+    "validate": validate.declare,
+    "predict": predict.declare,
     "info": info.declare,
     "dsep": dsep.declare,
     "adjust": adjust.declare,

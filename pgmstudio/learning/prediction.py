@@ -69,7 +69,7 @@ def predict(
     def frame(fields: Fields) -> DataFrame:
         *answers, (_, reasons) = fields
         columns = {
-            t: f.numbers if f.codes is None else pd.Categorical.from_codes(f.codes, pd.Index(f.texts))
+            t: f.numbers if f.codes is None else pd.Categorical.from_codes(f.codes, pd.Index(map(str, f.texts)))
             for t, f in answers
         }
         return pd.DataFrame({**columns, "reason": reasons.cells()})

@@ -17,7 +17,7 @@ from pgmstudio.model.arrays import Flags, Indices, Values
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, TooLarge
 from pgmstudio.model.variables import Variables
 
-PLANNING_WORK = 30_000
+PLANNING_WORK = 5000
 """Planning for one term takes about as long as so much arithmetic."""
 
 

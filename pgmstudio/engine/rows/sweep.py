@@ -15,6 +15,8 @@ from pgmstudio.model.laws import ATOM
 
 CHUNK_FLOATS = 2**22
 LONGEST_CHUNK = 4096
+SHORT_CHUNK = 64
+"""With fewer rows, calling NumPy costs more than the arithmetic, so more memory is worth it."""
 
 
 @lru_cache(maxsize=16)
@@ -44,7 +46,9 @@ class Sweep:
         self.work = self.floats + sum(step.products for level in schedule.levels for step in level) // 4
 
     def chunks(self, rows: int) -> Iterator[slice]:
-        length = max(1, min(LONGEST_CHUNK, CHUNK_FLOATS // self.floats))
+        length = max(
+            1, min(LONGEST_CHUNK, CHUNK_FLOATS // self.floats), min(SHORT_CHUNK, 4 * CHUNK_FLOATS // self.floats)
+        )
         return (slice(start, start + length) for start in range(0, rows, length))
 
     def totals(self, factors: Sequence[Factor], rows: int) -> Floats:
