@@ -41,7 +41,7 @@ def codes(model, data):
     [
         ("Severe,None,Mild,", "None,Mild,Severe", 1),
         ("NA,EU,", "EU,NA", 1),
-        ("Na,K,Cl", "Cl,K,Na", 0),
+        ("Na,K,NA,Cl", "Cl,K,Na", 1),
         ("NA,Brazil", "Brazil,NA", 0),
         ("FALSE,TRUE,", "TRUE,FALSE", 1),
         ("NO,YES,NA", "YES,NO", 1),

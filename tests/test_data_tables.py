@@ -494,3 +494,15 @@ def test_the_quick_way_cuts_as_the_csv_module_does(seed):
 def test_some_rows_are_read_as_the_whole_is(read):
     part = read("a;b\n1,234;1.5\n\n2,5;2.5\n3,456;0.5\n").taken(np.array([2, 0]))
     assert (part.columns["a"].numbers().tolist(), part.place(0)) == ([3.456, 1.234], "line 5")
+
+
+@pytest.mark.parametrize("odd", ["NA", "n.d.", "too long to be held as the bytes of a number", "two\nlines"])
+@pytest.mark.parametrize("label", ["plain", '"a, b"'])
+def test_a_word_among_measurements_changes_no_other_cell(read, monkeypatch, label, odd):
+    monkeypatch.setattr(delimited, "SAMPLE_CHARACTERS", 2000)
+    numbers = np.random.default_rng(0).normal(size=300).tolist() + [0.5] * 3
+    numbers = [round(number, 3) for number in numbers[:250]] + numbers[250:]
+    table = read("a,x\n" + "".join(f"{label},{number!r}\n" for number in numbers) + f'b,"{odd}"\nc,1\n')
+    assert table.columns["x"].cells.labels == (odd,)
+    np.testing.assert_array_equal(table.columns["x"].try_numbers().values, [*numbers, NAN, 1])
+    assert table.place(304) == f"line {306 + odd.count(chr(10))}"

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Literal, TypeAlias
 
 from pgmstudio.formats.data import Column, DataTable, Source, read_table
-from pgmstudio.formats.data.words import quoted
+from pgmstudio.formats.data.words import folded, quoted
 from pgmstudio.learning.binning import binned_domain, column_of, cuts_of
 from pgmstudio.learning.dataset import bound_columns, weight_column
 from pgmstudio.learning.profiles import ByColumn, Profile, profile, profile_of, texts_for
@@ -84,7 +84,8 @@ def add_columns(
             continue
         taken.add(name := unused_name(column.name, taken))
         nodes.append(Variable(name, _domain(found, found.kind if kind is None else kind)))
-        bindings[name] = Binding(column.name, missing=gaps)
+        twins = set(map(folded, found.states)) if found.gap_texts else set()  # NA would be taken for a state Na
+        bindings[name] = Binding(column.name, missing=(*gaps, *(t for t in found.gap_texts if folded(t) in twins)))
         if kind is not None and not isinstance(kind, str):
             binned[name] = kind
     limits.require(len(taken), limits.NODES, "The model", "nodes")

@@ -1,7 +1,7 @@
 """The quick way through text in which every line has as many cells. Eight bytes of a cell are compared at a time."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -61,16 +61,19 @@ def _column(data: bytes, windows: Words, starts: Indices, lengths: Indices, mark
         for at in range(0, longest or 1, 8)
     ]
     words = np.stack(parts, axis=1) if len(parts) > 1 else parts[0][:, None]
-    if not mark:
-        return _coded(words)
-    floats = _floats(words.view(f"S{8 * len(parts)}")[:, 0], mark)
-    rest = measured(_coded(words[rows := np.flatnonzero(np.isnan(floats))]), mark)
+    return of_words(words, mark, _unquoted) if mark else _coded(words, _unquoted)
+
+
+def of_words(words: Words, mark: str, clean: Callable[[str], str]) -> Cells:
+    """A column of measurements. Only the cells that are no plain number become texts."""
+    floats = _floats(words.view(f"S{8 * words.shape[1]}")[:, 0], mark)
+    rest = measured(_coded(words[rows := np.flatnonzero(np.isnan(floats))], clean), mark)
     codes = np.full(len(floats), -1, dtype=rest.codes.dtype)
     codes[rows], floats[rows] = rest.codes, rest.floats
     return Cells(codes, rest.labels, floats)
 
 
-def _coded(words: Words) -> Cells:
+def _coded(words: Words, clean: Callable[[str], str]) -> Cells:
     import pandas as pd
 
     codes, firsts = pd.factorize(words[:, 0], size_hint=64)
@@ -89,7 +92,7 @@ def _coded(words: Words) -> Cells:
     is_bare = joined.isascii() and not re.search(r"[\"'\t\x0b\x0c\x1c- ]", joined)
     if is_bare and "" not in labels:
         return Cells(codes.astype(np.min_scalar_type(-len(labels) - 1)), tuple(labels))
-    return Cells.coded(codes, labels if is_bare else list(map(_unquoted, labels)))
+    return Cells.coded(codes, labels if is_bare else list(map(clean, labels)))
 
 
 def _unquoted(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,9 @@ from pgmstudio.formats.data.separators import ONE_COLUMN, SPACES
 from pgmstudio.formats.data.words import tidy
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Indices
+
+_BYTES = 32
+"""Room for a measurement. A column with a longer cell is read again as text."""
 
 
 class _OpenQuote(Exception):
@@ -64,9 +68,17 @@ class Parser:
         """The columns, and the line on which each row starts, from 0. A quoted cell may span several lines."""
         import pandas as pd
 
-        frame = self._frame(data)
+        frame = self._frame(data, self.measured)
+        held = {
+            at: frame[at].to_numpy().astype(f"S{_BYTES}").view(np.uint8).reshape(-1, _BYTES) for at in self.measured
+        }
+        if any(each[:, -1].any() or (each == ord("\n")).any() for each in held.values()):
+            frame, held = self._frame(data, ()), {}
         columns, spans = [], np.ones(len(frame), dtype=np.intp)
         for at, column in frame.items():
+            if at in held:
+                columns.append(grid.of_words(held[at].view("<u8"), self.decimal, tidy))
+                continue
             codes, distinct = pd.factorize(column.to_numpy())
             texts = distinct.tolist()
             if "\n" in "".join(texts):
@@ -75,7 +87,7 @@ class Parser:
             columns.append(grid.measured(cells, self.decimal) if at in self.measured else cells)
         return columns, np.cumsum(spans) - spans
 
-    def _frame(self, data: bytes) -> Any:
+    def _frame(self, data: bytes, as_bytes: Container[int]) -> Any:
         """Cells past the last column are read too, since they do no harm if they are empty."""
         import pandas as pd
 
@@ -91,7 +103,7 @@ class Parser:
                     header=0,
                     names=range(width),
                     index_col=False,
-                    dtype=object,
+                    dtype={at: f"S{_BYTES}" if at in as_bytes else "object" for at in range(width)},
                     na_filter=False,
                     skip_blank_lines=False,
                     skipinitialspace=True,
