@@ -14,7 +14,7 @@ from pgmstudio.gui.canvas.view import Canvas
 from pgmstudio.gui.commands.analyse_menu import ANALYSE
 from pgmstudio.gui.commands.arrange_menu import ARRANGE
 from pgmstudio.gui.commands.context_menu import show_context_menu
-from pgmstudio.gui.commands.data_menu import DATA, show_data
+from pgmstudio.gui.commands.data_menu import DATA, show_data, show_learning
 from pgmstudio.gui.commands.edit_menu import EDIT, insert
 from pgmstudio.gui.commands.file_menu import FILE, fill_recent
 from pgmstudio.gui.commands.model_menu import MODEL, add_stock
@@ -88,6 +88,7 @@ class MainWindow(QMainWindow):
         workspace.rule_requested.connect(lambda rule: self.canvas.start_arrow_tool(rule))
         workspace.insert_requested.connect(partial(insert, self))
         workspace.attached.connect(partial(show_data, self))
+        workspace.learning_requested.connect(partial(show_learning, self))
         workspace.fit_requested.connect(lambda: self.canvas.fit())
         workspace.columns_dropped.connect(lambda names, at: self.docks[Data].editor.make_nodes(names, at))
         recent.aboutToShow.connect(partial(fill_recent, self, recent))

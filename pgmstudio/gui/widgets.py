@@ -1,17 +1,19 @@
 """Small makers of widgets, so that all parts of the window look alike and users' text stays text."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
     QSizePolicy,
+    QSpinBox,
     QTableWidget,
     QToolButton,
     QVBoxLayout,
@@ -81,6 +83,24 @@ def tool_button(icon: str, title: str, run: Callable[[], object] | None = None, 
     if run is not None:
         button.clicked.connect(lambda: run())
     return button
+
+
+def spinner(name: str, low: int, high: int, value: int, prefix: str = "", suffix: str = "") -> QSpinBox:
+    made = QSpinBox(minimum=low, maximum=high, value=value, prefix=prefix, suffix=suffix)
+    configure(made, accessibleName=name, toolTip=name, buttonSymbols=QSpinBox.ButtonSymbols.NoButtons)
+    return configure(made, keyboardTracking=False, groupSeparatorShown=not prefix)
+
+
+def seed_spinner() -> QSpinBox:
+    return configure(spinner("The same seed gives the same result", 0, 2**31 - 1, 0, "seed "), maximumWidth=76)
+
+
+def chooser(name: str, options: Mapping[str, object]) -> QComboBox:
+    """Each text stands for a value, which `currentData` gives."""
+    made = configure(QComboBox(), accessibleName=name, toolTip=name)
+    for text, value in options.items():
+        made.addItem(text, value)
+    return made
 
 
 def on_trigger(action: QAction, run: Callable[[], object]) -> QAction:

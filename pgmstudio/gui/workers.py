@@ -70,6 +70,14 @@ class Worker(QObject):
             self._stop_process()
             self._finish(self.jobs[0], Cancelled("Cancelled."))
 
+    def withdraw(self, job: Job) -> None:
+        """Stop this job, whether it is running or waiting."""
+        if self.jobs and self.jobs[0] is job:
+            self.cancel()
+        else:
+            self.jobs = deque(each for each in self.jobs if each is not job)
+            job.done(Cancelled("Cancelled."))
+
     def close(self) -> None:
         self.jobs.clear()
         self._stop_process()

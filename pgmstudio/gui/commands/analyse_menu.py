@@ -8,6 +8,7 @@ from pgmstudio.gui.canvas.stock import vacant_spot
 from pgmstudio.gui.commands.record import Command, Menu, has_document, has_nodes
 from pgmstudio.gui.dialogs.shape import ShapeDialog
 from pgmstudio.gui.docks.causal.dock import Causal
+from pgmstudio.gui.docks.compare import Compare
 from pgmstudio.gui.docks.distribution import Distribution
 from pgmstudio.gui.docks.explanation import Explanation
 from pgmstudio.gui.docks.factorisation.dock import Factorisation
@@ -74,6 +75,7 @@ ANALYSE = Menu(
         Menu("Independence", pages_of(Independence)),
         Menu("Causal", pages_of(Causal)),
         Menu("Workbench", pages_of(Workbench)),
+        Command("compare", "Compare with another version", lambda w: w.docks.bring_up(Compare)),
         Command("factorisation", "Factorisation and parameters", lambda w: w.docks.bring_up(Factorisation)),
         Command(
             "copy-latex",

@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
 from pgmstudio.gui.docks.causal.dock import Causal
+from pgmstudio.gui.docks.compare import Compare
 from pgmstudio.gui.docks.data.dock import Data
 from pgmstudio.gui.docks.distribution import Distribution
 from pgmstudio.gui.docks.evidence import Evidence
@@ -15,6 +16,7 @@ from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.gate import Gate
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.inspector import Inspector
+from pgmstudio.gui.docks.learn.dock import Learn
 from pgmstudio.gui.docks.outline import Outline
 from pgmstudio.gui.docks.palette import Palette
 from pgmstudio.gui.docks.panel import Panel
@@ -63,6 +65,7 @@ DOCKS = [
     Spec("Results", Results, Area.BottomDockWidgetArea, "Alt+6", behind="Table"),
     Spec("Problems", Problems, Area.BottomDockWidgetArea, "Alt+7", behind="Table"),
     _later("Data", Data, "table", 350),
+    _later("Learn", Learn, "school-outline", 320),
     _later("Timeline", Timeline, "chart-timeline-variant", 300),
     _later("Instances", Instances, "card-multiple-outline", 300),
     _later("Independence", Independence, "transit-connection-variant", 250, "Alt+8", needs_plain=True),
@@ -72,6 +75,7 @@ DOCKS = [
     _later("Distribution", Distribution, "chart-bell-curve", 270),
     _later("Samples", Samples, "dice-5-outline", 300, needs_plain=True),
     _later("Explanation", Explanation, "lightbulb-on-outline", needs_plain=True),
+    _later("Compare", Compare, "compare-horizontal", 280, needs_plain=True),
 ]
 SPECS = {spec.panel: spec for spec in DOCKS}
 LAYOUT_VERSION = len(DOCKS)

@@ -26,8 +26,9 @@ class NodeButton(QPushButton):
 
     chosen = Signal(object)
 
-    def __init__(self, workspace: Workspace, title: str, when_empty: str = "Choose…") -> None:
+    def __init__(self, workspace: Workspace, title: str, when_empty: str = "Choose…", is_single: bool = False) -> None:
         super().__init__()
+        self._is_single = is_single
         self.workspace, self._title, self._when_empty = workspace, title, when_empty
         self.shown: list[str] = []
         self.setAccessibleName(title)
@@ -71,6 +72,9 @@ class NodeButton(QPushButton):
             Entry(name, "", partial(self.chosen.emit, [name]), partial(self._toggle, name), name in self.shown)
             for name in document.model.variables
         ]
+        if self._is_single:
+            Picker(self.window(), self._title, [entry._replace(toggle=None) for entry in entries], self)
+            return
         extras = [Entry("The selection", ", ".join(selected[:5]), partial(self.chosen.emit, selected))] * bool(selected)
         extras += [Entry("Nothing", "", partial(self.chosen.emit, []))] * bool(self.shown)
         Picker(self.window(), f"{self._title}: pick one, or tick several (Ctrl+Enter)", extras + entries, self)
@@ -103,8 +107,8 @@ class NodeField(NodeButton):
 
     changed = Signal()
 
-    def __init__(self, workspace: Workspace, title: str, when_empty: str = "Choose…") -> None:
-        super().__init__(workspace, title, when_empty)
+    def __init__(self, workspace: Workspace, title: str, when_empty: str = "Choose…", is_single: bool = False) -> None:
+        super().__init__(workspace, title, when_empty, is_single)
         self._kept = Remembered(workspace)
         self.chosen.connect(self._choose)
 

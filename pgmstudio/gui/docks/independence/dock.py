@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from pgmstudio.gui.docks.independence.against_data import AgainstData
 from pgmstudio.gui.docks.independence.graphs import RelatedGraphs
 from pgmstudio.gui.docks.independence.imaps import IMapCheck, MinimalIMap
 from pgmstudio.gui.docks.independence.implied import Implied
@@ -18,6 +19,7 @@ class Independence(Paged):
         "One node": OneNode,
         "Reasoning": Reasoning,
         "Implied": Implied,
+        "Test on data": AgainstData,
         "I-map check": IMapCheck,
         "Minimal I-map": MinimalIMap,
         "Related graphs": RelatedGraphs,

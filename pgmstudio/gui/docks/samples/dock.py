@@ -4,8 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtWidgets import QComboBox, QSpinBox
-
 from pgmstudio.engine.sampling.estimates import TITLES
 from pgmstudio.formats.column_files import EXTENSIONS
 from pgmstudio.formats.disk import remove_unfinished
@@ -18,7 +16,7 @@ from pgmstudio.gui.docks.samples.views import Estimates, Histograms, Pairs, Rows
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.sampling_jobs import Drawn, Request
-from pgmstudio.gui.widgets import configure, label, set_role, tool_button
+from pgmstudio.gui.widgets import chooser, label, seed_spinner, set_role, spinner, tool_button
 from pgmstudio.gui.workers import Cancelled, Job
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
@@ -30,17 +28,6 @@ METHODS = {
     "Gibbs": "gibbs",
     "Loopy propagation": "loopy",
 }
-
-
-def _spinner(name: str, low: int, high: int, value: int, prefix: str = "", suffix: str = "") -> QSpinBox:
-    spinner = configure(
-        QSpinBox(minimum=low, maximum=high, value=value, prefix=prefix, suffix=suffix),
-        accessibleName=name,
-        toolTip=name,
-    )
-    return configure(
-        spinner, keyboardTracking=False, groupSeparatorShown=not prefix, buttonSymbols=QSpinBox.ButtonSymbols.NoButtons
-    )
 
 
 class Samples(Paged):
@@ -57,11 +44,10 @@ class Samples(Paged):
         super().__init__(workspace)
         self.drawn: Drawn | None = None
         self._inquiry = Inquiry(self, workspace.analyses, self._receive)
-        self.method = configure(QComboBox(), accessibleName="Method")
-        self.method.addItems(list(METHODS))
-        self.count = _spinner("The number of samples", 1, 1_000_000_000, 10_000, suffix=" rows")
-        self.seed = _spinner("The same seed gives the same samples", 0, 2**31 - 1, 0, "seed ")
-        self.blank = _spinner("The share of cells that an export leaves empty", 0, 100, 0, suffix="% blank")
+        self.method = chooser("Method", METHODS)
+        self.count = spinner("The number of samples", 1, 1_000_000_000, 10_000, suffix=" rows")
+        self.seed = seed_spinner()
+        self.blank = spinner("The share of cells that an export leaves empty", 0, 100, 0, suffix="% blank")
         self.export = tool_button("download-outline", "Save the rows as CSV or xlsx", self._export, "Export…")
         self.summary = label(wrap=True)
         self.summary.setContentsMargins(10, 0, 10, 2)
@@ -71,9 +57,7 @@ class Samples(Paged):
             signal.connect(lambda _: self.catch_up())
 
     def _request(self) -> Request:
-        return Request(
-            METHODS[self.method.currentText()], self.count.value(), self.seed.value(), self.workspace.settings.memory
-        )
+        return Request(self.method.currentData(), self.count.value(), self.seed.value(), self.workspace.settings.memory)
 
     def refresh(self, document: Document) -> None:
         self._inquiry.ask(sampling_jobs.draw, document.question, self._request())

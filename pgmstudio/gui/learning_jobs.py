@@ -1,0 +1,60 @@
+"""What the docks that learn ask a worker for. This must not import Qt."""
+
+import warnings
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from pgmstudio.figure.layout import automatic_layout
+from pgmstudio.formats.files import read_file
+from pgmstudio.gui.attached import Attached, table_of
+from pgmstudio.gui.data_edits import with_nodes
+from pgmstudio.gui.worker_process import report, show
+from pgmstudio.learning import validation
+from pgmstudio.learning.parameters.fitting import Fit, fit_report
+from pgmstudio.learning.prediction import Scoring, write_predictions
+from pgmstudio.learning.structure import search
+from pgmstudio.learning.structure.comparison import Comparison, compare_structures
+from pgmstudio.learning.structure.testing import Check, check_independences
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import PGMError
+from pgmstudio.model.learning import Fitting, Search
+
+
+def learn(model: Model, data: Attached, settings: Search, arrange: bool) -> tuple[Model, list[str]]:
+    model = model if model.variables else with_nodes(model, data)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        learnt = search.learn(table_of(data), model, columns=(), progress=report, **asdict(settings))
+    return automatic_layout(learnt) if arrange else learnt, [str(each.message) for each in caught]
+
+
+def fit(model: Model, data: Attached | None, settings: Fitting) -> Fit:
+    return fit_report(model, None if data is None else table_of(data), settings, report, lambda *point: show(point))
+
+
+def validate(model: Model, data: Attached, target: str, folds: int, seed: int, relearn: bool) -> validation.Validation:
+    return validation.validate(model, table_of(data), target, folds, seed, relearn, report)
+
+
+def predict(model: Model, data: Attached, targets: list[str], output: Path, memory: int | None) -> Scoring:
+    """The file is streamed, unless it needs the settings that were chosen for reading it."""
+    is_plain = (data.sheet, data.header, data.decimal) == (None, None, None)
+    source = data.path if is_plain else table_of(data)
+    return write_predictions(model, source, targets, output, memory=memory, progress=report)
+
+
+def compare(first: Model | Path, second: Model, data: Attached | None) -> tuple[Comparison, str]:
+    """And why there are no scores, if there is data and yet there are none."""
+    first = read_file(first).model if isinstance(first, Path) else first
+    if data is not None:
+        try:
+            return compare_structures(first, second, table_of(data)), ""
+        except PGMError as error:
+            return compare_structures(first, second), str(error)
+    return compare_structures(first, second), ""
+
+
+def check(model: Model, data: Attached, alpha: float) -> Check:
+    missing = {name: choice.missing for name, choice in data.choices if choice.missing}
+    return check_independences(model, table_of(data), alpha, missing=missing, progress=report)
