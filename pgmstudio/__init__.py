@@ -39,6 +39,9 @@ from pgmstudio.gui.figures import render
 from pgmstudio.learning.columns import describe_data, from_columns
 from pgmstudio.learning.parameters.fitting import fit, fit_report
 from pgmstudio.learning.prediction import predict, write_predictions
+from pgmstudio.learning.structure.comparison import compare_structures
+from pgmstudio.learning.structure.search import learn
+from pgmstudio.learning.structure.testing import check_independences
 from pgmstudio.learning.validation import Validation, validate
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
@@ -108,6 +111,8 @@ __all__ = [
     "adjustment_sets",
     "amounts",
     "check_imap",
+    "check_independences",
+    "compare_structures",
     "curve",
     "d_separated",
     "describe_data",
@@ -131,6 +136,7 @@ __all__ = [
     "joint",
     "junction_tree",
     "k_most_probable",
+    "learn",
     "load",
     "logistic",
     "markov_blanket",

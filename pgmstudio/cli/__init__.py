@@ -7,7 +7,21 @@ import os
 import sys
 from collections.abc import Sequence
 
-from pgmstudio.cli import adjust, convert, dsep, info, predict, query, render, sample, unroll, validate, window
+from pgmstudio.cli import (
+    adjust,
+    check,
+    convert,
+    dsep,
+    info,
+    learn,
+    predict,
+    query,
+    render,
+    sample,
+    unroll,
+    validate,
+    window,
+)
 from pgmstudio.model.errors import PGMError, suggestion
 from pgmstudio.version import __version__
 
@@ -15,6 +29,8 @@ COMMANDS = {
     "query": query.declare,
     "sample": sample.declare,
     "validate": validate.declare,
+    "learn": learn.declare,
+    "check": check.declare,
     "predict": predict.declare,
     "info": info.declare,
     "dsep": dsep.declare,

@@ -1,5 +1,6 @@
 """PC-stable (Colombo and Maathuis): remove each link that some set separates, then direct what can be directed."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import combinations
@@ -15,6 +16,9 @@ from pgmstudio.model.arrays import Flags
 Given = tuple[int, ...]
 Test = Callable[[int, int, Given], Outcome]
 Collider = tuple[int, int, int]
+
+MOST_SETS = 36
+"""Of one size above 1, at one end of a link."""
 
 
 class PC:
@@ -38,8 +42,8 @@ class PC:
         return graph, self._directed(colliders, rules.known)
 
     def _neighbours(self) -> list[set[int]]:
-        measured = np.flatnonzero(self.rules.is_measured).tolist()
-        return [each.intersection(measured) for each in Pattern(len(self.rules.fixed), self.links).adjacent]
+        measured = set(np.flatnonzero(self.rules.is_measured).tolist())
+        return [each & measured for each in Pattern(len(self.rules.fixed), self.links).adjacent]
 
     def _thin(self, progress: Callable[[float], None]) -> None:
         """The neighbours are frozen for each size of set, and every set is tried, so no order matters."""
@@ -48,7 +52,7 @@ class PC:
             neighbours, undecided = self._neighbours(), []
             for done, link in enumerate(pending):
                 progress(1 - 0.6**size * (1 - 0.4 * done / len(pending)))
-                outcomes = {given: self.test(*link, given) for given in _sets(neighbours, link, size)}
+                outcomes = {given: self.test(*link, given) for given in self._sets(neighbours, link, size)}
                 told = {given: each.p for given, each in outcomes.items() if each.p is not None}
                 separators = [given for given, p in told.items() if p > self.alpha]
                 if separators or not (told or size):
@@ -59,6 +63,17 @@ class PC:
                     self._weakest[link] = min(effect, self._weakest.get(link, effect))
                     undecided.append(link)
             size, pending = size + 1, undecided
+
+    def _sets(self, neighbours: list[set[int]], link: Arrow, size: int) -> Iterator[Given]:
+        """Around a hub they would be too many, so only the neighbours most tied to both ends are combined."""
+        for end in link:
+            others = sorted(neighbours[end].difference(link)) if size else []
+            count = len(others)
+            while size > 1 and math.comb(count, size) > MOST_SETS:
+                count -= 1
+            if count < len(others):
+                others.sort(key=lambda other: -min(abs(self.test(*_link(each, other), ()).effect) for each in link))
+            yield from combinations(sorted(others[:count]), size)
 
     def _colliders(self) -> list[Collider]:
         """The clearest first. A middle node is one if the ends look more independent without it than with it."""
@@ -76,7 +91,7 @@ class PC:
         """A pair that the constraints keep apart has not been tested yet."""
         size = 0
         while link not in self._separators:
-            told = {given: self._best_p(link, [set(given)]) for given in _sets(neighbours, link, size)}
+            told = {given: self._best_p(link, [set(given)]) for given in self._sets(neighbours, link, size)}
             if (best := max(told.values(), default=-1)) < 0 or best > self.alpha:
                 self._separators[link] = [given for given, p in told.items() if p > self.alpha]
             size += 1
@@ -106,8 +121,3 @@ class PC:
 
 def _link(a: int, b: int) -> Arrow:
     return (a, b) if a < b else (b, a)
-
-
-def _sets(neighbours: list[set[int]], link: Arrow, size: int) -> Iterator[Given]:
-    for end in link:
-        yield from combinations(sorted(neighbours[end].difference(link)) if size else (), size)

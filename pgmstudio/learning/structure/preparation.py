@@ -1,6 +1,6 @@
 """A model made ready for a search: nodes for a table's columns, and constraints as Python gives them."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,8 @@ from pgmstudio.model.learning import Pair
 
 Names = str | Iterable[str]
 Tiers = Mapping[str, int] | Iterable[Names]
+Kinds = Mapping[str, Kind] | Kind
+"""By column, or one for every column of numbers."""
 ANY = "*"
 
 
@@ -25,16 +27,22 @@ def with_nodes(
     model: Model | None,
     table: DataTable,
     columns: Iterable[str] | None,
-    bins: Mapping[str, Kind],
+    bins: Kinds | None,
     missing: ByColumn,
     keep: ByColumn,
     weights: str | None,
 ) -> Model:
     """A given model gains only the `columns` that are named. Its placeholders take their kinds from the data."""
+    if bins is not None and not isinstance(bins, Mapping):
+        model = with_nodes(model, table, columns, None, missing, keep, weights)
+        for name in bound_columns(model, table):
+            if model.variables[name].domain.length == 1 and name not in model.learning.locked:
+                model = set_kind(model, table, name, bins, keep=keep)
+        return model
     if model is None:
         return from_columns(table, columns, bins=bins, missing=missing, keep=keep, weights=weights)
     model = with_reading(model, table, missing, weights)
-    bins = {node_named(model, name, required=False): kind for name, kind in bins.items()}
+    bins = {node_named(model, name, required=False): kind for name, kind in (bins or {}).items()}
     for name, found in bound_columns(model, table).items():
         if name not in bins and is_placeholder(model, name):
             holds = profile_of(found[0], model.learning.binding(name).missing, texts_for(found[0].name, keep))
@@ -126,7 +134,7 @@ def _pairs(model: Model, arrows: Iterable[Any], rule: str) -> list[Pair]:
         if not isinstance(arrow, tuple | list) or len(arrow) != 2:
             raise InvalidQuery(f"Give the {rule} arrows as a list of pairs, such as [(“A”, “B”)].")
         is_open = rule == "forbidden" and ANY not in model.variables
-        parent, child = ("" if is_open and end == ANY else node_named(model, end) for end in arrow)
+        parent, child = ("" if is_open and end == ANY else node_named(model, str(end)) for end in arrow)
         if parent == child:
             raise InvalidQuery(f"A {rule} arrow needs two different nodes.")
         pairs.append((parent, child))

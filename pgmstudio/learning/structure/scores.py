@@ -14,6 +14,8 @@ from pgmstudio.model.learning import Search
 Parents = frozenset[int]
 Graph = list[Parents]
 """Each node's parents."""
+Move = dict[int, Parents]
+"""New parents for some nodes."""
 
 DIGITS = 6
 """Gains are rounded, so that those of equivalent graphs tie exactly."""
@@ -44,7 +46,7 @@ class Scores:
             gains[nodes] = self._kind(child).additions(child, sorted(self._scored(child, parents)), nodes)
         return gains.round(DIGITS)
 
-    def change(self, graph: Sequence[Parents], changes: Mapping[int, Parents]) -> float:
+    def change(self, graph: Sequence[Parents] | Mapping[int, Parents], changes: Mapping[int, Parents]) -> float:
         """The gain from giving some nodes other parents, over the rows in which all concerned have values."""
         among = self.concerned(pair for c, new in changes.items() for pair in ((c, new), (c, graph[c])))
         gains = (self.family(c, new, among) - self.family(c, graph[c], among) for c, new in changes.items())

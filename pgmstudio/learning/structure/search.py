@@ -2,21 +2,20 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from pgmstudio.formats.data import Source, read_table
-from pgmstudio.learning.columns import Kind
 from pgmstudio.learning.dataset import Dataset, encode
 from pgmstudio.learning.parameters.fitting import fit_report
 from pgmstudio.learning.profiles import ByColumn
 from pgmstudio.learning.structure.climbing import hill_climb
 from pgmstudio.learning.structure.patterns import Arrow, Pattern, arrows_of
 from pgmstudio.learning.structure.pc import PC
-from pgmstudio.learning.structure.preparation import Tiers, left_out, node_named, with_constraints, with_nodes
+from pgmstudio.learning.structure.preparation import Kinds, Tiers, left_out, node_named, with_constraints, with_nodes
 from pgmstudio.learning.structure.rules import CLASSIFIERS, Rules
 from pgmstudio.learning.structure.sample import Sample
 from pgmstudio.learning.structure.scores import Graph, Scores
@@ -39,7 +38,7 @@ def learn(
     forbidden: Iterable[Pair] = (),
     tiers: Tiers | None = None,
     columns: Iterable[str] | None = None,
-    bins: Mapping[str, Kind] | None = None,
+    bins: Kinds | None = None,
     missing: ByColumn = (),
     keep: ByColumn = (),
     weights: str | None = None,
@@ -64,14 +63,17 @@ def learn(
     if search.get("target") and settings.method not in CLASSIFIERS:
         raise InvalidQuery(f"Only naive-bayes and tan have a class, and {settings.method} has none.")
     table = read_table(data)
-    model = with_nodes(model, table, columns, bins or {}, missing, keep, weights)
+    model = with_nodes(model, table, columns, bins, missing, keep, weights)
     if columns is None and (note := left_out(model, table, missing, keep)):
         warnings.warn(note, LossWarning, stacklevel=2)
     settings = settings.but(target=settings.target and node_named(model, settings.target))
     model, dataset = with_constraints(model, required, forbidden, tiers), encode(model, table)
     model = learn_arrows(model, dataset, settings, part_of(progress, 0, 0.8))
     fitting = (model.learning.fitting or Fitting()).but(prior=prior, towards="uniform", seed=settings.seed)
-    return fit_report(model, dataset, fitting, part_of(progress, 0.8, 0.2)).model
+    fitted = fit_report(model, dataset, fitting, part_of(progress, 0.8, 0.2))
+    for warning in fitted.warnings:
+        warnings.warn(warning, LossWarning, stacklevel=2)
+    return fitted.model
 
 
 def learn_arrows(model: Model, dataset: Dataset, settings: Search, progress: Progress | None = None) -> Model:

@@ -12,10 +12,9 @@ from pgmstudio.graph.dag import Dag
 from pgmstudio.graph.independences import Independence, pairwise_independences
 from pgmstudio.graph.lazy import found
 from pgmstudio.graph.separators import Separators
-from pgmstudio.learning.columns import Kind as Reading
 from pgmstudio.learning.dataset import Dataset, encode
 from pgmstudio.learning.profiles import ByColumn
-from pgmstudio.learning.structure.preparation import with_nodes
+from pgmstudio.learning.structure.preparation import Kinds, with_nodes
 from pgmstudio.learning.structure.sample import Sample
 from pgmstudio.learning.structure.settings import Progress, checked, part_of, require_static
 from pgmstudio.learning.structure.significance import Kind, Tests
@@ -77,7 +76,9 @@ class Check:
         if not made:
             return "The rows are too few to test any independence."
         count = len(self.contradicted) or "none"
-        return f"The data contradicts {count} of {counted(made, 'independence')} tested, at level {self.alpha:g}.{untold}"
+        return (
+            f"The data contradicts {count} of {counted(made, 'independence')} tested, at level {self.alpha:g}.{untold}"
+        )
 
     def __str__(self) -> str:
         return "\n".join([self.summary, *map(str, self.contradicted), *self.notes])
@@ -88,7 +89,7 @@ def check_independences(
     data: "Source | Dataset",
     alpha: float = 0.05,
     *,
-    bins: dict[str, Reading] | None = None,
+    bins: Kinds | None = None,
     missing: ByColumn = (),
     keep: ByColumn = (),
     weights: str | None = None,
@@ -100,7 +101,7 @@ def check_independences(
     marked = model.marked("unmeasured")
     if not isinstance(data, Dataset):
         data = read_table(data)
-        model = with_nodes(model, data, None, bins or {}, missing, keep, weights)
+        model = with_nodes(model, data, None, bins, missing, keep, weights)
     dataset = encode(model, data)
     sample = Sample.of(model, dataset)
     number = {sample.names[node]: node for node in sample.columns if sample.names[node] not in marked}
@@ -148,7 +149,10 @@ def _statements(dag: Dag, unmeasured: Collection[str], progress: Progress) -> tu
         if len(statements) == most:
             break
     if next(pairs, None) is None:
-        return statements, "The diagram is large, so each pair of nodes was tested given only its smallest separating set."
+        return (
+            statements,
+            "The diagram is large, so each pair of nodes was tested given only its smallest separating set.",
+        )
     return statements, f"The diagram is large, so only {len(statements):,} pairs of nodes were tested, spread over all."
 
 
