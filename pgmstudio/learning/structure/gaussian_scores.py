@@ -60,8 +60,8 @@ class GaussianScores:
         return np.asarray((design if self.sample.weights is None else design * self.sample.weights) @ design.T)
 
     def design(self, nodes: Sequence[int], rows: Indices | slice) -> Floats:
-        columns = [self.sample.standard[node][rows] for node in nodes]
-        return np.array([np.ones(len(columns[0])), *columns])
+        ones = np.ones(self.sample.length if isinstance(rows, slice) else len(rows))
+        return np.array([ones, *(self.sample.standard[node][rows] for node in nodes)])
 
     def moments(self, discrete: Sequence[int], numbers: Sequence[int], among: Collection[int]) -> Floats:
         sample = self.sample

@@ -22,12 +22,13 @@ MOST_SETS = 36
 
 
 class PC:
-    def __init__(self, test: Test, rules: Rules, alpha: float) -> None:
+    def __init__(self, test: Test, rules: Rules, alpha: float, within: Graph | None = None) -> None:
+        """It starts from every link that is allowed, or only from those of the graph `within`."""
         self.test, self.rules, self.alpha = cache(test), rules, alpha
         self.fixed = arrows_of(rules.fixed)
-        self.links = {_link(*arrow) for arrow in self.fixed}
-        self.links |= {(a, b) for a, b in np.argwhere(np.triu(rules.allowed | rules.allowed.T)).tolist()}
         self._kept = {_link(*arrow) for arrow in self.fixed}
+        arrows = np.argwhere(rules.allowed).tolist() if within is None else arrows_of(within)
+        self.links = self._kept | {_link(*arrow) for arrow in arrows}
         self._separators: dict[Arrow, list[Given]] = {}
         self._weakest: dict[Arrow, float] = {}
 

@@ -97,7 +97,7 @@ def left_out(model: Model, table: DataTable, missing: ByColumn, keep: ByColumn) 
 def with_constraints(model: Model, required: Iterable[Pair], forbidden: Iterable[Pair], tiers: Tiers | None) -> Model:
     """Added to the saved ones, except that tiers replace them. In a forbidden arrow, * stands for every node."""
     old, banned = model.learning, _pairs(model, forbidden, "forbidden")
-    ranks = old.tiers if tiers is None else tiers
+    ranks: Any = old.tiers if tiers is None else tiers
     if not isinstance(ranks, Mapping):
         members = [(node_named(model, name), rank) for rank, tier in enumerate(_each(ranks), 1) for name in _each(tier)]
         ranks = dict(members)

@@ -88,6 +88,8 @@ def learn_arrows(model: Model, dataset: Dataset, settings: Search, progress: Pro
     rules = Rules(model, sample, settings)
     runs = 1 + settings.resamples * (settings.method != "naive-bayes")
     graph, pattern = _search(sample, rules, settings, part_of(progress, 0, 1 / runs))
+    if pattern is None and _leans_on_kinds(graph, rules):  # that is our assumption, so tests must bear out directions
+        _, pattern = PC(Tests(sample).run, rules, settings.alpha, graph).run(part_of(progress, 1 / runs, 0))
     joined: Counter[frozenset[int]] = Counter()
     random, ordered = np.random.default_rng(settings.seed), sample.in_fixed_order() if runs > 1 else sample
     for run in range(1, runs):
@@ -118,10 +120,19 @@ def _search(sample: Sample, rules: Rules, settings: Search, progress: Progress) 
 
 
 def _settled(graph: Graph, rules: Rules, tested: Pattern | None) -> set[Arrow]:
-    """That a discrete node has no continuous parent is our assumption, so it settles nothing."""
-    pattern = Pattern.of(graph, lambda parent, child: parent in rules.fixed[child] or not rules.known[parent, child])
-    arrows = set(arrows_of(pattern.parents))
-    return arrows if tested is None else arrows.intersection(arrows_of(tested.parents))
+    """The arrows that all equivalent graphs within the constraints share, and that any tests bear out."""
+
+    def is_known(parent: int, child: int) -> bool:
+        return parent in rules.fixed[child] or not rules.known[parent, child]
+
+    shared = arrows_of(Pattern.of(graph, is_known).parents)
+    return {(p, c) for p, c in shared if tested is None or p in tested.parents[c] or is_known(p, c)}
+
+
+def _leans_on_kinds(graph: Graph, rules: Rules) -> bool:
+    """Whether some arrow could not have been turned round only because its parent is discrete and its child is not."""
+    learnt = ((p, c) for p, c in arrows_of(graph) if p not in rules.fixed[c])
+    return any(rules.known[p, c] and not rules.allowed[p, c] for p, c in learnt)
 
 
 def _with_graph(model: Model, graph: Graph, rules: Rules) -> Model:
