@@ -39,7 +39,7 @@ def _row(each: Tested) -> list[str]:
     if each.p is not None:
         figures = [
             f"{each.statistic:.2f}",
-            f"{each.degrees:g}",
+            f"{round(each.degrees, 1):g}",
             f"{each.effect:.3f}",
             f"{each.p:.2g}",
             f"{each.adjusted_p:.2g}",

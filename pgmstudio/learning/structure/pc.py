@@ -7,10 +7,10 @@ from itertools import combinations
 
 import numpy as np
 
+from pgmstudio.learning.structure.outcome import Outcome
 from pgmstudio.learning.structure.patterns import Arrow, Pattern, arrows_of
 from pgmstudio.learning.structure.rules import Rules
 from pgmstudio.learning.structure.scores import Graph
-from pgmstudio.learning.structure.significance import Outcome
 from pgmstudio.model.arrays import Flags
 
 Given = tuple[int, ...]

@@ -2,35 +2,19 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pgmstudio.learning.structure.counting import Counter, Counts
+from pgmstudio.learning.structure.counting import Counter
+from pgmstudio.learning.structure.g_test import g_test
 from pgmstudio.learning.structure.gaussian_scores import GaussianScores, residual_moments
+from pgmstudio.learning.structure.outcome import LEAST_ROWS, Kind, Outcome
 from pgmstudio.learning.structure.regressions import linear_ratio, logistic_ratio
 from pgmstudio.learning.structure.sample import Sample, groups
-from pgmstudio.learning.structure.table_scores import x_log_x
 from pgmstudio.model.arrays import Floats, Indices
-from pgmstudio.model.laws import special
 
-Kind = Literal["G", "Fisher z", "Gaussian LR", "logistic LR"]
-
-ROWS_PER_DEGREE = 5
-LEAST_ROWS = 10
 _MOST_CELLS = 5_000_000
 _MOST_COEFFICIENTS = 400
-
-
-class Outcome(NamedTuple):
-    test: Kind
-    rows: float
-    statistic: float = 0.0
-    degrees: float = 0
-    effect: float = 0.0
-    """Cramér's V for states; otherwise a partial correlation, which has a sign only between two numbers."""
-    p: float | None = None
-    """None if the rows are too few to tell."""
 
 
 class Tests:
@@ -79,10 +63,9 @@ class Tests:
                     part = linear_ratio(sample.standard[x][own], base, extra, weights)
                 if part is not None:
                     statistic, degrees, used = statistic + part[0], degrees + part[1], used + float(weights.sum())
-        if not degrees or used < max(LEAST_ROWS, ROWS_PER_DEGREE * degrees):
+        if not degrees:
             return Outcome(kind, sample.cases(rows))
-        effect = math.sqrt(-math.expm1(-statistic / used))
-        return Outcome(kind, used, statistic, degrees, effect, _tail(statistic, degrees))
+        return Outcome.of_chi_squared(kind, used, statistic, degrees, math.sqrt(-math.expm1(-statistic / used)))
 
     def _strata(self, discrete: list[int], rows: Indices | slice) -> Iterator[Indices]:
         for members in groups(self.sample.strata(discrete, rows)[0]):
@@ -94,23 +77,3 @@ class Tests:
             return self.sample.standard[node][rows, None]
         states = self.sample.columns[node][rows]
         return np.asarray(states[:, None] == np.flatnonzero(np.bincount(states))[1:], dtype=float)
-
-
-def g_test(counts: Counts) -> Outcome:
-    """Of tables in shape (strata, x, y). States that a stratum lacks give it no degrees of freedom."""
-    across, down = counts.sum(axis=2), counts.sum(axis=1)
-    totals, heights, widths = across.sum(axis=1), (across > 0).sum(axis=1), (down > 0).sum(axis=1)
-    rows, degrees = float(totals.sum()), int(((heights - 1) * (widths - 1))[totals > 0].sum())
-    if not degrees:
-        return Outcome("G", rows)
-    terms = x_log_x(counts).sum() + x_log_x(totals).sum() - x_log_x(across).sum() - x_log_x(down).sum()
-    statistic = max(2 * float(terms), 0.0)
-    expected = across[:, :, None] * down[:, None, :] / np.maximum(totals, 1e-300)[:, None, None]
-    pearson = float(((counts - expected) ** 2 / np.maximum(expected, 1e-300)).sum())
-    effect = math.sqrt(pearson / rows / (np.minimum(heights, widths).max() - 1))
-    is_enough = rows >= max(LEAST_ROWS, ROWS_PER_DEGREE * degrees)
-    return Outcome("G", rows, statistic, degrees, effect, _tail(statistic, degrees) if is_enough else None)
-
-
-def _tail(statistic: float, degrees: float) -> float:
-    return float(special().chdtrc(degrees, statistic))

@@ -14,10 +14,11 @@ from pgmstudio.graph.lazy import found
 from pgmstudio.graph.separators import Separators
 from pgmstudio.learning.dataset import Dataset, encode
 from pgmstudio.learning.profiles import ByColumn
+from pgmstudio.learning.structure.outcome import Kind
 from pgmstudio.learning.structure.preparation import Kinds, with_nodes
 from pgmstudio.learning.structure.sample import Sample
 from pgmstudio.learning.structure.settings import Progress, checked, part_of, require_static
-from pgmstudio.learning.structure.significance import Kind, Tests
+from pgmstudio.learning.structure.significance import Tests
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import counted, listed
