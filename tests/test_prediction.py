@@ -1,9 +1,10 @@
 """Scoring tables, in Python and on the command line."""
 
 import csv
+import gc
 import io
 import pickle
-from functools import partial
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import pytest
 import pgmstudio as pgm
 from pgmstudio.cli import main
 from pgmstudio.formats import sample_xlsx
-from pgmstudio.formats.data import read_chunks, read_table
+from pgmstudio.formats.data import read_table
 from pgmstudio.learning import prediction
 from tests.support import example
 
@@ -68,7 +69,7 @@ def test_an_impossible_row_says_so_even_far_from_the_target(model):
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx"])
 def test_a_file_is_streamed_with_its_own_columns(model, data, suffix, monkeypatch):
     whole, shares = pgm.predict(model, data, "Sick"), []
-    monkeypatch.setattr(prediction, "read_chunks", partial(read_chunks, rows=2))
+    monkeypatch.setattr(prediction, "CHUNK_ROWS", 2)
     scoring = pgm.write_predictions(
         model, data, "Sick", path := data.with_name(f"out.{suffix}"), progress=shares.append
     )
@@ -130,3 +131,19 @@ def test_the_command_prints_what_it_would_write(model, data, capsys):
     assert main([*words, "-o", str(output := data.with_name("out.csv"))]) == 0
     assert output.read_text("utf-8-sig") == printed.out
     assert main([*words, "-o", str(data)]) == 1
+
+
+def test_memory_does_not_grow_with_the_rows(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(prediction, "CHUNK_ROWS", 2000)
+    data, held = read_table(pgm.sample(model, 40_000, seed=0)), []
+    gc.disable()  # so that a cycle which holds a chunk shows
+    tracemalloc.start()
+    try:
+        output = tmp_path / "out.csv"
+        pgm.write_predictions(
+            model, data, "Sick", output, progress=lambda _: held.append(tracemalloc.get_traced_memory()[0])
+        )
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert held[-1] - held[len(held) // 4] < 200_000

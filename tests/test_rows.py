@@ -256,3 +256,14 @@ def test_a_random_field_is_scored():
     model = pgm.edits.add_potential(model, ["a", "b"], [[4, 1], [1, 2]])
     found = forecast(model, {"b": np.array([0, 1, -1])}, 3, "a")
     np.testing.assert_allclose(found.probabilities[:, 0], [4 / 7, 1 / 7, 5 / 14])
+
+
+def test_a_vector_may_have_a_gap_in_one_element():
+    model = pgm.Model().add("x", distribution=pgm.gaussian(1, sd=2))
+    noise, weights = np.array([[1, 0.5], [0.5, 2]]), np.array([1.0, -2])
+    model = model.add("v", parents="x", distribution=pgm.gaussian([0, 0], weights[:, None], variance=noise, length=2))
+    found = forecast(model, {"v": np.array([[3, 1], [3, np.nan], [np.nan, 1], [np.nan, np.nan]])}, 4, "x")
+    for row, seen in enumerate(([0, 1], [0], [1], [])):
+        gain = 4 * np.linalg.solve((4 * np.outer(weights, weights) + noise)[np.ix_(seen, seen)], weights[seen])
+        assert found.means[row, 0] == pytest.approx(1 + gain @ (np.array([3, 1]) - weights)[seen])
+        assert found.deviations[row, 0] ** 2 == pytest.approx(4 - 4 * gain @ weights[seen])

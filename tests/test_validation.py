@@ -85,15 +85,18 @@ def test_noise_does_not_beat_the_baseline():
     assert not result.measures["log loss"].beats_baseline
 
 
+@pytest.mark.filterwarnings("ignore:The data have no values of Hidden")
 def test_nothing_that_was_learnt_before_reaches_a_fold(model):
     """Two models that learnt from different rows must give the very same folds."""
     model = model.add("Rare", list("abc"), parents="Test", table=[[0.5, 0.49, 0.01]] * 2)
     model = model.add("Gate", distribution=pgm.noisy_or({"Test": 0.7}, 0.1))
     model = model.add("Count", distribution=pgm.family("poisson", rate=3))
     data = pgm.sample(model, 150, seed=0).mask(np.random.default_rng(0).random((150, 6)) < 0.1)
-    other, results = pgm.sample(model, 80, seed=1).assign(Heat=lambda d: d.Heat * -1), []
+    other, results = pgm.sample(model, 80, seed=1).assign(Heat=lambda d: -d.Heat, Test=["yes", "no"] * 40), []
+    model = model.add("Hidden", table=[0.4, 0.6])
+    model = pgm.edits.add_arrow(model, "Hidden", "Sick")
     for rows in (data, other):
-        fitted = fit(model, rows, prior=50, towards="current", iterations=2)
+        fitted = fit(model, rows, prior=50, towards="current", iterations=2, restarts=0)
         binned = learn(rows[["Sick", "Test", "Heat"]], bins={"Heat": pgm.Bins("target", 3, "Sick")})
         cases = (fitted, "Sick"), (fitted, "Count"), (binned, "Sick")
         results.append([values(pgm.validate(each, data, target, folds=2)) for each, target in cases])

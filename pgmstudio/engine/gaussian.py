@@ -1,7 +1,7 @@
 """Exact linear-Gaussian algebra: one joint normal for each combination of a cluster's discrete parents."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -40,8 +40,17 @@ class Cluster:
         self.spans = spans_of(variables, names)
         length = self.spans[names[-1]].stop
         self.parents = free_parents(variables, names, known, 4 * length * (length + 1), limit)
-        values = {**known, **combinations(self.parents)}
-        mean, root = joint_normal(variables, self.spans, values, math.prod(self.parents.values()))
+        count = math.prod(self.parents.values())
+        mean, root = np.zeros((count, length)), np.zeros((count, length, length))
+        unknown = {name: span for name, span in self.spans.items() if name not in known}
+        zeros = {name: np.zeros((1, span.stop - span.start)) for name, span in unknown.items()}
+        values = {**known, **combinations(self.parents), **zeros}
+        for name, span in self.spans.items():
+            mean[:, span], noise = mean_and_root(variables, name, values)
+            root[:, span, span] = noise
+            for element, weight in linear_weights(variables, name, values, unknown):
+                mean[:, span] += weight * mean[:, element, None]
+                root[:, span, : span.start] += weight[:, :, None] * root[:, element, None, : span.start]
         self.observed = [name for name in names if name in known]
         elements = [element for name in self.observed for element in range(length)[self.spans[name]]]
         seen = np.concatenate([np.empty((1, 0)), *(known[name] for name in self.observed)], axis=1)
@@ -71,22 +80,15 @@ def spans_of(variables: Variables, names: Sequence[str]) -> dict[str, slice]:
     return dict(zip(names, (slice(*pair) for pair in pairwise(ends)), strict=True))
 
 
-def joint_normal(variables: Variables, spans: dict[str, slice], known: Values, count: int) -> tuple[Floats, Floats]:
-    """The mean and the root in each of so many cases. A node that is `known` gives its children that value."""
-    length = max(span.stop for span in spans.values())
-    mean, root = np.zeros((count, length)), np.zeros((count, length, length))
-    zeros = {name: np.zeros((1, span.stop - span.start)) for name, span in spans.items() if name not in known}
-    values = {**known, **zeros}
-    for name, span in spans.items():
-        mean[:, span], noise = mean_and_root(variables, name, values)
-        root[:, span, span] = noise
-        for parent in (each for each in variables[name].parents if each in zeros):
-            for element, unit in enumerate(np.eye(zeros[parent].shape[1]), start=spans[parent].start):
-                # Set to i, a parent leaves its weight in the imaginary part, with no subtraction to lose digits.
-                weight = mean_and_root(variables, name, {**values, parent: 1j * unit[None]})[0].imag
-                mean[:, span] += weight * mean[:, element, None]
-                root[:, span, : span.start] += weight[:, :, None] * root[:, element, None, : span.start]
-    return mean, root
+def linear_weights(
+    variables: Variables, name: str, values: Values, unknown: Mapping[str, slice]
+) -> Iterator[tuple[int, Floats]]:
+    """For each element of the node's `unknown` parents: its place, and its weight in the node's mean."""
+    for parent in (each for each in variables[name].parents if each in unknown):
+        span = unknown[parent]
+        for element, unit in enumerate(np.eye(span.stop - span.start), start=span.start):
+            # Set to i, a parent leaves its weight in the imaginary part, with no subtraction to lose digits.
+            yield element, mean_and_root(variables, name, {**values, parent: 1j * unit[None]})[0].imag
 
 
 def mean_and_root(variables: Variables, name: str, values: Values) -> tuple[Floats, Floats | float]:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Fields = list[tuple[str, Field]]
+CHUNK_ROWS = 25_000
+CHUNK_ANSWERS = 2_000_000
 LISTED_FAULTS = 100
 PREVIEW_ROWS = 200
 
@@ -162,7 +164,8 @@ def _scored(
     progress: Progress | None,
 ) -> Iterator[tuple[DataTable, set[str], Fields]]:
     before = 0.0
-    for table in read_chunks(data):
+    width = sum(len(model.variables[name].states) + 2 * model.variables[name].domain.length for name in targets)
+    for table in read_chunks(data, max(1, min(CHUNK_ROWS, CHUNK_ANSWERS // width))):
         dataset, used = encode_evidence(model, table, targets)
         values = {name: column for name, column in dataset.values.items() if name not in targets}
         found: list[Forecast] = []

@@ -77,20 +77,10 @@ def forecast(
     widths = len(variable.states), *[variable.domain.length] * 2, *[int(truth is not None)] * 2
     logs, means, deviations, densities, ranks = (np.full((count, width), np.nan) for width in widths)
     found, whole = Forecast(logs, means, deviations, densities, ranks, {}), rows.chunk(compiled, compiled.nodes)
-
-    def answer(sweep: Sweep, at: Indices) -> None:
-        try:
-            _answer(found, at, sweep, whole.taken(at, sweep.reads), target, truth)
-        except MissingNumbers as error:  # a formula is undefined in some of these rows
-            if len(at) == 1:
-                found.refuse({int(at[0]): str(error)})
-            for half in np.array_split(at, 2) if len(at) > 1 else ():
-                answer(sweep, half)
-
     plan, done = partial(_plan, rows, whole, target), 0
     for group, sweep in (part for each in rows.groups([target]) for part in rows.planned(each, plan, budget(memory))):
         for at in (group.rows[part] for part in sweep.chunks(len(group.rows))):
-            answer(sweep, at)
+            _answer_each(found, at, sweep, whole, target, truth)
             done += len(at)
             if progress:
                 progress(done / count)
@@ -121,6 +111,20 @@ def _holder(terms: Sequence[Term], target: str) -> int:
         if (isinstance(term, ClusterTerm) and target in term.spans)
         or (isinstance(term, LawTerm) and term.name == target)
     )
+
+
+def _answer_each(found: Forecast, at: Indices, sweep: Sweep, whole: Chunk, target: str, truth: Floats | None) -> None:
+    """If a formula is undefined in some of the rows, they are found by halving."""
+    pending = [at]
+    while pending:
+        rows = pending.pop()
+        try:
+            _answer(found, rows, sweep, whole.taken(rows, sweep.reads), target, truth)
+        except MissingNumbers as error:
+            if len(rows) > 1:
+                pending += np.array_split(rows, 2)
+            else:
+                found.refuse({int(rows[0]): str(error)})
 
 
 def _answer(found: Forecast, at: Indices, sweep: Sweep, chunk: Chunk, target: str, truth: Floats | None) -> None:

@@ -18,7 +18,7 @@ from pgmstudio.model.errors import InvalidQuery, MissingNumbers, TooLarge
 from pgmstudio.model.variables import Variables
 
 PLANNING_WORK = 5000
-"""Planning for one term takes about as long as so much arithmetic."""
+"""Planning for one node takes about as long as so much arithmetic."""
 
 
 class Group(NamedTuple):
@@ -91,7 +91,7 @@ class Rows:
             if len(split_by(uneven, group.rows)) == 1:
                 raise
         else:
-            if not uneven or sweep.work <= PLANNING_WORK * len(sweep.terms):
+            if not uneven or sweep.work <= PLANNING_WORK * sum(term.nodes for term in sweep.terms):
                 yield group, sweep
                 return
         for part in map(self.group, split_by(uneven, group.rows)):

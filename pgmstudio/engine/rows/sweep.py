@@ -13,7 +13,7 @@ from pgmstudio.engine.rows.terms import Factor, Term
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.laws import ATOM
 
-CHUNK_FLOATS = 2**22
+CHUNK_FLOATS = 2**23
 LONGEST_CHUNK = 4096
 SHORT_CHUNK = 64
 """With fewer rows, calling NumPy costs more than the arithmetic, so more memory is worth it."""
@@ -47,7 +47,7 @@ class Sweep:
 
     def chunks(self, rows: int) -> Iterator[slice]:
         length = max(
-            1, min(LONGEST_CHUNK, CHUNK_FLOATS // self.floats), min(SHORT_CHUNK, 4 * CHUNK_FLOATS // self.floats)
+            1, min(LONGEST_CHUNK, CHUNK_FLOATS // self.floats), min(SHORT_CHUNK, 2 * CHUNK_FLOATS // self.floats)
         )
         return (slice(start, start + length) for start in range(0, rows, length))
 

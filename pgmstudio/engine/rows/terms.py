@@ -52,6 +52,8 @@ class Factor(NamedTuple):
 
 
 class Term(ABC):
+    nodes = 1
+
     def __init__(self, free: Mapping[str, int], reads: Iterable[str]) -> None:
         self.free, self.reads = dict(free), list(reads)
         self.size = math.prod(self.free.values())
