@@ -2,8 +2,11 @@
 
 import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pgmstudio.cli import common, findings
 from pgmstudio.formats.data import read_table
@@ -23,26 +26,40 @@ def add_time(parser: ArgumentParser) -> None:
     group.add_argument(
         "--data", metavar="FILE", type=Path, help="a table of sequences or instances; other findings are added"
     )
+    add_table(group)
+    chosen = group.add_mutually_exclusive_group()
+    chosen.add_argument("--sequence", metavar="NAME", help="answer only this one")
+    chosen.add_argument("--all-sequences", action="store_true", help="answer all that are saved in the project")
+
+
+def add_table(group: Any) -> None:
     group.add_argument("--by", metavar="COLUMN", help="the column that tells sequences apart; '' for none")
     group.add_argument("--time", metavar="COLUMN", help="the column of slice numbers or dates; '' for none")
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
     group.add_argument(
         "--decimal", choices=[".", ","], metavar="MARK", help="the data's decimal mark, if it is unclear"
     )
-    chosen = group.add_mutually_exclusive_group()
-    chosen.add_argument("--sequence", metavar="NAME", help="answer only this one")
-    chosen.add_argument("--all-sequences", action="store_true", help="answer all that are saved in the project")
 
 
 def check_options(model: Model, options: Namespace) -> None:
     if options.data is not None and not model.variables.repeats:
         raise InvalidQuery("--data needs a model with nodes in time or in plates.")
-    for option in ("steps", "filtered", "by", "time", "sequence", "all_sequences"):
+    _require_time(model, options, "steps", "filtered", "sequence", "all_sequences")
+    check_table(model, options, "--data")
+
+
+def _require_time(model: Model, options: Namespace, *keys: str) -> None:
+    for option in keys:
         if not model.variables.in_time and (value := getattr(options, option)) is not None and value is not False:
             raise InvalidQuery(f"--{option.replace('_', '-')} needs a model with nodes in time.")
+
+
+def check_table(model: Model, options: Namespace, title: str) -> None:
+    """`title` is how the table is given."""
+    _require_time(model, options, "by", "time")
     for option in ("by", "time", "sheet", "decimal"):
         if getattr(options, option) is not None and options.data is None:
-            raise InvalidQuery(f"--{option} describes a table, so it needs --data.")
+            raise InvalidQuery(f"--{option} describes a table, so it needs {title}.")
 
 
 def posed_sequences(model: Model, options: Namespace) -> dict[str, Model]:
@@ -60,15 +77,21 @@ def posed_sequences(model: Model, options: Namespace) -> dict[str, Model]:
     return questions
 
 
-def _with_data(model: Model, options: Namespace) -> Model:
+@contextmanager
+def naming_options() -> Iterator[None]:
+    """A message about the keywords for sequences speaks of the options instead."""
     try:
-        with common.progress(f"Reading {options.data.name}"):
-            table = read_table(options.data, sheet=options.sheet, decimal=options.decimal)
-            if model.variables.in_time:
-                model, notes = with_sequences(model, table, options.by, options.time)
-            else:
-                model, notes = bound(model, table, suggested_binding(model, table))
+        yield
     except UnclearColumns as error:
         raise FileError(re.sub(r"\b(as|empty) “(by|time)”", r"\1 --\2", str(error))) from None
+
+
+def _with_data(model: Model, options: Namespace) -> Model:
+    with naming_options(), common.progress(f"Reading {options.data.name}"):
+        table = read_table(options.data, sheet=options.sheet, decimal=options.decimal)
+        if model.variables.in_time:
+            model, notes = with_sequences(model, table, options.by, options.time)
+        else:
+            model, notes = bound(model, table, suggested_binding(model, table))
     common.report_losses(notes)
     return model

@@ -14,6 +14,11 @@ def gaps_of(column: NDArray[Any]) -> Flags:
     return np.asarray(column < 0 if column.ndim == 1 else np.isnan(column).any(axis=1))
 
 
+def values_of(column: NDArray[Any]) -> Flags:
+    """Where there is a value, or an element of one."""
+    return np.asarray(column >= 0 if column.ndim == 1 else ~np.isnan(column).all(axis=1))
+
+
 def distinct_rows(columns: Iterable[NDArray[Any]], count: int) -> tuple[Indices, Indices]:
     """The first row of each kind, and each row's kind."""
     keys, bound = np.zeros(count, dtype=np.int64), 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import count
 
 import numpy as np
@@ -10,13 +11,13 @@ from pgmstudio.engine.compiled import Compiled, chain_nodes
 from pgmstudio.engine.memory import budget
 from pgmstudio.engine.network import Node
 from pgmstudio.engine.rows.clusters import ClusterTerm
-from pgmstudio.engine.rows.columns import distinct_rows
+from pgmstudio.engine.rows.columns import distinct_rows, values_of
 from pgmstudio.engine.rows.groups import Group, Rows, require_plain
 from pgmstudio.engine.rows.statistics import Moments, effect_counts
 from pgmstudio.engine.rows.sweep import Sweep
 from pgmstudio.engine.rows.terms import Chunk, LawTerm, TableTerm
 from pgmstudio.graph.dag import closure, unnameable
-from pgmstudio.model.arrays import Floats, Indices, Values
+from pgmstudio.model.arrays import Flags, Floats, Indices, Values
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.linear import Gaussian, Softmax
 from pgmstudio.model.distributions.noisy_max import NoisyMax
@@ -54,14 +55,26 @@ class Expectation:
 
     The first model must have usable numbers too. Raises NoExactAnswer if a row observes a node that is not
     linear-Gaussian, or a descendant of it, but not its continuous parents; and TooLarge if one row is past the budget.
+
+    With `skips_barren`, a row adds nothing to the statistics of a node if it has no value of it or of a descendant.
+    Such a row would only echo the node's numbers, which slows EM and overstates the data.
     """
 
-    def __init__(self, model: Model, values: Values, weights: Floats, memory: float | str | None = None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        values: Values,
+        weights: Floats,
+        memory: float | str | None = None,
+        *,
+        skips_barren: bool = False,
+    ) -> None:
         require_plain(model.variables)
         compiled = Compiled.of(model.variables)
         first, self._kinds = distinct_rows(values.values(), len(weights))
         self._weights = np.asarray(np.bincount(self._kinds, weights, len(first)), dtype=np.float64)
         self._rows = rows = Rows(compiled, _nodes(compiled), {n: c[first] for n, c in values.items()}, len(first))
+        self._telling = _telling(compiled, {n: c[first] for n, c in values.items()}, len(first)) if skips_barren else {}
         lacking = closure(compiled.source.children, compiled.missing)
         self._asked = [name for name in compiled.order if name not in lacking]
         groups = list(rows.groups())
@@ -90,8 +103,11 @@ class Expectation:
         tallies = {name: np.zeros(node.factor.shape) for name, node in whole.tables.items()}
         moments = {name: Moments.empty(variables.site(name), self._centres) for name in self._gaussian}
         cases: dict[str, Weighted] = {n: [] for n, v in variables.items() if isinstance(v.distribution, Softmax)}
+        telling = self._telling | {n.name: flags for name, flags in self._telling.items() for n in nodes.get(name, ())}
         for rows, sweep in self._chunks():
-            logs[rows] = _tally(sweep, whole.taken(rows, sweep.reads), self._weights[rows], tallies, moments, cases)
+            masks = {name: flags[rows] for name, flags in telling.items()}
+            chunk, weights = whole.taken(rows, sweep.reads), self._weights[rows]
+            logs[rows] = _tally(sweep, chunk, weights, masks, tallies, moments, cases)
             done += len(rows)
             if progress:
                 progress(done / len(logs))
@@ -121,28 +137,46 @@ def _nodes(compiled: Compiled) -> dict[str, list[Node]]:
     return nodes
 
 
+def _telling(compiled: Compiled, values: Values, count: int) -> dict[str, Flags]:
+    """For each node that is barren in some rows, the other rows."""
+    found: dict[str, Flags] = {}
+    for name in reversed(compiled.order):
+        own = values_of(values[name]) if name in values else np.zeros(count, dtype=np.bool_)
+        found[name] = reduce(np.logical_or, (found[child] for child in compiled.variables.children[name]), own)
+    return {name: flags for name, flags in found.items() if not flags.all()}
+
+
 def _tally(
     sweep: Sweep,
     chunk: Chunk,
     weights: Floats,
+    masks: dict[str, Flags],
     tallies: dict[str, Floats],
     moments: dict[str, Moments],
     cases: dict[str, Weighted],
 ) -> Floats:
     factors = [term.factor(chunk) for term in sweep.terms]
     wanted = [at for at, term in enumerate(sweep.terms) if isinstance(term, TableTerm) or factors[at].cases]
+    for at, term in enumerate(sweep.terms):
+        if isinstance(term, TableTerm) and term.name in masks:  # a shared factor would get only the sum over the rows
+            factors[at] = factors[at]._replace(entries=np.broadcast_to(factors[at].entries, (term.size, chunk.rows)))
+
+    def told(name: str, posterior: Floats) -> Floats:
+        return posterior * masks[name] if name in masks else posterior
+
     logs, posteriors = sweep.expected(factors, weights, wanted)
     for at, posterior in zip(wanted, posteriors, strict=True):
         term = sweep.terms[at]
         if isinstance(term, TableTerm):
-            np.add.at(tallies[term.name].reshape(-1), term.cells(chunk).ravel(), posterior.ravel())
+            cells = np.broadcast_to(term.cells(chunk), posterior.shape)
+            np.add.at(tallies[term.name].reshape(-1), cells.ravel(), told(term.name, posterior).ravel())
         elif isinstance(term, LawTerm) and term.name in moments:
-            moments[term.name].add(chunk.variables.site(term.name), factors[at], {}, posterior)
+            moments[term.name].add(chunk.variables.site(term.name), factors[at], {}, told(term.name, posterior))
         elif isinstance(term, LawTerm) and term.name in cases:
-            used = np.flatnonzero(posterior.ravel())
+            used = np.flatnonzero(told(term.name, posterior).ravel())
             values = {name: each[used % len(each)] for name, each in factors[at].cases.items()}
             cases[term.name].append((values, posterior.ravel()[used]))
         elif isinstance(term, ClusterTerm):
             for name in moments.keys() & term.spans.keys():
-                moments[name].add(chunk.variables.site(name), factors[at], term.spans, posterior)
+                moments[name].add(chunk.variables.site(name), factors[at], term.spans, told(name, posterior))
     return logs

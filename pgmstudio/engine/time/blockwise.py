@@ -125,6 +125,25 @@ class Blockwise:
     def futures(self, places: Indices) -> Floats:
         return self._backward.logs(self._backward.messages[places % self._length + 1, :, places // self._length].T)
 
+    def pairs(self, places: Indices, most_patterns: int) -> Floats | None:
+        """The sum over these slices of the smoothed posterior of the interface before and after.
+
+        None if plain numbers cannot be trusted with it, or the slices have too many different transitions.
+        """
+        if len(self._transitions) > most_patterns:
+            return None
+        total, length, codes = np.zeros((self._states, self._states)), 2**17 // self._states, self._moves.codes
+        for code, logs in enumerate(self._transitions):
+            own, matrix = places if codes is None else places[codes[places] == code], np.exp(logs)
+            for part in (own[start : start + length] for start in range(0, len(own), length)):
+                sides = self.pasts(part), self.futures(part) + self._emits.at(part)
+                past, future = (np.exp(side - side.max(axis=0)) for side in sides)
+                sums = (past * (matrix @ future)).sum(axis=0)
+                if not sums.min() > 1e-200:
+                    return None
+                total += matrix * ((past / sums) @ future.T)
+        return total
+
     @quick_arithmetic()
     def beliefs(self, smoothed: bool) -> Floats:
         sides = [self._forward, self._backward] if smoothed else [self._forward]

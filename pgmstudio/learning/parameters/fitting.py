@@ -13,7 +13,7 @@ from pgmstudio.formats.data import Source
 from pgmstudio.learning.dataset import Dataset
 from pgmstudio.learning.parameters.climbing import Climber, Point, Progress, Run
 from pgmstudio.learning.parameters.observations import Observations
-from pgmstudio.learning.parameters.reading import observations_of
+from pgmstudio.learning.parameters.reading import read
 from pgmstudio.learning.parameters.report import Fit
 from pgmstudio.learning.parameters.targets import obstacle, targets_for, with_placeholders
 from pgmstudio.model.core import Model, require_model
@@ -22,7 +22,7 @@ from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.errors import ImpossibleEvidence, InvalidQuery, LossWarning, listed, suggestion
 from pgmstudio.model.learning import Fitting
 
-__all__ = ["Fit", "chosen_settings", "fit", "fit_report"]
+__all__ = ["Fit", "chosen_settings", "fit", "fit_report", "with_locked"]
 
 RESTARTS = 5
 FAINT = 0.01
@@ -43,22 +43,30 @@ def fit(
     seed: int | None = None,
     locked: Iterable[str] | None = None,
     progress: Progress | None = None,
+    by: str | None = None,
+    time: str | None = None,
 ) -> Model:
     """The model with the numbers that best explain the data: a path or a DataFrame.
 
     A model in time or plates may do without, and is then fitted to what is bound to it. A keyword that is left out
     is as the model last saved it. `prior` is a weight in rows; by default there is none. `locked` nodes stay.
+    `by` and `time` name the columns of sequences and slices, as for `with_sequences`.
     """
     require_model(model)
     if locked is not None:
-        model = replace(model, learning=model.learning.but(locked=tuple(model.variables.checked(locked))))
+        model = with_locked(model, locked)
     settings = chosen_settings(
         model, prior=prior, towards=towards, restarts=restarts, iterations=iterations, tolerance=tolerance, seed=seed
     )
-    found = fit_report(model, data, settings, progress)
+    found = fit_report(model, data, settings, progress, by=by, time=time)
     for warning in found.warnings:
         warnings.warn(warning, LossWarning, stacklevel=2)
     return found.model
+
+
+def with_locked(model: Model, names: Iterable[str]) -> Model:
+    """These in place of any others."""
+    return replace(model, learning=model.learning.but(locked=tuple(model.variables.checked(names))))
 
 
 def chosen_settings(model: Model, **given: Any) -> Fitting:
@@ -90,15 +98,20 @@ def fit_report(
     settings: Fitting | None = None,
     progress: Progress | None = None,
     watch: Callable[[int, float], None] | None = None,
+    *,
+    by: str | None = None,
+    time: str | None = None,
 ) -> Fit:
     """As `fit`, with an account of what was done. `watch` gets the number of the start and each log-likelihood."""
     require_model(model)
-    settings, variables = _checked(settings or chosen_settings(model)), model.variables
-    if fields := [name for name, variable in variables.items() if variable.is_in_field]:
+    settings = _checked(settings or chosen_settings(model))
+    if fields := [name for name, variable in model.variables.items() if variable.is_in_field]:
         raise InvalidQuery(f"Undirected potentials cannot be fitted, and {fields[0]} is in a random field.")
+    model, observations, unused = read(model, data, by, time)
+    variables = model.variables
     obstacles = {(name, step): obstacle(model, name, step) for name, v in variables.items() for step in v.forms}
     places = [place for place, reason in obstacles.items() if not reason]
-    seen, unused = observations_of(with_placeholders(model, places), data)
+    seen = observations(with_placeholders(model, places))
     climber = Climber(seen, targets_for(variables, places, seen, settings), settings)
     runs, best, point = _best_run(climber, settings, progress or (lambda _: None), watch)
     forms, log_likelihood, remarks = _finished(climber, point)

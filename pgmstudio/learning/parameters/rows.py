@@ -5,8 +5,8 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pgmstudio.engine.rows.columns import values_of
 from pgmstudio.engine.rows.expectation import Expectation
 from pgmstudio.engine.rows.statistics import Moments
 from pgmstudio.learning.parameters.cases import Cases, Place, gaps, is_known, moments
@@ -25,10 +25,6 @@ from pgmstudio.model.variable import Variable
 from pgmstudio.model.variables import Variables
 
 
-def _has_values(column: NDArray[Any]) -> Flags:
-    return np.asarray(column >= 0 if column.ndim == 1 else ~np.isnan(column).all(axis=1))
-
-
 class RowObservations(Observations):
     unit = "row"
 
@@ -37,7 +33,7 @@ class RowObservations(Observations):
         super().__init__(model)
         self.weights, self.count, self.weight, self._title = weights, len(weights), float(weights.sum()), title
         self.values = {name: column for name, column in values.items() if self.variables[name].role != "utility"}
-        self.observed = {name for name, column in self.values.items() if _has_values(column).any()}
+        self.observed = {name for name, column in self.values.items() if values_of(column).any()}
         for name, value in parameter_values(self.variables).items():
             self.values.setdefault(name, np.broadcast_to(value, (self.count, 1)))
         self._known: dict[str, Flags] = {}
@@ -82,7 +78,7 @@ class RowObservations(Observations):
         return found
 
     def _set_aside(self, name: str, rows: Flags, reason: str) -> None:
-        has_values = _has_values(self.values[name])
+        has_values = values_of(self.values[name])
         if not (lost := int(np.count_nonzero(rows & has_values))):
             return
         if lost == np.count_nonzero(has_values):
@@ -114,7 +110,7 @@ class RowObservations(Observations):
             return Model(roots.updated({name: model.variables[name] for name in self.open}))
 
         columns = {name: self.values[name] for name in (*given, *self.open) if name in given or name in self.observed}
-        engine = Expectation(narrowed(model), columns, self.weights)
+        engine = Expectation(narrowed(model), columns, self.weights, skips_barren=True)
         sites = {name: self.variables.site(name) for name in self.open}
 
         def step(model: Model, progress: Callable[[float], None]) -> Expected:

@@ -66,6 +66,11 @@ def _fitted(
     if names := {key: heir for key, heir in heirs.items() if heir and heir != key}:
         form = form.with_names(names)
         site = replace(site, parents={names.get(key, key): domain for key, domain in site.parents.items()})
+    return with_parents(form, site, wanted)
+
+
+def with_parents(form: Distribution, site: Site, wanted: Mapping[str, Domain]) -> Distribution:
+    """With these parents in this order. They include the site's, and the others change nothing."""
     for key, domain in wanted.items():
         if key not in site.parents:
             if isinstance(form, Table) and domain.length:

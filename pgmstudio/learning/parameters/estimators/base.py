@@ -64,7 +64,7 @@ class Estimator(ABC):
 
     def _emptied(self, counts: Floats, seen: Floats, faint: float) -> Flags:
         """The rows without data. EM leaves a trace of weight on what was never seen."""
-        return (counts <= faint) & (seen == 0)
+        return np.asarray((counts <= faint) & (seen == 0))
 
     def _or_fallback(self, fitted: Floats, is_empty: Flags, fallback: Rows) -> Rows:
         return fallback.with_rows(np.where(is_empty[:, None], fallback.rows, fitted), is_empty & fallback.invented)
