@@ -159,7 +159,7 @@ def _packed(blocks: list[Block]) -> Block:
         width, height = (sides[:, 2:].max(axis=0) - corner + ROW_GAP).tolist()
         measured.append((block, corner[0], corner[1], width, height))
     area = sum(width * height for _, _, _, width, height in measured)
-    page = max(math.sqrt(area * PAGE_SHAPE), *(width for _, _, _, width, _ in measured))
+    page = max(math.sqrt(area * PAGE_SHAPE), *(max(width, height * PAGE_SHAPE) for *_, width, height in measured))
     nodes, x, y, shelf = {}, 0.0, 0.0, 0.0
     for block, left, top, width, height in measured:
         if x + width > page:

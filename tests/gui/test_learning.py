@@ -64,7 +64,7 @@ def test_from_a_csv_to_predictions(user, tmp_path, choose_path, monkeypatch, loo
     assert column_texts(structure.rules.list) == ["Nests → Grazing is forbidden", "No arrows out of Survey"]
     assert user.emphasis.tags["Survey"][0] == "no arrows out" and len(user.emphasis.lines) == 1
     look(1)
-    structure.resamples.setValue(9999)
+    structure.resamples.setValue(999)
     steps = user.steps
     user.push(structure.button)
     assert structure.button.text() == "Cancel"
@@ -90,7 +90,7 @@ def test_from_a_csv_to_predictions(user, tmp_path, choose_path, monkeypatch, loo
         assert user.rows(name)[0][user.model.variables[name].position("yes")] == pytest.approx(prior, abs=0.02)
     user.click(user.title(DECLINE))
     table = user.window.docks.bring_up(TableEditor)
-    counts = [float(text.replace(",", "")) for text in column_texts(table.view, 3)]
+    counts = [float(text.replace(",", "")) for text in column_texts(table.view, 2)]
     assert sum(counts) == pytest.approx(20_000, abs=5) and " to " in table.grid.interval(0, 0)
     look(4)
 

@@ -31,7 +31,7 @@ class Task(Panel, Generic[R]):
         self._kept: dict[str, _Kept] = {}
         self.button, self.remark = QPushButton(verb), ElidedLabel("muted")
         self.button.setProperty("primary", True)
-        self.button.setMinimumWidth(90)
+        self.button.setMinimumWidth(76)
         self.button.clicked.connect(self._press)
         workspace.removed.connect(lambda document: self._kept.pop(document.key, None))
 

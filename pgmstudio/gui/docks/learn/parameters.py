@@ -108,10 +108,11 @@ class Parameters(Task[Fit]):
             self._plot([list(trace) for trace in result.traces], result.best)
 
     def _plot(self, traces: list[list[float]], best: int) -> None:
-        lines = [np.array(trace) for trace in traces]
+        top = max((value for trace in traces for value in trace), default=0)
+        lines = [np.array(trace) - top for trace in traces]
         self.plot.setVisible(any(len(line) > 1 for line in lines) or self.is_running)
         series = [
             Series("line" if at == best else "faint", np.arange(len(line), dtype=np.float64), line)
             for at, line in enumerate(lines)
         ]
-        self.plot.show_plots([Plot("Log-likelihood at each iteration", series)])
+        self.plot.show_plots([Plot(f"Log-likelihood by iteration; 0 stands for {top:,.2f}", series)])

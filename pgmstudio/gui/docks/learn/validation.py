@@ -19,6 +19,7 @@ from pgmstudio.learning.assessment import Validation
 from pgmstudio.learning.metrics import Calibration, Measure
 from pgmstudio.model.errors import InvalidQuery
 
+TIGHT_ROW = 21
 DIAGONAL = Series("dashes", np.array([0.0, 1.0]), np.array([0.0, 1.0]), "line")
 PLACEHOLDER = "Choose a target. Each fold is predicted by a model that was made without it, bins included."
 
@@ -57,8 +58,9 @@ class Validate(Task[Validation]):
         self.notes.setContentsMargins(10, 0, 10, 4)
         top = self.button, self.target, self.folds, self.seed, self.relearn, self.remark, self.state, self.copy
         tables = column(self.measures, self.confusion, spacing=0)
-        tables.setStretch(0, 5)
-        tables.setStretch(1, 4)
+        for table in (self.measures, self.confusion):
+            table.verticalHeader().setMinimumSectionSize(TIGHT_ROW)
+            table.verticalHeader().setDefaultSectionSize(TIGHT_ROW)
         self.setLayout(column(controls(*top), side_by_side((tables, 2), (self.plots, 3)), self.notes, spacing=0))
         self.state.activated.connect(self.catch_up)
         self.folds.valueChanged.connect(self.catch_up)
@@ -87,6 +89,7 @@ class Validate(Task[Validation]):
             part.setVisible(bool(states))
         for output in (self.copy, self.plots, self.notes):
             output.setVisible(result is not None)
+        self.measures.setMaximumHeight(5 * TIGHT_ROW + 8 if states else 9999)
         if result is None:
             self.measures.show_texts([])
             return

@@ -67,7 +67,7 @@ class Frame:
     @property
     def titles(self) -> tuple[str, ...]:
         """The states, then what is said of the whole line."""
-        return (*self.states, *[SUM] * self.has_sums, *[COUNT] * self.is_fitted)
+        return (*self.states, *[COUNT] * self.is_fitted, *[SUM] * self.has_sums)
 
     def parse(self, text: str) -> float:
         return parse_limit(text) if issubclass(self.kind, Linear) else parse_number(text)
@@ -102,7 +102,7 @@ def exact_text(value: float) -> str:
 
 
 class Grid(QAbstractTableModel):
-    """After a line of probabilities comes its sum, and after a fitted line its count."""
+    """After a fitted line comes its count, and after a line of probabilities its sum."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -122,7 +122,7 @@ class Grid(QAbstractTableModel):
         return chosen
 
     def is_sum(self, state: int) -> bool:
-        return self.frame.has_sums and state == len(self.frame.states)
+        return self.frame.has_sums and state == len(self.frame.titles) - 1
 
     def count(self, row: int) -> str:
         count = math.nan if self.table.counts is None else float(self.table.counts[row])

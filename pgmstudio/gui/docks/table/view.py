@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from pgmstudio.gui import theme
 from pgmstudio.gui.canvas.pens import draw_text, pen, translucent
 from pgmstudio.gui.docks.panel import RIGHT, Index
-from pgmstudio.gui.docks.table.grid import Grid, cell_text
+from pgmstudio.gui.docks.table.grid import COUNT, Grid, cell_text
 from pgmstudio.gui.docks.table.headers import PADDING, Bands, Corner, Heading
 from pgmstudio.gui.widgets import configure
 from pgmstudio.model.arrays import SUM_TOLERANCE
@@ -122,7 +122,7 @@ class TableView(QTableView):
         titles = [state for _, states in frame.parents for state in states] if frame.transposed else frame.states
         top.setDefaultSectionSize(width("0.000123456" + " 0.012 to 0.34" * frame.is_fitted, *titles))
         for section in () if frame.transposed else range(len(frame.states), len(frame.titles)):
-            top.resizeSection(section, width("0.000123456"))
+            top.resizeSection(section, width(COUNT if frame.is_fitted else "0.000123456"))
         top.bands = side.bands = self.corner.bands = bands
         self.updateGeometries()
         self.corner.setGeometry(0, 0, side.thickness, top.thickness)
