@@ -335,4 +335,5 @@ class Header(Struct):
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Project)}
+    schema = msgspec.json.decode(msgspec.json.encode(msgspec.json.schema(Project)))  # with lists for tuples
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -50,6 +50,7 @@ def checks(folder: Path) -> Iterator[Check]:
     yield from _formats(examples["burglary"], folder)
     yield from _tables(examples["greenhouse"], folder)
     yield from _engines(examples)
+    yield from _learning(examples["sprinkler"])
     yield "mathematics is typeset", typeset(r"\theta_d", 20)
     yield "plates are laid out", not intrusion_count(Diagram(automatic_layout(examples["lda"])))
     for ending, sign in {".svg": b"<use ", ".pdf": b"%PDF", ".png": b"PNG", ".tex": b"tikzpicture"}.items():
@@ -81,3 +82,10 @@ def _engines(examples: dict[str, pgm.Model]) -> Iterator[Check]:
     yield "the Kalman smoother runs", pgm.infer(examples["tracking"])["Position"].sd.argmax() > 0
     yield "a conjugate prior is updated", np.isclose(pgm.infer(examples["coin"])["Bias"].mean, 10 / 14)
     yield "MCMC agrees with that", abs(pgm.infer(examples["coin"], method="mcmc")["Bias"].mean - 10 / 14) < 0.02
+
+
+def _learning(model: pgm.Model) -> Iterator[Check]:
+    rows = pgm.sample(model, 2000, seed=0)
+    learnt, target = pgm.learn(rows), list(model.variables)[-1]
+    yield "a structure is learnt", set(map(frozenset, learnt.arrows)) == set(map(frozenset, model.arrows))
+    yield "it is cross-validated", pgm.validate(learnt, rows, target).scored == len(rows)

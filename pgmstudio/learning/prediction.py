@@ -42,6 +42,8 @@ class Scoring:
     hidden: tuple[str, ...] = ()
     """The nodes, other than the targets, that have no column."""
     titles: list[str] = field(default_factory=list)
+    carried: int = 0
+    """How many columns of the data stand between the row's number and the answers."""
     preview: list[list[Cell]] = field(default_factory=list)
     """The first rows of the result. A blank is an empty text or NaN."""
     notes: list[str] = field(default_factory=list)
@@ -124,6 +126,7 @@ def started_batches(
             lines = np.arange(numbers.start, numbers.stop, numbers.step) if isinstance(numbers, range) else numbers
             fields = [Field(numbers=np.asarray(lines)), *map(Field.of, carried), *(each for _, each in answers)]
             scoring.titles = _titles(table.origin.unit, carried, [title for title, _ in answers])
+            scoring.carried = len(carried)
             if room := PREVIEW_ROWS - len(scoring.preview):
                 scoring.preview += map(list, zip(*(each.cells(slice(room)).tolist() for each in fields), strict=True))
             yield fields

@@ -44,7 +44,7 @@ def choose_file(monkeypatch, path):
 
 
 def test_from_a_csv_to_predictions(user, tmp_path, choose_path, monkeypatch, look=lambda _: None):
-    drop_on_window(user, write_cases(decline_cases(20_000, seed=1), tmp_path / "cases.csv"))
+    drop_on_window(user, write_cases(cases := decline_cases(20_000, seed=1), tmp_path / "cases.csv"))
     columns = user.window.docks[Data].turn_to(Columns)
     kinds = dict(zip(column_texts(columns.list), column_texts(columns.list, 1), strict=True))
     assert (kinds["ID"], kinds["Site"], kinds["Nests"]) == ("ID", "Constant", "Number")
@@ -91,7 +91,8 @@ def test_from_a_csv_to_predictions(user, tmp_path, choose_path, monkeypatch, loo
     user.click(user.title(DECLINE))
     table = user.window.docks.bring_up(TableEditor)
     counts = [float(text.replace(",", "")) for text in column_texts(table.view, 2)]
-    assert sum(counts) == pytest.approx(20_000, abs=5) and " to " in table.grid.interval(0, 0)
+    telling = cases[[DECLINE, "Survey", "Nests"]].notna().any(axis=1).sum()  # the others say nothing of this table
+    assert sum(counts) == pytest.approx(telling, abs=5) and " to " in table.grid.interval(0, 0)
     look(4)
 
     validate = user.window.docks.bring_up(Learn).turn_to(Validate)
@@ -112,6 +113,7 @@ def test_from_a_csv_to_predictions(user, tmp_path, choose_path, monkeypatch, loo
     scored = pd.read_csv(output)
     assert len(scored) == 50 and list(np.flatnonzero(scored["reason"].notna())) == [3, 7]
     assert scored[f"P({DECLINE}=yes)"].isna().sum() == 2 and "unsure" in scored["reason"][3]
+    assert predict.list.rows.titles[1].startswith(f"P({DECLINE}=")
     look(6)
 
     choose_path(project := tmp_path / "decline.pgms")

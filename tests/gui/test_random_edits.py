@@ -65,6 +65,9 @@ def random_edit(rng, model, priors):
         lambda: edits.add_two_headed(model, name, other),
         lambda: edits.reveal_hidden_cause(model, *rng.choice(model.variables.two_headed or [arrow]), point),
         lambda: edits.reverse_arrow(model, *arrow),
+        lambda: edits.constrain_arrow(model, name, other, rng.choice(["required", "forbidden", None])),
+        lambda: edits.constrain_nodes(model, name, rng.choice(["in", "out"]), rng.random() < 0.7),
+        lambda: edits.set_locked(edits.set_tier(model, name, rng.choice([None, 1, 2])), other),
         lambda: set_factor(
             model, next_factor(model), rng.choice([NodeTable(name), Operation("marginalise", (1,), name)])
         ),

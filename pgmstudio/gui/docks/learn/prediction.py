@@ -84,16 +84,19 @@ class Predict(Task[Scoring]):
         is_faults, unscored = self.only_faults.isChecked() and bool(result.faults), result.rows - result.scored
         rows = [list[Cell](fault) for fault in result.faults] if is_faults else result.preview
         titles = ("Row", "Reason") if is_faults else result.titles
+        last, carried = len(titles) - 1, range(1, 1 + result.carried * (not is_faults))
+        order = [0, *range(carried.stop, len(titles)), *carried]  # the answers before the data
 
         def cell(position: int, part: int, role: int) -> object:
             if role == Role.ForegroundRole:
-                return theme.current().danger if part == len(titles) - 1 else None
-            text = _text(rows[position][part])
+                return theme.current().danger if order[part] == last else None
+            text = _text(rows[position][order[part]])
             return text if role == Role.DisplayRole else tooltip(text) if role == Role.ToolTipRole else None
 
-        self.list.show_rows(len(rows), cell, titles)
-        for part, title in enumerate(titles[:-1]):
-            self.list.setColumnWidth(part, min(260, max(76, self.fontMetrics().horizontalAdvance(title) + 24)))
+        self.list.show_rows(len(rows), cell, [titles[part] for part in order])
+        for place, part in enumerate(order):
+            width = min(260, max(76, self.fontMetrics().horizontalAdvance(titles[part]) + 24))
+            self.list.setColumnWidth(place, 300 if part == last and unscored else width)
         reasons = f"; {counted(unscored, 'row')} got a reason instead" * bool(unscored)
         self.say(f"Scored {result.scored:,} of {counted(result.rows, 'row')}{reasons}", "warning" if unscored else "")
         shown = f" The first {len(rows):,} are shown." * (len(rows) < (unscored if is_faults else result.rows))
