@@ -136,7 +136,7 @@ class Blockwise:
         for code, logs in enumerate(self._transitions):
             own, matrix = places if codes is None else places[codes[places] == code], np.exp(logs)
             for part in (own[start : start + length] for start in range(0, len(own), length)):
-                sides = self.pasts(part), self.futures(part) + self._emits.at(part)
+                sides = map(np.ascontiguousarray, (self.pasts(part), self.futures(part) + self._emits.at(part)))
                 past, future = (np.exp(side - side.max(axis=0)) for side in sides)
                 sums = (past * (matrix @ future)).sum(axis=0)
                 if not sums.min() > 1e-200:
