@@ -1,4 +1,4 @@
-"""Structure search beside pyAgrum's greedy hill climbing, from a CSV file to a fitted model. Both use BIC.
+"""Structure search beside pyAgrum's greedy hill climbing, from a CSV file to the arrows. Both use BIC.
 
 "Like" is our search without tabu and restarts. Wrong links are those added plus those missed; the distance in
 brackets is between the equivalence classes. pyAgrum uses all cores, and needs about a minute for andes.
@@ -6,13 +6,16 @@ brackets is between the equivalence classes. pyAgrum uses all cores, and needs a
 
 import tempfile
 import time
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pgmstudio as pgm
 from benchmarks import common
+from pgmstudio.formats.data import read_table
+from pgmstudio.learning.dataset import encode
+from pgmstudio.learning.structure.search import learn_arrows
+from pgmstudio.model.learning import Search
 from pgmstudio.model.variable import Link, Variable
 
 NAMES = ("alarm", "hepar2", "andes")
@@ -27,10 +30,14 @@ def theirs(path: Path) -> pgm.Model:
     learner.useScoreBIC()
     learner.useNoPrior()
     dag = learner.learnDAG()
-    learner.useSmoothingPrior(1)
-    learner.learnParameters(dag)
     name = learner.nameFromId
     return pgm.Model.of(Variable(name(n), links=tuple(Link(name(p)) for p in dag.parents(n))) for n in dag.nodes())
+
+
+def ours(path: Path, settings: Search) -> pgm.Model:
+    table = read_table(path)
+    model = pgm.from_columns(table)
+    return learn_arrows(model, encode(model, table), settings)
 
 
 def timed(work: Callable[[], pgm.Model]) -> tuple[float, pgm.Model]:
@@ -55,16 +62,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-tenfold", action="store_true", help="skip our like search on ten times the rows")
     options = parser.parse_args()
-    warnings.simplefilter("ignore", pgm.LossWarning)  # a column may be constant
     print("| Network | pyAgrum | Like | Ratio | Default | Wrong links: pyAgrum | Like | Default | Like, 10x rows |")
     print("|---" * 9 + "|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "rows.csv"
-        like = partial(pgm.learn, path, tabu=0, restarts=0)
+        like = partial(ours, path, Search(tabu=0, restarts=0))
         for name in options.names:
             truth = pgm.load(common.network_path(options.networks, name))
             pgm.write_samples(truth, path, options.rows, seed=options.seed)
-            times, models = zip(*map(timed, (partial(theirs, path), like, partial(pgm.learn, path))), strict=True)
+            times, models = zip(*map(timed, (partial(theirs, path), like, partial(ours, path, Search()))), strict=True)
             cells = [name, f"{times[0]:.2f} s", f"{times[1]:.2f} s", f"{times[0] / times[1]:.1f}x", f"{times[2]:.2f} s"]
             cells += [errors(truth, model) for model in models]
             if not options.no_tenfold:

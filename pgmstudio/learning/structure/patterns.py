@@ -17,6 +17,8 @@ class Pattern:
             self.undirected[a].add(b)
             self.undirected[b].add(a)
         self.adjacent = [set(each) for each in self.undirected]
+        self.near = [set(each) for each in self.undirected]
+        """The adjacent nodes, and those from whose lack of a link nothing may be concluded."""
 
     @classmethod
     def of(cls, graph: Graph, is_known: Callable[[int, int], bool] = lambda *_: False) -> "Pattern":
@@ -38,10 +40,23 @@ class Pattern:
         self.undirected[child].discard(parent)
         self.parents[child].add(parent)
 
+    def collide(self, a: int, b: int, middle: int) -> bool:
+        """Directs both links into the middle node, or else neither."""
+        if is_possible := self.can_direct(a, middle) and self.can_direct(b, middle):
+            self.direct(a, middle)
+            self.direct(b, middle)
+        return is_possible
+
     def unlink(self, a: int, b: int) -> None:
-        for sets in (self.undirected, self.adjacent):
+        for sets in (self.undirected, self.adjacent, self.near):
             sets[a].discard(b)
             sets[b].discard(a)
+
+    def doubt(self, a: int, b: int) -> None:
+        """No rule directs a link between these two, or relies on there being none."""
+        for one, other in ((a, b), (b, a)):
+            self.undirected[one].discard(other)
+            self.near[one].add(other)
 
     def propagate(self) -> None:
         """Meek's four rules, in rounds. A link that they would direct both ways is left: tests have conflicted."""
@@ -56,12 +71,12 @@ class Pattern:
                 return
 
     def _is_implied(self, a: int, b: int) -> bool:
-        parents, adjacent = self.parents, self.adjacent
-        if parents[a] - adjacent[b] or any(a in parents[c] for c in parents[b]):
+        parents, adjacent, near = self.parents, self.adjacent, self.near
+        if parents[a] - near[b] or any(a in parents[c] for c in parents[b]):
             return True
-        if any(d not in adjacent[c] for c, d in combinations(parents[b] & self.undirected[a], 2)):
+        if any(d not in near[c] for c, d in combinations(parents[b] & self.undirected[a], 2)):
             return True
-        return any((parents[c] & adjacent[a]) - adjacent[b] for c in parents[b] & adjacent[a])
+        return any((parents[c] & adjacent[a]) - near[b] for c in parents[b] & adjacent[a])
 
     def extension(self) -> Graph:
         """Every link directed, with no cycle and, if that can be, no new collider (Dor and Tarsi)."""

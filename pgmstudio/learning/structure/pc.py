@@ -32,21 +32,59 @@ class PC:
         self._separators: dict[Arrow, list[Given]] = {}
         self._weakest: dict[Arrow, float] = {}
 
-    def run(self, progress: Callable[[float], None]) -> tuple[Graph, Pattern]:
-        """A graph, and the directions that follow without the ban on continuous parents of discrete nodes."""
-        self._thin(progress)
-        colliders, rules = self._colliders(), self.rules
-        graph = self._directed(colliders, rules.allowed).extension()
+    def run(self, progress: Callable[[float], None]) -> Graph:
+        self.thin(progress)
+        graph, rules = self._directed().extension(), self.rules
         for node, parents in enumerate(graph):
             free = sorted(parents - rules.fixed[node], key=lambda each: -self._weakest.get(_link(each, node), 0))
             graph[node] -= set(free[max(0, rules.most_parents - len(rules.fixed[node])) :])
-        return graph, self._directed(colliders, rules.known)
+        return graph
+
+    def borne_out(self, progress: Callable[[float], None]) -> Pattern:
+        """After `thin`, the directions that no test speaks against, as in conservative PC (Ramsey and others).
+
+        The ban on continuous parents of discrete nodes plays no part.
+        """
+        pattern, neighbours = self._known(self.rules.known), self._neighbours()
+        triples, sure, possible = list(self._triples(neighbours)), [], set()
+        for done, (link, middle) in enumerate(triples):
+            progress(done / len(triples))
+            separators = self._all_separators(link, middle, neighbours)
+            holds_middle, arms = {middle in given for given in separators}, [(end, middle) for end in link]
+            if False in holds_middle and all(pattern.can_direct(*arm) for arm in arms):
+                possible.update(arms)
+            if holds_middle == {False}:
+                sure.append((link, middle))
+            elif holds_middle != {True}:
+                pattern.doubt(*link)
+        for arm in possible:
+            if arm[::-1] in possible:
+                pattern.doubt(*arm)
+        for link, middle in sure:
+            if not pattern.collide(*link, middle):
+                pattern.doubt(*link)
+        pattern.propagate()
+        return pattern
+
+    def _all_separators(self, link: Arrow, middle: int, neighbours: list[set[int]]) -> list[Given]:
+        """The smallest ones, those a node larger, and the smallest with the middle node put in or taken out."""
+        smallest = self._separators_of(link, neighbours)
+        sets = [set(given) ^ {middle} for given in smallest]
+        sets += map(set, self._sets(neighbours, link, len(smallest[0]) + 1) if smallest else ())
+        return [*smallest, *(tuple(each) for each in sets if self._best_p(link, [each]) > self.alpha)]
+
+    def _triples(self, neighbours: list[set[int]]) -> Iterator[tuple[Arrow, int]]:
+        """Each pair without a link, with each node that is linked to both."""
+        for middle in np.flatnonzero(self.rules.is_measured).tolist():
+            yield from (
+                (link, middle) for link in combinations(sorted(neighbours[middle]), 2) if link not in self.links
+            )
 
     def _neighbours(self) -> list[set[int]]:
         measured = set(np.flatnonzero(self.rules.is_measured).tolist())
         return [each & measured for each in Pattern(len(self.rules.fixed), self.links).adjacent]
 
-    def _thin(self, progress: Callable[[float], None]) -> None:
+    def thin(self, progress: Callable[[float], None]) -> None:
         """The neighbours are frozen for each size of set, and every set is tried, so no order matters."""
         size, pending = 0, sorted(self.links - self._kept)
         while pending:
@@ -79,13 +117,12 @@ class PC:
     def _colliders(self) -> list[Collider]:
         """The clearest first. A middle node is one if the ends look more independent without it than with it."""
         neighbours, found = self._neighbours(), []
-        for middle in np.flatnonzero(self.rules.is_measured).tolist():
-            for link in combinations(sorted(neighbours[middle]), 2):
-                if link not in self.links and (separators := self._separators_of(link, neighbours)):
-                    apart = self._best_p(link, [set(given) - {middle} for given in separators])
-                    joined = self._best_p(link, [{*given, middle} for given in separators])
-                    if apart > max(joined, self.alpha) and joined >= 0:
-                        found.append((joined, -apart, (link[0], middle, link[1])))
+        for link, middle in self._triples(neighbours):
+            separators = self._separators_of(link, neighbours)
+            apart = self._best_p(link, [set(given) - {middle} for given in separators])
+            joined = self._best_p(link, [{*given, middle} for given in separators])
+            if apart > max(joined, self.alpha) and joined >= 0:
+                found.append((joined, -apart, (link[0], middle, link[1])))
         return [collider for *_, collider in sorted(found)]
 
     def _separators_of(self, link: Arrow, neighbours: list[set[int]]) -> list[Given]:
@@ -103,8 +140,7 @@ class PC:
         values = (self.test(*link, tuple(sorted(given))).p for given in sets)
         return max((p for p in values if p is not None), default=-1.0)
 
-    def _directed(self, colliders: list[Collider], allowed: Flags) -> Pattern:
-        """Knowledge first, then each collider that agrees with all before it, then Meek's rules."""
+    def _known(self, allowed: Flags) -> Pattern:
         pattern = Pattern(len(allowed), self.links)
         for arrow in self.fixed:
             pattern.direct(*arrow)
@@ -112,10 +148,13 @@ class PC:
             for parent, child in (link, link[::-1]):
                 if not allowed[parent, child]:
                     (pattern.direct if pattern.can_direct(parent, child) else pattern.unlink)(parent, child)
-        for a, middle, b in colliders:
-            if pattern.can_direct(a, middle) and pattern.can_direct(b, middle):
-                pattern.direct(a, middle)
-                pattern.direct(b, middle)
+        return pattern
+
+    def _directed(self) -> Pattern:
+        """Knowledge first, then each collider that agrees with all before it, then Meek's rules."""
+        pattern = self._known(self.rules.allowed)
+        for a, middle, b in self._colliders():
+            pattern.collide(a, b, middle)
         pattern.propagate()
         return pattern
 

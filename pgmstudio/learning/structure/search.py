@@ -87,15 +87,14 @@ def learn_arrows(model: Model, dataset: Dataset, settings: Search, progress: Pro
         raise InvalidQuery("No node has any value in the data, so there is nothing to learn from.")
     rules = Rules(model, sample, settings)
     runs = 1 + settings.resamples * (settings.method != "naive-bayes")
-    graph, pattern = _search(sample, rules, settings, part_of(progress, 0, 1 / runs))
-    if pattern is None and _leans_on_kinds(graph, rules):  # that is our assumption, so tests must bear out directions
-        _, pattern = PC(Tests(sample).run, rules, settings.alpha, graph).run(part_of(progress, 1 / runs, 0))
+    graph, pc = _search(sample, rules, settings, part_of(progress, 0, 0.9 / runs))
+    settled = _settled(graph, sample, rules, settings, pc, part_of(progress, 0.9 / runs, 0.1 / runs))
     joined: Counter[frozenset[int]] = Counter()
     random, ordered = np.random.default_rng(settings.seed), sample.in_fixed_order() if runs > 1 else sample
     for run in range(1, runs):
         again, _ = _search(ordered.resampled(random), rules, settings, part_of(progress, run / runs, 1 / runs))
         joined.update(map(frozenset, arrows_of(again)))
-    settled, names = _settled(graph, rules, pattern), sample.names
+    names = sample.names
     found = tuple(
         Found(names[p], names[c], (p, c) in settled, joined[frozenset((p, c))] / (runs - 1) if runs > 1 else None)
         for p, c in arrows_of(graph)
@@ -106,11 +105,12 @@ def learn_arrows(model: Model, dataset: Dataset, settings: Search, progress: Pro
     return replace(model, learning=model.learning.but(search=settings, found=found))
 
 
-def _search(sample: Sample, rules: Rules, settings: Search, progress: Progress) -> tuple[Graph, Pattern | None]:
+def _search(sample: Sample, rules: Rules, settings: Search, progress: Progress) -> tuple[Graph, PC | None]:
     if settings.method == "naive-bayes":
         return rules.fixed, None
     if settings.method == "pc":
-        return PC(Tests(sample).run, rules, settings.alpha).run(progress)
+        pc = PC(Tests(sample).run, rules, settings.alpha)
+        return pc.run(progress), pc
     scores = Scores(sample, settings)
     if settings.method == "hill-climbing":
         return hill_climb(scores, rules, settings, progress), None
@@ -119,14 +119,26 @@ def _search(sample: Sample, rules: Rules, settings: Search, progress: Progress) 
     ), None
 
 
-def _settled(graph: Graph, rules: Rules, tested: Pattern | None) -> set[Arrow]:
-    """The arrows that all equivalent graphs within the constraints share, and that any tests bear out."""
+def _settled(
+    graph: Graph, sample: Sample, rules: Rules, settings: Search, pc: PC | None, progress: Progress
+) -> set[Arrow]:
+    """The arrows that all equivalent graphs within the constraints share.
+
+    Where the search was not free to choose a direction, tests must bear it out too.
+    """
 
     def is_known(parent: int, child: int) -> bool:
         return parent in rules.fixed[child] or not rules.known[parent, child]
 
-    shared = arrows_of(Pattern.of(graph, is_known).parents)
-    return {(p, c) for p, c in shared if tested is None or p in tested.parents[c] or is_known(p, c)}
+    shared = set(arrows_of(Pattern.of(graph, is_known).parents))
+    inferred = {arrow for arrow in shared if not is_known(*arrow)}
+    is_capped = any(len(parents) >= rules.most_parents for parents in graph)
+    if not inferred or (settings.method == "hill-climbing" and not (is_capped or _leans_on_kinds(graph, rules))):
+        return shared
+    if pc is None:
+        pc = PC(Tests(sample).run, rules, settings.alpha, graph)
+        pc.thin(part_of(progress, 0, 0.5))
+    return shared - inferred.difference(arrows_of(pc.borne_out(part_of(progress, 0.5, 0.5)).parents))
 
 
 def _leans_on_kinds(graph: Graph, rules: Rules) -> bool:
