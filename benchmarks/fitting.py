@@ -49,29 +49,32 @@ def theirs(network_path: Path, path: Path, iterations: int) -> tuple[float, int]
 def main() -> None:
     parser = common.parser(__doc__)
     parser.add_argument("--rows", type=int, default=2000)
-    parser.add_argument("--iterations", type=int, default=3, help="for each program")
+    parser.add_argument("--iterations", type=int, nargs="+", default=[3, 10], help="a run of each length is made")
     options = parser.parse_args()
     network = common.network_path(options.networks, "alarm")
     model = pgm.load(network)
     with tempfile.TemporaryDirectory() as folder:
         small, large = (write_rows(model, n, Path(folder, f"{n}.csv")) for n in (options.rows, 10 * options.rows))
-        peer = common.isolated(theirs, network, small, options.iterations, seconds=50)
-        seconds, made, _ = ours(model, small, options.iterations)
-        tenfold = ours(model, large, options.iterations)[0]
+        runs, ratios = [], []
+        for iterations in options.iterations:
+            peer = common.isolated(theirs, network, small, iterations, seconds=10 + 4 * iterations)
+            seconds, made, _ = ours(model, small, iterations)
+            runs.append(("PGM Studio", options.rows, made, seconds))
+            runs += [("pyAgrum", options.rows, peer[1], peer[0])] if peer else []
+            ratios.append(
+                f"Over {iterations} iterations, each is {peer[0] / peer[1] / (seconds / made):.0f} times as fast."
+                if peer
+                else f"pyAgrum did not finish {iterations} iterations."
+            )
+        tenfold = ours(model, large, options.iterations[0], repeats=2)
         whole = ours(model, small, Fitting().iterations, repeats=1)
     print("| Run | Rows | Iterations | Seconds | For each iteration |\n|---|--:|--:|--:|--:|")
-    runs = [("PGM Studio", options.rows, made, seconds), ("PGM Studio", 10 * options.rows, made, tenfold)]
-    runs += [("PGM Studio, to convergence", options.rows, whole[1], whole[0])]
-    runs += [("pyAgrum", options.rows, peer[1], peer[0])] if peer else []
+    runs.append(("PGM Studio", 10 * options.rows, tenfold[1], tenfold[0]))
+    runs.append(("PGM Studio, to convergence", options.rows, whole[1], whole[0]))
     for title, rows, iterations, spent in runs:
         print(f"| {title} | {rows:,} | {iterations} | {spent:.3f} | {spent / iterations:.4f} |")
     print(f"\nThe likelihood never fell, and ended at {whole[2]:,.2f}.")
-    print(f"Ten times the rows took {tenfold / seconds:.1f} times as long.")
-    print(
-        f"An iteration is {peer[0] / peer[1] / (seconds / made):.0f} times as fast."
-        if peer
-        else "pyAgrum did not finish."
-    )
+    print(f"Ten times the rows took {tenfold[0] / runs[0][3]:.1f} times as long.", *ratios, sep="\n")
 
 
 if __name__ == "__main__":

@@ -50,3 +50,8 @@ def test_it_takes_sequences(fit):
 def test_a_fault_is_one_message_and_no_file(fit, tmp_path, text, options, message):
     fitted, out, err = fit(pgm.Model().add("A"), text, *options)
     assert fitted is None and not out and message in err and not (tmp_path / "out.pgms").exists()
+
+
+def test_it_takes_a_column_of_weights(fit):
+    fitted, _, _ = fit(pgm.Model().add("A"), "A,n\nyes,3\nno,1\n", "--weights", "n")
+    assert numbers(fitted, "A").tolist() == [[0.75, 0.25]]

@@ -251,3 +251,28 @@ def test_a_table_past_the_limit_is_refused():
     model = pgm.Model.of([*roots, Variable("Y", links=tuple(Link(root.name) for root in roots))])
     with pytest.raises(pgm.TooLarge, match="table of Y"):
         pgm.fit(model, pd.DataFrame({name: ["yes"] for name in model.variables}))
+
+
+def test_a_case_that_the_fit_never_saw_is_put_down_to_its_node():
+    model = PAIR.add("C", BITS, parents=["B"]).add("D", BITS, parents=["C"]).add("T", BITS, table=[0.5, 0.5])
+    model = locking(model.add("L", BITS, table=[1, 0]), "T", "L")
+    data = frame("ABCD", _0000=3, _1000=1, _1100=1, _1111=2)
+    found = report(model, data)
+    assert any("of B, C and D never occur" in note and "uniform prior" in note for note in found.notes)
+    later = frame("ABCDL", _01000=1, _10110=1, _11010=1, _0x1x0=1, _01001=1, _00000=1)
+    reasons = pgm.predict(found.model, later, "T")["reason"].tolist()
+    for reason, name in zip(reasons, "BCDB", strict=False):
+        assert f"because {name} was fitted" in reason and "uniform prior" in reason
+    assert reasons[4:] == ["The values in this row are impossible in the model.", ""]
+    smooth = report(model, data, prior=1)
+    assert not any("never occur" in note for note in smooth.notes)
+    assert pgm.predict(smooth.model, later, "T")["reason"].tolist() == [""] * 4 + reasons[4:]
+
+
+def test_a_column_of_weights_is_named_and_saved():
+    data = frame("AB", _00=1, _11=1, _1x=1).assign(n=[6, 1, 3])
+    fitted = pgm.fit(PAIR, data, weights="n")
+    assert numbers(fitted, "A")[0] == pytest.approx([0.6, 0.4]) and fitted.learning.weight_column == "n"
+    for wrong in ("count", [6, 1, 3]):
+        with pytest.raises(pgm.PGMError, match="column"):
+            pgm.fit(PAIR, data, weights=wrong)

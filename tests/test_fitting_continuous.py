@@ -194,3 +194,8 @@ def test_a_family_gets_its_likeliest_arguments(family, arguments):
 def test_a_family_refuses_values_outside_its_range():
     with pytest.raises(pgm.InvalidQuery, match="gamma family of x cannot be fitted: it needs positive values"):
         pgm.fit(pgm.Model().add("x", distribution=pgm.family("gamma", shape=1, rate=1)), pd.DataFrame({"x": [1, -1]}))
+
+
+def test_a_value_too_large_for_a_variance_is_named():
+    with pytest.raises(pgm.InvalidQuery, match=r"x has the value -1e\+200"):
+        pgm.fit(pgm.Model().add("x", distribution=pgm.gaussian()), {"x": [1, 2, None, -1e200]})

@@ -267,3 +267,17 @@ def test_a_vector_may_have_a_gap_in_one_element():
         gain = 4 * np.linalg.solve((4 * np.outer(weights, weights) + noise)[np.ix_(seen, seen)], weights[seen])
         assert found.means[row, 0] == pytest.approx(1 + gain @ (np.array([3, 1]) - weights)[seen])
         assert found.deviations[row, 0] ** 2 == pytest.approx(4 - 4 * gain @ weights[seen])
+
+
+def test_a_far_number_gets_the_right_answer_or_a_reason():
+    model = pgm.Model().add("S", table=[0.2, 0.8]).add("x", parents="S", distribution=pgm.gaussian([39, 37], sd=1))
+    found = forecast(model, {"x": np.array([[38, 1e12, -1e12, 1e17, 1e150, -1e150, 1e200]]).T}, 7, "S")
+    np.testing.assert_allclose(found.probabilities[:, 0], [0.2, 1, 0, *[np.nan] * 4], atol=1e-300)
+    assert sorted(found.reasons) == [3, 4, 5, 6]
+    assert all("too far" in reason and "see x" in reason for reason in found.reasons.values())
+
+
+def test_a_far_number_that_says_nothing_of_the_target_rounds_nothing_away():
+    model = pgm.Model().add("S", table=[0.2, 0.8]).add("n", distribution=pgm.family("exponential", rate=1))
+    found = forecast(model, {"n": np.array([[1e30], [-1]])}, 2, "S")
+    assert found.probabilities[0] == pytest.approx([0.2, 0.8]) and found.reasons == {1: IMPOSSIBLE}

@@ -25,6 +25,7 @@ def declare(parser: ArgumentParser) -> None:
     group.add_argument("--prior", metavar="WEIGHT", type=float, help="in rows of data; 0 is maximum likelihood")
     group.add_argument("--towards", choices=["uniform", "current"], help="what the prior says")
     group.add_argument("--lock", metavar="NODE", action="append", help="leave this node as it is; '' for none")
+    group.add_argument("--weights", metavar="COLUMN", help="how many cases each row stands for")
     group.add_argument("--restarts", metavar="N", type=common.count, help="further random starts of EM")
     group.add_argument("--iterations", metavar="N", type=common.count, help="the most for each start")
     group.add_argument("--tolerance", metavar="GAIN", type=float, help="for each row; EM stops when it gains less")
@@ -43,7 +44,7 @@ def run(options: Namespace) -> None:
     settings = chosen_settings(model, **{key: getattr(options, key) for key in keys})
     with common.progress("Fitting") as progress, sequences.naming_options():
         table = None if options.data is None else read_table(options.data, sheet=options.sheet, decimal=options.decimal)
-        found = fit_report(model, table, settings, progress, by=options.by, time=options.time)
+        found = fit_report(model, table, settings, progress, weights=options.weights, by=options.by, time=options.time)
     common.report_losses(write_file(found.model, options.output))
     if options.json:
         common.report_losses(list(found.warnings))

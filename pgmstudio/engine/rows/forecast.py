@@ -12,6 +12,7 @@ from pgmstudio.engine.memory import budget
 from pgmstudio.engine.mixtures import Part, law_rows
 from pgmstudio.engine.rows.clusters import ClusterTerm
 from pgmstudio.engine.rows.groups import Group, Rows, require_plain
+from pgmstudio.engine.rows.reasons import IMPOSSIBLE, reasons_for
 from pgmstudio.engine.rows.sweep import Sweep
 from pgmstudio.engine.rows.terms import Chunk, Factor, LawTerm, Term
 from pgmstudio.graph.dag import closure
@@ -21,7 +22,7 @@ from pgmstudio.model.errors import InvalidQuery, MissingNumbers
 from pgmstudio.model.laws import Normal, Numeric
 from pgmstudio.model.tabulation import law_of
 
-IMPOSSIBLE = "The values in this row are impossible in the model."
+__all__ = ["IMPOSSIBLE", "Forecast", "forecast", "most_probable_states", "require_target"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,16 +130,23 @@ def _answer_each(found: Forecast, at: Indices, sweep: Sweep, whole: Chunk, targe
 
 def _answer(found: Forecast, at: Indices, sweep: Sweep, chunk: Chunk, target: str, truth: Floats | None) -> None:
     factors = [term.factor(chunk) for term in sweep.terms]
-    logs = sweep.totals(factors, chunk.rows)
+    pairs = zip(sweep.terms, factors, strict=True)
+    logs = sweep.totals([factor if term.free else _levelled(factor) for term, factor in pairs], chunk.rows)
+    reasons = reasons_for(sweep, factors, chunk, logs)
     with np.errstate(all="ignore"):
-        logs -= (largest := logs.max(axis=0))
+        logs -= logs.max(axis=0)
         logs -= np.log(np.exp(logs).sum(axis=0))
         if found.logs.shape[1]:
             found.logs[at] = logs.T
         else:
             own = _holder(sweep.terms, target)
             _describe(found, at, _law(sweep.terms[own], factors[own], chunk, target), logs, truth)
-    found.refuse(dict.fromkeys(at[largest == -np.inf].tolist(), IMPOSSIBLE))
+    found.refuse({int(at[position]): reason for position, reason in reasons.items()})
+
+
+def _levelled(factor: Factor) -> Factor:
+    """Of a term without free nodes, only zeros matter. A tiny density would round the other terms away."""
+    return Factor(np.where(factor.entries > -np.inf, 0, -np.inf), True) if factor.is_log else factor
 
 
 def _law(term: Term, factor: Factor, chunk: Chunk, target: str) -> Numeric:

@@ -9,11 +9,12 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
+from pgmstudio.engine.rows.reasons import unseen_cells
 from pgmstudio.formats.data import Source
 from pgmstudio.learning.dataset import Dataset
 from pgmstudio.learning.parameters.climbing import Climber, Point, Progress, Run
 from pgmstudio.learning.parameters.observations import Observations
-from pgmstudio.learning.parameters.reading import read
+from pgmstudio.learning.parameters.reading import read, weighted
 from pgmstudio.learning.parameters.report import Fit
 from pgmstudio.learning.parameters.targets import obstacle, targets_for, with_placeholders
 from pgmstudio.model.core import Model, require_model
@@ -42,6 +43,7 @@ def fit(
     tolerance: float | None = None,
     seed: int | None = None,
     locked: Iterable[str] | None = None,
+    weights: str | None = None,
     progress: Progress | None = None,
     by: str | None = None,
     time: str | None = None,
@@ -50,7 +52,7 @@ def fit(
 
     A model in time or plates may do without, and is then fitted to what is bound to it. A keyword that is left out
     is as the model last saved it. `prior` is a weight in rows; by default there is none. `locked` nodes stay.
-    `by` and `time` name the columns of sequences and slices, as for `with_sequences`.
+    `weights` names the column of row weights; `by` and `time` those of sequences and slices, as for `with_sequences`.
     """
     require_model(model)
     if locked is not None:
@@ -58,7 +60,7 @@ def fit(
     settings = chosen_settings(
         model, prior=prior, towards=towards, restarts=restarts, iterations=iterations, tolerance=tolerance, seed=seed
     )
-    found = fit_report(model, data, settings, progress, by=by, time=time)
+    found = fit_report(model, data, settings, progress, weights=weights, by=by, time=time)
     for warning in found.warnings:
         warnings.warn(warning, LossWarning, stacklevel=2)
     return found.model
@@ -99,6 +101,7 @@ def fit_report(
     progress: Progress | None = None,
     watch: Callable[[int, float], None] | None = None,
     *,
+    weights: str | None = None,
     by: str | None = None,
     time: str | None = None,
 ) -> Fit:
@@ -107,6 +110,8 @@ def fit_report(
     settings = _checked(settings or chosen_settings(model))
     if fields := [name for name, variable in model.variables.items() if variable.is_in_field]:
         raise InvalidQuery(f"Undirected potentials cannot be fitted, and {fields[0]} is in a random field.")
+    if weights is not None:
+        model, data = weighted(model, data, weights)
     model, observations, unused = read(model, data, by, time)
     variables = model.variables
     obstacles = {(name, step): obstacle(model, name, step) for name, v in variables.items() for step in v.forms}
@@ -136,7 +141,7 @@ def fit_report(
         tuple(hidden),
         left_alone,
         {name: count for name in fitted if (count := _empty_rows(made, name))},
-        (*remarks, *seen.notes),
+        (*remarks, *_on_unseen(made, fitted), *seen.notes),
         (*_on_hidden(seen, hidden, fitted, unused), *seen.warnings),
     )
 
@@ -201,6 +206,17 @@ def _is_unmoved(before: Distribution, after: Distribution, has_gaps: bool) -> bo
 def _empty_rows(model: Model, name: str) -> int:
     forms = map(model.variables[name].distribution_at, model.variables[name].forms)
     return sum(int((form.counts == 0).sum()) for form in forms if isinstance(form, Rows) and form.counts is not None)
+
+
+def _on_unseen(model: Model, fitted: Iterable[str]) -> list[str]:
+    nodes = (model.variables[name] for name in fitted)
+    names = [v.name for v in nodes if any(unseen_cells(v.distribution_at(step)).any() for step in v.forms)]
+    if not names:
+        return []
+    return [
+        f"Some cases of {listed(names)} never occur in the data, so the model now takes them to be impossible. "
+        "To allow them, fit with a uniform prior, such as 1."
+    ]
 
 
 def _on_hidden(data: Observations, hidden: list[str], fitted: Iterable[str], unused: tuple[str, ...]) -> list[str]:

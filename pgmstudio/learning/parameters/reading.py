@@ -9,10 +9,11 @@ import numpy as np
 from pgmstudio.formats import plate_data
 from pgmstudio.formats.data import Source, read_table
 from pgmstudio.formats.sequences.binding import bound_sequences
-from pgmstudio.learning.dataset import Dataset, encode
+from pgmstudio.learning.dataset import Dataset, encode, weight_column
 from pgmstudio.learning.parameters.observations import Observations
 from pgmstudio.learning.parameters.pooling import RepeatedObservations
 from pgmstudio.learning.parameters.rows import RowObservations
+from pgmstudio.learning.structure.preparation import with_reading
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.sequences import all_sequences
 from pgmstudio.model.errors import InvalidQuery, counted
@@ -46,6 +47,8 @@ def read(model: Model, data: "Source | Dataset | None", by: str | None = None, t
         else:
             bound, notes = plate_data.bound(model, table, plate_data.suggested_binding(model, table))
         unused = [name for name in table.columns if name not in model.variables]
+        if (column := weight_column(model, table)) is not None and column is not table.case_counts:
+            notes = [*notes, f"Rows have no weights in time or plates, so the column “{column.name}” is ignored."]
 
     def observations(filled: Model) -> Observations:
         found = RepeatedObservations(replace(bound, variables=filled.variables), all_sequences(bound))
@@ -54,6 +57,16 @@ def read(model: Model, data: "Source | Dataset | None", by: str | None = None, t
         return found
 
     return Reading(model if bound.variables == model.variables else bound, observations, tuple(unused))
+
+
+def weighted(model: Model, data: "Source | Dataset | None", column: str) -> "tuple[Model, Source]":
+    """The model with this column of weights saved; and the table, so that it is read once."""
+    if data is None or isinstance(data, Dataset) or model.variables.repeats:
+        raise InvalidQuery("“weights” needs a table, and a model without time or plates.")
+    if not isinstance(column, str):
+        raise InvalidQuery("“weights” must be the name of a column.")
+    table = read_table(data)
+    return with_reading(model, table, (), column), table
 
 
 def _rows(model: Model, dataset: Dataset) -> Observations:

@@ -11,13 +11,15 @@ from pgmstudio.model.arrays import Flags, Floats
 from pgmstudio.model.distributions.linear import Gaussian
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.support import Support
-from pgmstudio.model.errors import counted
+from pgmstudio.model.errors import InvalidQuery, counted
 
 COLLINEAR = 1e-9
 """A combination of scaled parents that varies less than this gets no weight."""
 NARROWEST = 1e-11
 """Of a covariance's eigenvalues, relative to the largest. The engine takes much less for 0."""
 CANDIDATES = 2000
+LARGEST = 1e74
+"""Of a value, so that a variance stays within what a model can hold."""
 
 
 class Regression(NamedTuple):
@@ -63,6 +65,11 @@ def _root(covariance: Floats) -> Floats:
 class GaussianEstimator(Estimator):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
+        if len(huge := task.seen.own[abs(task.seen.own) > LARGEST]):
+            raise InvalidQuery(
+                f"{task.site.name} has the value {huge[0]:g}, and a Gaussian can be fitted only to values up to "
+                f"{LARGEST:g} in size. If it stands for a gap, mark it as missing."
+            )
         self.current: Gaussian = self._sound(Gaussian.standard(task.site))
         self._mean, variance = moments(task.seen.own, task.seen.weights)
         self._variance = np.where(variance > 0, variance, 1)
