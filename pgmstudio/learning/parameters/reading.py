@@ -47,9 +47,7 @@ def read(model: Model, data: "Source | Dataset | None", by: str | None = None, t
         else:
             bound, notes = plate_data.bound(model, table, plate_data.suggested_binding(model, table))
         unused = [name for name in table.columns if name not in model.variables]
-        column = weight_column(model, table)
-        is_told = model.variables.in_time and column is table.case_counts  # by the binding of sequences
-        if column is not None and not is_told:
+        if (column := weight_column(model, table)) is not None and column is not table.case_counts:
             notes = [*notes, f"Rows have no weights in time or plates, so the column “{column.name}” is ignored."]
 
     def observations(filled: Model) -> Observations:
