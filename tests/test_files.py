@@ -255,7 +255,10 @@ def test_bif_reports_each_odd_name_that_it_changes(tmp_path):
     with pytest.warns(pgm.LossWarning) as caught:
         pgm.save(model := odd_model(), tmp_path / "a.bif")
     report = str(caught[0].message)
-    for old, new in zip(model.variables.values(), pgm.load(tmp_path / "a.bif").variables.values(), strict=True):
+    assert pgm.load(tmp_path / "a.bif").variables == model.variables
+    written = (tmp_path / "a.bif").read_text(encoding="ascii").splitlines()
+    (tmp_path / "b.bif").write_text("\n".join(line for line in written if "names =" not in line), encoding="ascii")
+    for old, new in zip(model.variables.values(), pgm.load(tmp_path / "b.bif").variables.values(), strict=True):
         assert old.distribution == new.distribution
         for was, now in zip((old.name, *old.states), (new.name, *new.states), strict=True):
             assert was == now or (f"“{was}”" in report and f"“{now}”" in report)

@@ -137,3 +137,12 @@ def test_intervention_with_evidence():
     model = example("sprinkler")
     assert pgm.infer(model, {"Rain": "no"}, do={"Sprinkler": "on"})["Wet grass"]["yes"] == pytest.approx(0.9)
     assert pgm.infer(model, do={"Sprinkler": "on", "Rain": "yes"})["Wet grass"]["yes"] == pytest.approx(0.99)
+
+
+@pytest.mark.parametrize("repeats", [{}, {"in_time": True}, {"plates": ["N"]}])
+def test_a_value_is_refused_where_rounding_would_decide(repeats):
+    model = pgm.edits.add_plate(pgm.Model(), "N", size=1).add("Sick", table=[0.5, 0.5], **repeats)
+    model = model.add("Heat", parents=["Sick"], distribution=pgm.gaussian([39, 37], sd=1), **repeats)
+    assert pgm.infer(model, {"Heat": [1e6] if repeats else 1e6})["Sick"].probabilities.flat[0] == 1
+    with pytest.raises(pgm.InvalidQuery, match="Heat is too far"):
+        pgm.infer(model, {"Heat": [1e18] if repeats else 1e18})

@@ -9,10 +9,11 @@ import numpy as np
 from pgmstudio.engine.compiled import Compiled
 from pgmstudio.engine.gaussian import Cluster, free_parents
 from pgmstudio.engine.network import Network, Node
+from pgmstudio.engine.rounding import require_sharp
 from pgmstudio.graph.dag import closure, unnameable
 from pgmstudio.model.arrays import Floats, Indices, Values
 from pgmstudio.model.domains import combinations
-from pgmstudio.model.errors import TooLarge
+from pgmstudio.model.errors import TooLarge, listed
 from pgmstudio.model.laws import ATOM, Numeric
 from pgmstudio.model.tabulation import law_of, tabulate
 
@@ -62,11 +63,11 @@ class Hybrid:
                 nodes.append(Node(name, len(variables[name].states), parents, tabulate(variables, name, known)))
             elif name in known and name not in self.linear:
                 sizes, law = self.lone(name)
-                nodes.append(self._anchor(sizes, *law.log_density(known[name])))
+                nodes.append(self._anchor([name], sizes, *law.log_density(known[name])))
         ancestors = compiled.dag.with_ancestors(name for name in self.linear if name in known)
         for names in self.groups(ancestors):
             self.clusters.append(cluster := Cluster(variables, names, known, self._limit))
-            nodes.append(self._anchor(cluster.parents, cluster.log_likelihood, cluster.atoms))
+            nodes.append(self._anchor(cluster.observed, cluster.parents, cluster.log_likelihood, cluster.atoms))
         return Network(nodes)
 
     def lone(self, name: str) -> tuple[dict[str, int], Numeric]:
@@ -110,9 +111,10 @@ class Hybrid:
                 for name in inside:  # each alone has fewer discrete parents to go through
                     yield from self.clusters_for([name])
 
-    def _anchor(self, sizes: dict[str, int], logs: Floats, atoms: Floats | Indices) -> Node:
+    def _anchor(self, seen: list[str], sizes: dict[str, int], logs: Floats, atoms: Floats | Indices) -> Node:
         cases = math.prod(sizes.values())
         logs, atoms = np.broadcast_to(logs, cases), np.broadcast_to(atoms, cases).astype(np.float64)
+        require_sharp(logs, listed(seen))
         is_possible = logs > -np.inf
         extra = np.where(is_possible, atoms - (atoms[is_possible].min() if is_possible.any() else 0), 0.0)
         if extra.any():

@@ -4,6 +4,7 @@ import math
 import re
 from functools import partial
 
+from pgmstudio.formats.bif_names import with_own_names
 from pgmstudio.formats.bif_tables import LIST, QUOTED, Probabilities, distribution_of, names_in, unquote
 from pgmstudio.formats.exchange.importing import Import, Node
 from pgmstudio.formats.exchange.recipes import refused
@@ -67,7 +68,7 @@ class _Reader(Scanner):
         marked = [name for name, block in self.blocks.items() if block.parents and block.is_noisy_max]
         if whole := [name for name in marked if isinstance(model.variables[name].distribution, Table)]:
             losses.append(f"{listed(whole)}: marked as noisy-MAX, but every row is given, so they are read as tables.")
-        return model, losses
+        return with_own_names(model), losses
 
     def _keyword(self, *allowed: str) -> str:
         match = self.expect(_KEYWORD, "a keyword")

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import product
 
+from pgmstudio.formats.bif_names import names_property, safe_node, safe_state
 from pgmstudio.formats.exchange.exporting import Identifiers, nearest_form, own_properties, remaining_losses
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import FileError, listed
 
 _KEPT = "tables", "states", "labels", "descriptions"
-_KEYWORDS = {"network", "variable", "probability", "property", "type", "discrete", "table", "default"}
-_UNSAFE_IN_NAME = re.compile(r'[\s,;|(){}"]+|/(?=[/*])')
 _UNSAFE_IN_TEXT = re.compile(r'["\r\n]')
 
 
@@ -21,7 +20,7 @@ def write(model: Model) -> tuple[bytes, list[str]]:
     if continuous := [name for name, each in model.variables.items() if not (each.states or each.is_parameter)]:
         raise FileError(f"BIF has no place for continuous nodes. Discretise {listed(continuous)}, or save a project.")
     model, losses = nearest_form(model, "BIF")
-    ids, title = Identifiers(model, cache(_safe)), _safe(model.title or "unknown")
+    ids, title = Identifiers(model, safe_node, cache(safe_state)), safe_node(model.title or "unknown")
     names, states = ids.nodes, ids.states
     losses += ids.losses + [f"The title “{model.title}” is written as “{title}”."] * (model.title not in ("", title))
     lines = [f"network {title} {{"]
@@ -30,6 +29,8 @@ def write(model: Model) -> tuple[bytes, list[str]]:
     for name, variable in model.variables.items():
         lines.append(f"variable {names[name]} {{")
         lines.append(f"  type discrete [ {len(variable.states)} ] {{ {', '.join(states[name].values())} }};")
+        if (names[name], *states[name].values()) != (name, *variable.states):
+            lines.append(f"  property {names_property(variable)};")
         if position := model.looks.positions.get(name):
             lines.append(f"  property position = ({round(position[0])}, {round(position[1])});")
         lines += _properties({"label": variable.label, "notes": variable.notes}, variable.properties, name, losses)
@@ -41,11 +42,6 @@ def write(model: Model) -> tuple[bytes, list[str]]:
             lines += _rows(variable.distribution, [states[parent].values() for parent in variable.parents])
         lines.append("}")
     return "\n".join([*lines, ""]).encode(), losses + remaining_losses(model, "BIF", _KEPT)
-
-
-def _safe(name: str) -> str:
-    """A name that needs no quotes, since most readers know none."""
-    return f"{name}_" if name in _KEYWORDS else _UNSAFE_IN_NAME.sub("_", name)
 
 
 def _properties(texts: dict[str, str], others: Iterable[str], owner: str, losses: list[str]) -> list[str]:

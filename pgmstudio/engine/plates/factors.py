@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pgmstudio.engine.plates.cases import Column, cases_of
 from pgmstudio.engine.plates.data import Block, Data
+from pgmstudio.engine.rounding import require_sharp
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Flags, Floats, Indices, Values
 from pgmstudio.model.distributions.base import Law
@@ -163,6 +164,7 @@ class Family:
         logs, atoms = law.log_density(own)
         if self.width > 1 and np.ptp(atoms):
             raise NoExactAnswer(f"{name} has a density in some cases and a certain value in others")
+        require_sharp(np.broadcast_to(logs, count).reshape(len(rows), -1).T, name)
         return np.broadcast_to(logs, count)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pgmstudio.engine.rounding import FAINTEST, is_blurred
 from pgmstudio.engine.rows.sweep import Sweep
 from pgmstudio.engine.rows.terms import Chunk, Factor, TableTerm
 from pgmstudio.model.arrays import Flags, Floats
@@ -12,8 +13,6 @@ from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import listed
 
 IMPOSSIBLE = "The values in this row are impossible in the model."
-FAINTEST = -1e9
-"""Below this log density, rounding reaches the sixth digit of a probability."""
 
 
 def unseen_cells(form: Distribution | None) -> Flags:
@@ -27,23 +26,21 @@ def unseen_cells(form: Distribution | None) -> Flags:
 def reasons_for(sweep: Sweep, factors: Sequence[Factor], chunk: Chunk, totals: Floats) -> dict[int, str]:
     """By position in the chunk. `totals` are the sweep's."""
     largest = totals.max(axis=0)
-    if not (is_faint := largest < FAINTEST).any():
+    if not (largest < FAINTEST).any():
         return {}
     found = {}
     if len(impossible := np.flatnonzero(largest == -np.inf)):
         found = dict(zip(impossible.tolist(), _zeros(sweep, chunk.taken(impossible, sweep.reads)), strict=True))
-    with np.errstate(invalid="ignore"):
-        has_rivals = (totals > largest * (1 + 1e-13) - 50).sum(axis=0) > 1
-    lowest = np.zeros(chunk.rows)
+    blurred, lowest = is_blurred(totals), np.zeros(chunk.rows)
     for term, factor in zip(sweep.terms, factors, strict=True):
         if factor.cases:
             own = factor.logs.max(axis=0)
             has_overflowed = (own == -np.inf) & (not term.may_be_zero(chunk))
             numbers = [name for name in term.reads if not chunk.variables[name].states]
-            rows = np.flatnonzero((has_overflowed | (is_faint & has_rivals)) & (own < lowest) & bool(numbers))
+            rows = np.flatnonzero((has_overflowed | blurred) & (own < lowest) & bool(numbers))
             lowest[rows] = own[rows]
             found |= dict.fromkeys(rows.tolist(), _too_far(numbers))
-    return dict.fromkeys(np.flatnonzero(is_faint & has_rivals).tolist(), _too_far([])) | found
+    return dict.fromkeys(np.flatnonzero(blurred).tolist(), _too_far([])) | found
 
 
 def _too_far(names: list[str]) -> str:

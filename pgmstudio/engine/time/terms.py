@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pgmstudio.engine.kernel import Logs
 from pgmstudio.engine.memory import require_bytes
 from pgmstudio.engine.mixtures import law_rows
+from pgmstudio.engine.rounding import require_sharp
 from pgmstudio.engine.time.course import Course, Slot, Stage
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Flags, Floats, Indices
@@ -202,6 +203,7 @@ class Terms:
                 continue
             densities, extra = _densities(law, is_shared, record.values[places[own]], cases)
             logs[:, own] = densities + ATOM * extra
+            require_sharp(logs[:, own], name)
             if extra.any():
                 atoms = np.zeros_like(logs) if atoms is None else atoms
                 atoms[:, own] = extra
