@@ -14,6 +14,7 @@ from pgmstudio.engine.posterior import Marginal, Posterior
 from pgmstudio.engine.sampling.frames import sample
 from pgmstudio.engine.time.sequences import sample_sequences
 from pgmstudio.engine.time.stationary import stationary
+from pgmstudio.engine.versions import compare
 from pgmstudio.figure.export import notebook_svg
 from pgmstudio.figure.factorisation import as_latex as factorisation_latex
 from pgmstudio.figure.factorisation import as_text as factorisation
@@ -61,6 +62,7 @@ from pgmstudio.model.errors import (
 )
 from pgmstudio.model.findings import Excluded, FixedProbability, Intervention, Likelihood, Measured, Observed, Shaded
 from pgmstudio.model.learning import Bins
+from pgmstudio.model.ordering import monotonicity
 from pgmstudio.model.specs import (
     amounts,
     family,
@@ -112,6 +114,7 @@ __all__ = [
     "amounts",
     "check_imap",
     "check_independences",
+    "compare",
     "compare_structures",
     "curve",
     "d_separated",
@@ -143,6 +146,7 @@ __all__ = [
     "minimal_imap",
     "minimal_separators",
     "moments",
+    "monotonicity",
     "most_probable",
     "noisy_max",
     "noisy_or",

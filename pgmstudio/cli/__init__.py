@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pgmstudio.cli import (
     adjust,
     check,
+    compare,
     convert,
     dsep,
     fit,
@@ -37,6 +38,7 @@ COMMANDS = {
     "info": info.declare,
     "dsep": dsep.declare,
     "adjust": adjust.declare,
+    "compare": compare.declare,
     "convert": convert.declare,
     "unroll": unroll.declare,
     "render": render.declare,

@@ -158,9 +158,18 @@ def refocused(focus: Focus) -> Answer:
     """The last answer at another slice or instance, without its tracks and chains."""
     assert _held.repeated is not None and _held.prior is not None
     model, posterior, rest = _held.repeated
-    repeating = (name for name, variable in model.variables.items() if variable.repeats)
-    places = {name: found.place if (found := focused(model, focus, name)) else -1 for name in repeating}
+    places = _places(model, focus)
     return replace(rest, priors=Beliefs(_held.prior[1], places), posteriors=Beliefs(posterior, places))
+
+
+def beliefs(model: Model, memory: int | None, focus: Focus, filtered: bool) -> Beliefs:
+    """What the bars would show under this model's evidence. It keeps nothing, so any worker may be asked."""
+    return Beliefs(_attempt(model, None, memory, filtered), _places(model, focus))
+
+
+def _places(model: Model, focus: Focus) -> dict[str, int]:
+    repeating = (name for name, variable in model.variables.items() if variable.repeats)
+    return {name: found.place if (found := focused(model, focus, name)) else -1 for name in repeating}
 
 
 def _updated_model(update: Update) -> Model:

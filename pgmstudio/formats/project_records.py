@@ -11,7 +11,7 @@ from pgmstudio.formats.project_findings import evidence_reader, evidence_record,
 from pgmstudio.formats.project_variables import to_variable, variable_record
 from pgmstudio.model import workbench
 from pgmstudio.model.core import Model
-from pgmstudio.model.edits import add_group, bend_arrow
+from pgmstudio.model.edits import add_group, bend_arrow, pin_case
 from pgmstudio.model.edits.workbench import set_factor
 from pgmstudio.model.errors import InvalidModel, listed
 from pgmstudio.model.frozen import FrozenMap
@@ -64,6 +64,7 @@ def to_record(model: Model) -> schema.Project:
             looks.unfolding,
             looks.copies,
             _group_records(looks),
+            looks.pinned_case,
         ),
     )
 
@@ -170,7 +171,8 @@ def _with_findings(model: Model, project: schema.Project) -> Model:
     for name, records in project.cases.items():
         with within(f"the case “{name}”"):
             cases[name] = read(records)
-    model = replace(model, cases=FrozenMap(cases))
+    with within("the pinned case"):
+        model = pin_case(replace(model, cases=FrozenMap(cases)), project.looks.pinned_case or None)
     return replace(model, evidence=read(project.evidence), time=Time(time.steps, time.sequence, FrozenMap(sequences)))
 
 

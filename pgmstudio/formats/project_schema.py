@@ -278,6 +278,7 @@ class Looks(Record):
     unfolding: Unfolding = "compact"
     copies: Annotated[int, Meta(ge=1, le=limits.NODES)] = 4
     groups: dict[str, Group] = {}
+    pinned_case: str = ""
 
 
 class NodeTable(Kind):

@@ -78,6 +78,8 @@ class Document(QObject):
         self.answered_for = self.focus, self.filtered
         self.earlier: tuple[Evidence, Beliefs] | None = None
         """The evidence before its last change, and the posteriors then."""
+        self.pinned = Beliefs()
+        """The posteriors of the pinned case."""
         self.dimmed = False
         self._dimmer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
         self._dimmer.timeout.connect(self._dim)

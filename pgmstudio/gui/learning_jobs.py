@@ -1,10 +1,12 @@
 """What the docks that learn ask a worker for. This must not import Qt."""
 
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import asdict
 
+from pgmstudio.engine import versions
 from pgmstudio.figure.layout import automatic_layout
 from pgmstudio.formats.files import read_file
 from pgmstudio.gui.attached import Attached, table_of
@@ -14,7 +16,7 @@ from pgmstudio.learning import validation
 from pgmstudio.learning.parameters.fitting import Fit, fit_report
 from pgmstudio.learning.prediction import Scoring, write_predictions
 from pgmstudio.learning.structure import search
-from pgmstudio.learning.structure.comparison import Comparison, compare_structures
+from pgmstudio.learning.structure.comparison import compare_structures
 from pgmstudio.learning.structure.testing import Check, check_independences
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
@@ -44,15 +46,25 @@ def predict(model: Model, data: Attached, targets: list[str], output: Path, memo
     return write_predictions(model, source, targets, output, memory=memory, progress=report)
 
 
-def compare(first: Model | Path, second: Model, data: Attached | None) -> tuple[Comparison, str]:
-    """And why there are no scores, if there is data and yet there are none."""
-    first = read_file(first).model if isinstance(first, Path) else first
-    if data is not None:
+def compare(
+    first: Model | Path, second: Model, targets: list[str], data: Attached | None, memory: int | None
+) -> tuple[versions.Differences, list[str]]:
+    """And sentences on what data could say of the two, or on why the targets have no answer."""
+    first, remarks = read_file(first).model if isinstance(first, Path) else first, []
+    try:
+        found = versions.compare(first, second, targets, memory=memory, progress=report)
+    except PGMError as error:
+        found, remarks = versions.compare(first, second), [str(error)]
+    if any(change.kind.startswith("Arrow") for change in found.changes):
+        with suppress(PGMError):  # equivalence is defined for plain networks alone
+            is_equivalent = compare_structures(first, second).is_equivalent
+            remarks += ["Both imply the same independences, so data cannot tell them apart."] * is_equivalent
         try:
-            return compare_structures(first, second, table_of(data)), ""
+            if data is not None and (scores := compare_structures(first, second, table_of(data)).scores):
+                remarks += ["BIC on the open table: {:,.1f} before, {:,.1f} now. Higher is better.".format(*scores)]
         except PGMError as error:
-            return compare_structures(first, second), str(error)
-    return compare_structures(first, second), ""
+            remarks.append(str(error))
+    return found, remarks
 
 
 def check(model: Model, data: Attached, alpha: float) -> Check:

@@ -31,6 +31,7 @@ from pgmstudio.gui.docks.series.instances import Instances
 from pgmstudio.gui.docks.series.timeline import Timeline
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.gui.document import Document
+from pgmstudio.gui.pinned import Pinned
 from pgmstudio.gui.proposal_bar import ProposalBar
 from pgmstudio.gui.recovery import Recovery
 from pgmstudio.gui.status import Status
@@ -49,6 +50,7 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace = workspace
         self.apply_theme()
         self.answers: Answers = Answers(workspace)
+        Pinned(workspace)
         self.storage: Storage = Storage(workspace, self)
         self.data_keeper = DataKeeper(workspace)
         self.recovery = Recovery(workspace)

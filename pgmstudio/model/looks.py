@@ -134,6 +134,8 @@ class Looks:
     """Each after the one that it lies in."""
     group_of: FrozenMap[str | int, str] = field(default_factory=FrozenMap)
     """The innermost group of a node or a note."""
+    pinned_case: str = ""
+    """The case whose posteriors are marked on the bars."""
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,7 @@ def test_unsettled_arrows_previews_and_comparison(user, tmp_path, look=lambda _:
     look(1)
     compare = user.window.docks.bring_up(Compare)
     user.wait_for_answer()
-    assert column_texts(compare.list) == ["Arrow added"] and "BIC" in compare.verdict.toPlainText()
+    assert column_texts(compare.list)[0] == "Arrow added" and "BIC" in compare.verdict.toPlainText()
     look(2)
 
     fit, learnt, steps = user.window.docks.bring_up(Learn).turn_to(Parameters), user.document.project, user.steps

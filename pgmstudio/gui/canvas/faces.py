@@ -26,6 +26,7 @@ class Face(NamedTuple):
     prior_summary: Summary | None = None
     is_sampled: bool = False
     is_ghost: bool = False
+    pinned: list[float] | None = None
 
 
 def plain_face(model: Model, name: str) -> Face:
@@ -41,12 +42,13 @@ def answered_face(document: Document, name: str) -> Face:
     if face.view == "notation":
         return face
     answer, face = document.answer, face._replace(finding=document.finding(name))
-    beliefs = (document.belief(name, each) for each in (answer.posteriors, answer.priors, answer.seen))
-    posterior, prior, seen = (None if belief is None else belief.tolist() for belief in beliefs)
+    beliefs = (document.belief(name, each) for each in (answer.posteriors, answer.priors, answer.seen, document.pinned))
+    posterior, prior, seen, pinned = (None if belief is None else belief.tolist() for belief in beliefs)
     return face._replace(
         posterior=posterior,
         prior=prior if document.model.evidence else None,
         seen=seen,
+        pinned=pinned,
         dimmed=document.dimmed,
         summary=answer.posteriors.summaries.get(name),
         prior_summary=answer.priors.summaries.get(name) if document.model.evidence else None,

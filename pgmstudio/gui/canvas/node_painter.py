@@ -161,6 +161,9 @@ def _paint_rows(painter: QPainter, outline: Outline, face: Face, theme: Theme) -
                 x = area.x() + 2 + belief[position] * (area.width() - 4)
                 painter.setBrush(theme.on_accent if state == chosen else color)
                 painter.drawPolygon([QPointF(x, edge + way), QPointF(x + 3, edge), QPointF(x - 3, edge)])
+        if face.pinned is not None:
+            x = area.x() + face.pinned[position] * (area.width() - 2)
+            painter.fillRect(QRectF(x, area.y() - 1, 2, area.height() + 2), theme.warning)
         words = area.adjusted(6, 0, -6, 0)
         value = "–" if probability is None else "≈" * face.is_sampled + format_percent(probability)
         taken = draw_text(painter, words, value, shapes.STATE_SIZE, ink, RIGHT)
@@ -186,14 +189,15 @@ def _paint_columns(painter: QPainter, outline: Outline, face: Face, theme: Theme
         draw_text(painter, words, f"{len(states)} states", shapes.STATE_SIZE, theme.muted)
         return
     top, step = max(face.posterior), whole.width() / len(states)
-    tallest = max(face.posterior + (face.prior or [])) / (whole.height() - 3)
+    tallest = max(face.posterior + (face.prior or []) + (face.pinned or [])) / (whole.height() - 3)
     color = _finding_color(face, theme) if _chosen_state(face) else mix(theme.bar, theme.accent, 0.35)
     for position, probability in enumerate(face.posterior):
         x, width = whole.x() + position * step, max(step - 1, 0.75 * step)
         if probability:
             height = max(1, probability / tallest)
             painter.fillRect(QRectF(x, whole.bottom() - height, width, height), color)
-        if face.prior is not None:
-            painter.fillRect(QRectF(x, whole.bottom() - face.prior[position] / tallest - 1, width, 1), theme.muted)
+        for belief, ink, thickness in ((face.prior, theme.muted, 1), (face.pinned, theme.warning, 2)):
+            if belief is not None:
+                painter.fillRect(QRectF(x, whole.bottom() - belief[position] / tallest - 1, width, thickness), ink)
     draw_text(painter, words, "≈" * face.is_sampled + format_percent(top), shapes.STATE_SIZE, theme.text, RIGHT)
     draw_text(painter, words.adjusted(0, 0, -48, 0), states[face.posterior.index(top)], shapes.STATE_SIZE, theme.text)

@@ -1,12 +1,15 @@
 """The Compare dock: how this project differs from an earlier step, another tab or a file."""
 
+import math
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QFileDialog
 
+from pgmstudio.engine.versions import Change, Differences
 from pgmstudio.gui import learning_jobs
 from pgmstudio.gui.docks.data.page import offer, picker
+from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.docks.prose import Prose
@@ -15,10 +18,10 @@ from pgmstudio.gui.emphasis import Emphasis, Line, Tone
 from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.widgets import column, label
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.learning.structure.comparison import Comparison
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError, counted
 from pgmstudio.model.looks import Selection
+from pgmstudio.model.numbers import format_number
 
 EARLIER, SAVED, FILE, CHOOSE = "earlier", "saved", "file", "choose"
 
@@ -30,6 +33,22 @@ def before_last_change(document: Document) -> Model:
     return next((model for model in older if model.variables is not now.variables), now)
 
 
+def _number(value: float) -> str:
+    return "–" if math.isnan(value) else format_number(value)
+
+
+def _drawn(changes: tuple[Change, ...]) -> Emphasis:
+    tones = {"Node added": Tone.OPEN, "Arrow added": Tone.OPEN, "Arrow removed": Tone.BIASING}
+    nodes = {c.nodes[0]: c.kind for c in changes if len(c.nodes) == 1}
+    arrows = {(c.nodes[0], c.nodes[1]): tones.get(c.kind, Tone.EXTRA) for c in changes if len(c.nodes) == 2}
+    return Emphasis(
+        {name: tones.get(kind, Tone.EXTRA) for name, kind in nodes.items()},
+        {name: ("new", Tone.OPEN) if kind in tones else (kind.lower(), Tone.EXTRA) for name, kind in nodes.items()},
+        {arrow: tone for arrow, tone in arrows.items() if tone is not Tone.BIASING},
+        [Line(*arrow, tone, True, 0) for arrow, tone in arrows.items() if tone is Tone.BIASING],
+    )
+
+
 class Compare(Panel):
     follows = ("content_changed", "status_changed", "data_changed")
 
@@ -39,10 +58,15 @@ class Compare(Panel):
         self._subjects: list[Selection] = []
         self._inquiry = Inquiry(self, workspace.analyses, self._receive, "Comparing")
         self.other = picker("The version to compare with", 22)
-        self.list, self.verdict = RowList("Differences", ("Change", "What")), Prose("Summary")
-        self.list.fix_column(0, 130)
-        top = controls(label("Changes since", "heading"), self.other, None)
-        self.setLayout(column(top, side_by_side((self.list, 3), (self.verdict, 2)), spacing=0))
+        self.targets = NodeField(workspace, "The nodes on which to show the effect", "Targets…")
+        self.targets.setMinimumWidth(160)
+        self.list, self.verdict = RowList("Differences", ("Change", "What", "Effect alone")), Prose("Summary")
+        self.list.rows.numeric = (2,)
+        self.list.fix_column(0, 110)
+        self.list.fix_column(2, 90)
+        top = controls(label("Changes since", "heading"), self.other, label("Effect on", "heading"), self.targets, None)
+        self.setLayout(column(top, side_by_side((self.list, 5), (self.verdict, 2)), spacing=0))
+        self.targets.chosen.connect(self.catch_up)
         self.other.activated.connect(self._choose)
         self.list.clicked.connect(self._go)
 
@@ -63,37 +87,24 @@ class Compare(Panel):
         versions |= {FILE: (self._path.name, self._path)} if self._path.name else {}
         self._choice = self._choice if self._choice in versions else EARLIER
         offer(self.other, [*((text, key) for key, (text, _) in versions.items()), ("A file…", CHOOSE)], self._choice)
-        self._inquiry.ask(learning_jobs.compare, versions[self._choice][1], document.committed, document.data)
+        other, memory = versions[self._choice][1], self.workspace.settings.memory
+        self._inquiry.ask(learning_jobs.compare, other, document.committed, self.targets.names, document.data, memory)
 
-    def _receive(self, result: tuple[Comparison, str] | PGMError) -> None:
+    def _receive(self, result: tuple[Differences, list[str]] | PGMError) -> None:
         if isinstance(result, PGMError):
             self.list.placeholder = ""
             self.list.show_texts([])
             self.verdict.say(str(result) if isinstance(result, Working) else (str(result), "danger"))
             self.emphasise(None)
             return
-        found, remark = result
-        nodes = [("Node added", n) for n in found.only_second] + [("Node removed", n) for n in found.only_first]
-        groups = ("Arrow added", found.added), ("Arrow removed", found.removed), ("Arrow reversed", found.reversed)
-        arrows = [(change, pair) for change, pairs in groups for pair in pairs]
-        self._subjects = [Selection((name,)) for _, name in nodes] + [Selection(pair) for _, pair in arrows]
-        self.list.placeholder = "The structures are the same."
-        self.list.show_texts([*nodes, *((change, " → ".join(pair)) for change, pair in arrows)])
-        sentences = [f"{counted(len(found.shared), 'arrow')} in common, and {found.distance:,} not."]
-        sentences += ["Both imply the same independences, so data cannot tell them apart."] * found.is_equivalent
-        if found.scores:
-            sentences.append(
-                "BIC on the open table: {:,.1f} before and {:,.1f} now. Higher is better.".format(*found.scores)
-            )
-        self.verdict.say(*sentences, remark)
-        self.emphasise(
-            Emphasis(
-                dict.fromkeys(found.only_second, Tone.OPEN),
-                dict.fromkeys(found.only_second, ("new", Tone.OPEN)),
-                dict.fromkeys(found.added, Tone.OPEN) | dict.fromkeys(found.reversed, Tone.EXTRA),
-                [Line(*pair, Tone.BIASING, True, 0) for pair in found.removed],
-            )
-        )
+        (found, remarks), changes = result, result[0].changes
+        self._subjects = [Selection(change.nodes) for change in changes]
+        self.list.placeholder = "The structure and the numbers are the same."
+        self.list.show_texts([(c.kind, c.text, "" if c.effect is None else f"{c.effect:.3g}") for c in changes])
+        self.list.setColumnHidden(2, all(change.effect is None for change in changes))
+        shifts = [f"{s.node}, {s.measure}: {_number(s.before)} → {_number(s.after)}" for s in found.shifts]
+        self.verdict.say(f"{counted(len(changes), 'change')}.", *shifts, *remarks)
+        self.emphasise(_drawn(changes))
 
     def _go(self, index: QModelIndex) -> None:
         self.workspace.reveal(self._subjects[index.row()])

@@ -1,7 +1,7 @@
 """Edits: each takes a model and returns a new one that shares whatever did not change."""
 
 from pgmstudio.model.edits.arrows import add_arrow, change_arrow, remove_arrow, remove_two_headed, reorder_parents
-from pgmstudio.model.edits.cases import apply_case, remove_case, save_case
+from pgmstudio.model.edits.cases import apply_case, pin_case, remove_case, rename_case, save_case
 from pgmstudio.model.edits.causal import add_two_headed, reveal_hidden_cause, set_mark
 from pgmstudio.model.edits.evidence import clear_evidence, set_finding, set_findings, toggle_excluded, toggle_finding
 from pgmstudio.model.edits.fields import add_potential
@@ -41,6 +41,7 @@ from pgmstudio.model.edits.states import (
 from pgmstudio.model.edits.tables import (
     Initial,
     accept_rows,
+    interpolate_rows,
     make_random,
     make_uniform,
     normalise_rows,
@@ -74,12 +75,14 @@ __all__ = [
     "describe_node",
     "describe_plate",
     "extract",
+    "interpolate_rows",
     "make_random",
     "make_uniform",
     "merge_states",
     "move",
     "normalise_rows",
     "paste",
+    "pin_case",
     "place",
     "remove",
     "remove_arrow",
@@ -89,6 +92,7 @@ __all__ = [
     "remove_state",
     "remove_table",
     "remove_two_headed",
+    "rename_case",
     "rename_node",
     "rename_plate",
     "rename_sequence",

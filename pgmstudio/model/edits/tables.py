@@ -15,6 +15,7 @@ from pgmstudio.model.edits.fields import set_potential
 from pgmstudio.model.edits.kinds import set_distribution
 from pgmstudio.model.edits.ties import share
 from pgmstudio.model.errors import InvalidModel, listed
+from pgmstudio.model.ordering import interpolated
 from pgmstudio.model.variables import Scope, Variables
 
 
@@ -79,6 +80,23 @@ def make_random(model: Model, owner: Owner, rows: ArrayLike | None = None, seed:
     table, chosen = _chosen(model, owner, rows, ProbabilityRows, Weights)
     numbers = np.random.default_rng(seed).dirichlet(np.ones(table.rows.shape[1]), len(chosen))
     return _with_rows(model, owner, chosen, numbers, False)
+
+
+def interpolate_rows(model: Model, owner: Owner, rows: ArrayLike | None = None) -> Model:
+    """Fill these rows, or else all placeholders, from the rows that were typed. They stay marked as invented."""
+    table, chosen = _chosen(model, owner, rows, Table)
+    assert isinstance(table, Table) and not isinstance(owner, tuple)
+    name, step = (owner, None) if isinstance(owner, str) else (owner.node, owner.step)
+    site = model.variables.site(name, step=step)
+    chosen, known = np.flatnonzero(table.invented) if rows is None else chosen, ~table.invented
+    known[chosen] = False
+    if not len(chosen):
+        raise InvalidModel("Every row has been typed or accepted. Select the rows that are to be filled from the rest.")
+    if known.sum() < 2:
+        raise InvalidModel("Type at least two rows first, such as the best case and the worst.")
+    if len(drafts := table.draft_rows[known[table.draft_rows]]):
+        raise InvalidModel(f"The row for {site.describe_row(int(drafts[0]))} must sum to 1 first.")
+    return _with_rows(model, owner, chosen, interpolated(site.sizes, table.rows, known)[chosen], True)
 
 
 def accept_rows(model: Model, owner: Owner, rows: ArrayLike | None = None) -> Model:

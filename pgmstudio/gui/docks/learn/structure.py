@@ -51,7 +51,6 @@ class Structure(Task[Learnt]):
         self._shown: tuple[str, Search | None] | None = None
         self._before, self._found = Model(), list[Found]()
         self.method = chooser("Method", METHODS)
-        self.method.setMinimumWidth(self.method.sizeHint().width())
         self.score = chooser("Score", {"BIC": "bic", "BDeu": "bdeu"})
         self.alpha = chooser("The level of each test", {f"level {level:g}": level for level in LEVELS})
         self.target = NodeField(workspace, "The class", "Class…", is_single=True)
@@ -70,9 +69,9 @@ class Structure(Task[Learnt]):
         self.list.fix_column(1, 110)
         self.list.fix_column(2, 80)
         parts = self.method, self.score, self.alpha, self.target, self.parents, self.tabu, self.restarts, self.resamples
-        found = column(controls(self.remark, self.arrange), self.list, spacing=0)
+        found = column(controls(self.remark, self.seed, self.arrange), self.list, spacing=0)
         self.setLayout(
-            column(controls(self.button, *parts, self.seed, None), side_by_side((self.rules, 4), (found, 5)), spacing=0)
+            column(controls(self.button, *parts, None), side_by_side((self.rules, 4), (found, 5)), spacing=0)
         )
         self.method.currentIndexChanged.connect(self._offer_settings)
         self.list.clicked.connect(self._go)

@@ -89,6 +89,7 @@ class Validate(Task[Validation]):
             part.setVisible(bool(states))
         for output in (self.copy, self.plots, self.notes):
             output.setVisible(result is not None)
+        self.measures.setMinimumHeight(5 * TIGHT_ROW + 8)
         self.measures.setMaximumHeight(5 * TIGHT_ROW + 8 if states else 9999)
         if result is None:
             self.measures.show_texts([])

@@ -1,5 +1,6 @@
 """The table dock: the numbers of the selected node or link, and the commands that change them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -31,10 +32,13 @@ from pgmstudio.model.distributions.formula import Constant, Written
 from pgmstudio.model.distributions.linear import Gaussian, Linear
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.edits.tables import Initial, Owner
 from pgmstudio.model.errors import InvalidModel, PGMError
+from pgmstudio.model.ordering import monotonicity
 
 SCOPE = "Applies to the selected rows, or to all that are shown if at most one cell is selected."
+INTERPOLATION = "Fill the placeholder rows, or the selected ones, from the typed ones: at least a best and a worst"
 
 
 class TableEditor(Panel):
@@ -54,6 +58,8 @@ class TableEditor(Panel):
             "uniform": tool_button("", f"Make all states equally probable. {SCOPE}", self.make_uniform, "Uniform"),
             "random": tool_button("", f"Draw random probabilities. {SCOPE}", self.make_random, "Random"),
             "fill": tool_button("", "Put one number in all selected cells", self.fill, "Fill…"),
+            "interpolate": tool_button("", INTERPOLATION, self.interpolate, "Interpolate"),
+            "monotone": tool_button("trending-up", "Check that each parent pushes one way", self.check_monotone),
             "filter": tool_button("filter-outline", "Filter and reorder parents", self._show_parents_menu),
             "transpose": tool_button(
                 "table-pivot", "Swap rows and columns, if the dock is tall enough for the parents", self.transpose
@@ -137,6 +143,8 @@ class TableEditor(Panel):
         is_open, has_weights = bool(frame.states) and not frame.is_derived, not issubclass(frame.kind, Linear)
         offered = {"accept": is_open and has_placeholders, "normalise": is_open and frame.has_sums, "fill": is_open}
         offered |= dict.fromkeys(("uniform", "random"), is_open and has_weights)
+        offered["interpolate"] = is_open and frame.kind is Table and math.prod(len(s) for _, s in frame.parents) > 2
+        offered["monotone"] = frame.kind is Table and bool(frame.states and frame.parents) and self.bar.step is None
         for key, button in self.buttons.items():
             button.setVisible(offered.get(key, bool(frame.states)))
 
@@ -202,6 +210,24 @@ class TableEditor(Panel):
 
     def make_random(self) -> None:
         self._edit("Random", lambda model, name: edits.make_random(model, name, self._rows()))
+
+    def interpolate(self) -> None:
+        rows = self._rows() if 1 < self._selected().sum() < self._selected().size else None
+        self._edit("Interpolate", lambda model, name: edits.interpolate_rows(model, name, rows))
+
+    def check_monotone(self) -> None:
+        """And go to the worst exception."""
+        self.view.finish_typing()
+        try:
+            trends = monotonicity(self.document.model, self.grid.frame.name)
+        except PGMError as error:
+            self.workspace.failed.emit(str(error))
+            return
+        faulty = [trend for trend in trends if not trend.is_monotone]
+        verdict = "The table is not monotone." if faulty else "The table is monotone."
+        self.workspace.noticed.emit(" ".join([verdict, *map(str, faulty or trends)]))
+        if faulty:
+            self.show_row(faulty[0].exceptions[0][1])
 
     def fill(self) -> None:
         if text := ask_for_text(self, "Fill", "The number for all selected cells, such as 0.25, 25% or 1/4:"):

@@ -1,0 +1,39 @@
+"""Keeps the posteriors of the current document's pinned case, which are marked on its bars."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject
+
+from pgmstudio.engine import service
+from pgmstudio.engine.service import Beliefs
+from pgmstudio.gui.inquiry import Inquiry
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.errors import PGMError
+
+
+class Pinned(QObject):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self._asked = workspace, object()
+        self._inquiry = Inquiry(self, workspace.analyses, self._receive, "Computing the pinned case")
+        for signal in (workspace.changed, workspace.focus_changed, workspace.switched):
+            signal.connect(self._ask)
+
+    def _ask(self) -> None:
+        document = self._workspace.current
+        if document is None:
+            return
+        model = document.model
+        findings = model.cases.get(model.looks.pinned_case)
+        question = None if findings is None else replace(model, evidence=findings).question
+        if (asked := (document.key, question, document.focus, document.filtered)) != self._asked:
+            self._asked = asked
+            self._inquiry.settle(Beliefs())  # a mark for other numbers would mislead
+            if question is not None:
+                self._inquiry.ask(service.beliefs, question, self._workspace.settings.memory, *asked[2:])
+
+    def _receive(self, result: Beliefs | PGMError) -> None:
+        document = self._workspace.current
+        if document is not None and isinstance(result, Beliefs) and (result or document.pinned):
+            document.pinned = result
+            document.answer_changed.emit()
