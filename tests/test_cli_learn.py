@@ -38,7 +38,18 @@ def test_a_model_is_learnt_and_passes_its_check(run):
 
 
 def test_a_classifier_takes_one_step(run):
-    assert "Survey → Grazing" in run("learn rows.csv -o m.pgms --class Survey --columns Survey,Drought,Grazing").out
+    assert "Survey → Grazing" in run("learn rows.csv -o m.pgms --class Survey --columns Drought,Grazing").out
+
+
+def test_a_sample_size_asks_for_bdeu(run):
+    run("learn rows.csv -o m.pgms --columns Drought,Survey --sample-size 10")
+    assert pgm.load("m.pgms").learning.search.score == "bdeu"
+
+
+def test_a_two_headed_arrow_is_checked_but_not_learnt_around(run):
+    Path("m.dag").write_text("dag { Drought <-> Survey Region }")
+    assert "none of" in run("check m.dag rows.csv").out
+    assert "hidden cause of" in run("learn rows.csv -o m.pgms --model m.dag", 1).err
 
 
 def test_tiers_settle_a_direction_and_are_saved(run):

@@ -94,6 +94,19 @@ def test_pc_with_an_oracle_finds_the_equivalence_class():
         assert pattern.parents == Pattern.of(expected).parents
 
 
+def test_colliders_that_disagree_settle_nothing():
+    """A hidden cause of 1 and 2 makes each look like a collider."""
+    model, dataset = random_data(0, [2] * 4, 10)
+    truth = nx.DiGraph([(0, 1), ("hidden", 1), ("hidden", 2), (3, 2)])
+
+    def oracle(x, y, given):
+        return Outcome("G", 1, p=float(nx.is_d_separator(truth, x, y, set(given))))
+
+    pc = PC(oracle, Rules(model, Sample.of(model, dataset), Search("pc")), 0.05)
+    assert len(arrows_of(pc.run(lambda _: None))) == 3
+    assert not arrows_of(pc.borne_out(lambda _: None).parents)
+
+
 def test_pc_gives_a_dag_when_tests_conflict():
     model, dataset = random_data(0, [2] * 7, 10)
     model = with_learning(model, forbidden=(("A", "B"), ("B", "C"), ("C", "A")))

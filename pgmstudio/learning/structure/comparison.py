@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pgmstudio.formats.data import Source
-from pgmstudio.graph.questions import require_no_hidden_causes
 from pgmstudio.learning.dataset import Dataset, encode
 from pgmstudio.learning.structure.climbing import differing_parts
 from pgmstudio.learning.structure.patterns import Pattern, arrows_of
@@ -65,7 +64,6 @@ def compare_structures(
     """Nodes are matched by name. With `data`, which is read as the first model reads it, each gets a score."""
     for model in (a, b):
         require_plain(model, "Comparing structures")
-        require_no_hidden_causes(model, "Comparing structures")
     names = sorted({*a.variables, *b.variables})
     first, second = _graph(a, names), _graph(b, names)
     old, new = dict.fromkeys(_arrows(a)), dict.fromkeys(_arrows(b))

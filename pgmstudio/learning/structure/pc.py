@@ -19,6 +19,9 @@ Collider = tuple[int, int, int]
 
 MOST_SETS = 36
 """Of one size above 1, at one end of a link."""
+LARGEST_SET_AT_HUBS = 6
+_LARGEST_AFTER_SCORES = 2
+"""Links that a score has chosen need less testing."""
 
 
 class PC:
@@ -29,6 +32,7 @@ class PC:
         self._kept = {_link(*arrow) for arrow in self.fixed}
         arrows = np.argwhere(rules.allowed).tolist() if within is None else arrows_of(within)
         self.links = self._kept | {_link(*arrow) for arrow in arrows}
+        self._largest_at_hubs = LARGEST_SET_AT_HUBS if within is None else _LARGEST_AFTER_SCORES
         self._separators: dict[Arrow, list[Given]] = {}
         self._weakest: dict[Arrow, float] = {}
 
@@ -111,6 +115,8 @@ class PC:
             while size > 1 and math.comb(count, size) > MOST_SETS:
                 count -= 1
             if count < len(others):
+                if size > self._largest_at_hubs:
+                    continue
                 others.sort(key=lambda other: -min(abs(self.test(*_link(each, other), ()).effect) for each in link))
             yield from combinations(sorted(others[:count]), size)
 

@@ -49,7 +49,7 @@ def with_nodes(
             model = model if holds.flag == "empty" else set_kind(model, table, name, holds.kind, keep=keep)
     new = {name: kind for name, kind in bins.items() if name not in model.variables}
     old = {name: kind for name, kind in bins.items() if name in model.variables}
-    model = add_columns(model, table, [*_each(columns or ()), *new], new, missing=missing, keep=keep)
+    model = add_columns(model, table, [*each_of(columns or ()), *new], new, missing=missing, keep=keep)
     for name, kind in old.items():
         model = set_kind(model, table, name, kind, keep=keep)
     return model
@@ -99,7 +99,9 @@ def with_constraints(model: Model, required: Iterable[Pair], forbidden: Iterable
     old, banned = model.learning, _pairs(model, forbidden, "forbidden")
     ranks: Any = old.tiers if tiers is None else tiers
     if not isinstance(ranks, Mapping):
-        members = [(node_named(model, name), rank) for rank, tier in enumerate(_each(ranks), 1) for name in _each(tier)]
+        members = [
+            (node_named(model, name), rank) for rank, tier in enumerate(each_of(ranks), 1) for name in each_of(tier)
+        ]
         ranks = dict(members)
         if twice := [name for name, rank in members if ranks[name] != rank]:
             raise InvalidQuery(f"{twice[0]} cannot be in two tiers.")
@@ -123,14 +125,14 @@ def node_named(model: Model, name: str, *, required: bool = True) -> str:
     return alike[0] if len(alike) == 1 else model.variables[name].name if required else name
 
 
-def _each(names: Any) -> list[Any]:
+def each_of(names: Any) -> list[Any]:
     return [names] if isinstance(names, str) else list(names)
 
 
 def _pairs(model: Model, arrows: Iterable[Any], rule: str) -> list[Pair]:
     """An end that stands for every node is empty."""
     pairs = []
-    for arrow in _each(arrows):
+    for arrow in each_of(arrows):
         if not isinstance(arrow, tuple | list) or len(arrow) != 2:
             raise InvalidQuery(f"Give the {rule} arrows as a list of pairs, such as [(“A”, “B”)].")
         is_open = rule == "forbidden" and ANY not in model.variables

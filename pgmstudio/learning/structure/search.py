@@ -15,7 +15,15 @@ from pgmstudio.learning.profiles import ByColumn
 from pgmstudio.learning.structure.climbing import hill_climb
 from pgmstudio.learning.structure.patterns import Arrow, Pattern, arrows_of
 from pgmstudio.learning.structure.pc import PC
-from pgmstudio.learning.structure.preparation import Kinds, Tiers, left_out, node_named, with_constraints, with_nodes
+from pgmstudio.learning.structure.preparation import (
+    Kinds,
+    Tiers,
+    each_of,
+    left_out,
+    node_named,
+    with_constraints,
+    with_nodes,
+)
 from pgmstudio.learning.structure.rules import CLASSIFIERS, Rules
 from pgmstudio.learning.structure.sample import Sample
 from pgmstudio.learning.structure.scores import Graph, Scores
@@ -49,8 +57,8 @@ def learn(
     """A fitted model with the arrows that the data calls for. A `LossWarning` names any column that is left out.
 
     `search` has method, score, sample_size, alpha, max_parents, tabu, restarts, resamples, target and seed. A
-    `target` alone asks for naive Bayes. ("A", "*") forbids every arrow out of A, and `tiers` lists groups of nodes
-    from the earliest on. A `model` brings its nodes, constraints and saved settings.
+    `target` alone asks for naive Bayes, and a `sample_size` for BDeu. ("A", "*") forbids every arrow out of A, and
+    `tiers` lists groups of nodes from the earliest on. A `model` brings its nodes, constraints and settings.
     """
     if isinstance(data, Model):
         raise InvalidQuery("The data comes first, and then the model: pgm.learn(data, model).")
@@ -59,10 +67,14 @@ def learn(
     for name in search.keys() - Search.__struct_fields__:
         raise InvalidQuery(f"There is no setting “{name}”.{suggestion(name, Search.__struct_fields__)}")
     implied = {"method": "naive-bayes"} if search.get("target") else {}
+    if "sample_size" in search:
+        implied["score"] = "bdeu"
     settings = checked(((model and model.learning.search) or Search()).but(**implied | search))
     if search.get("target") and settings.method not in CLASSIFIERS:
         raise InvalidQuery(f"Only naive-bayes and tan have a class, and {settings.method} has none.")
     table = read_table(data)
+    if columns is not None and settings.target and table.find(settings.target) is not None:
+        columns = [*each_of(columns), settings.target]
     model = with_nodes(model, table, columns, bins, missing, keep, weights)
     if columns is None and (note := left_out(model, table, missing, keep)):
         warnings.warn(note, LossWarning, stacklevel=2)

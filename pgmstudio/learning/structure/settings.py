@@ -5,7 +5,7 @@ from collections.abc import Callable
 import msgspec
 import numpy as np
 
-from pgmstudio.graph.questions import require_directed
+from pgmstudio.graph.questions import require_directed, require_no_hidden_causes
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.learning import Search
@@ -36,6 +36,7 @@ def checked(settings: Search) -> Search:
 def require_plain(model: Model, subject: str) -> None:
     require_static(model, subject)
     require_directed(model, subject)
+    require_no_hidden_causes(model, subject)
 
 
 def require_static(model: Model, subject: str) -> None:
