@@ -321,7 +321,7 @@ def test_other_peoples_files_cell_by_cell(name):
     rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter="," if "," in lines[0] else "\t")]
     headings = [str(at + 1) for at in range(23)] if "mushroom" in name else rows.pop(0)
     table = read_table(path)
-    model = pgm.from_columns(table)
+    model = pgm.from_columns(table, bins=dict.fromkeys(["A11", "A15"] * ("crx" in name), "number"))
     found = encode(model, table)
     numbers = [node for node, variable in model.variables.items() if not variable.states]
     assert (len(found), found.weights.sum(), len(numbers), len(found.unused)) == CORPUS[name]

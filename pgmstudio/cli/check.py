@@ -23,7 +23,8 @@ def declare(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     model = common.read_model(options.file)
     with common.progress("Testing") as report:
-        check = check_independences(model, options.data, options.alpha, progress=report, **data_options.chosen(options))
+        table = common.read_data(options)
+        check = check_independences(model, table, options.alpha, progress=report, **data_options.chosen(options))
     common.report_losses(list(check.notes))
     if options.json:
         common.print_json({"summary": check.summary, **asdict(check)})

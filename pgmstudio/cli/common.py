@@ -5,7 +5,7 @@ import re
 import sys
 import threading
 import time
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from pgmstudio.formats.data import DataTable, read_table
 from pgmstudio.formats.files import Opened, read_file
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import FileError
@@ -39,6 +40,17 @@ def add_steps(parser: Any) -> None:
     parser.add_argument(
         "--steps", metavar="T", type=count, help="slices 0 to T-1 (default: the evidence's, or as saved)"
     )
+
+
+def add_reading(parser: Any) -> None:
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    parser.add_argument(
+        "--decimal", choices=[".", ","], metavar="MARK", help="the data's decimal mark, if it is unclear"
+    )
+
+
+def read_data(options: Namespace) -> DataTable:
+    return read_table(options.data, sheet=options.sheet, decimal=options.decimal)
 
 
 def require_other_file(output: Path | None, *inputs: Path | None) -> None:

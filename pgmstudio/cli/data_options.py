@@ -4,13 +4,16 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from typing import Any
 
+from pgmstudio.cli import common
 from pgmstudio.learning.columns import Kind
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.learning import Bins
 
 
 def declare(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("reading the table").add_argument
+    group = parser.add_argument_group("reading the table")
+    common.add_reading(group)
+    add = group.add_argument
     add(
         "--bins",
         metavar="[COLUMN=]HOW",

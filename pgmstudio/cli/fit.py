@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from pgmstudio.cli import common, sequences
-from pgmstudio.formats.data import read_table
 from pgmstudio.formats.files import write_file
 from pgmstudio.learning.parameters.fitting import chosen_settings, fit_report, with_locked
 from pgmstudio.learning.parameters.report import Fit
@@ -43,7 +42,7 @@ def run(options: Namespace) -> None:
     keys = "prior", "towards", "restarts", "iterations", "tolerance", "seed"
     settings = chosen_settings(model, **{key: getattr(options, key) for key in keys})
     with common.progress("Fitting") as progress, sequences.naming_options():
-        table = None if options.data is None else read_table(options.data, sheet=options.sheet, decimal=options.decimal)
+        table = None if options.data is None else common.read_data(options)
         found = fit_report(model, table, settings, progress, weights=options.weights, by=options.by, time=options.time)
     common.report_losses(write_file(found.model, options.output))
     if options.json:

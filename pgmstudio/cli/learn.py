@@ -11,11 +11,10 @@ import msgspec
 
 from pgmstudio.cli import common, data_options
 from pgmstudio.figure.layout import with_positions
-from pgmstudio.formats.data import read_table
 from pgmstudio.formats.files import format_for, save
 from pgmstudio.learning.structure.search import learn
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import LossWarning, counted
+from pgmstudio.model.errors import LossWarning, counted, listed
 from pgmstudio.model.learning import Found, Method, Pair, Score, Search
 
 
@@ -66,7 +65,7 @@ def run(options: Namespace) -> None:
     search = {name: value for name in Search.__struct_fields__ if (value := getattr(options, name, None)) is not None}
     with common.progress("Learning") as report, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", LossWarning)
-        table = read_table(options.data)
+        table = common.read_data(options)
         model = learn(
             table,
             start,
@@ -81,6 +80,9 @@ def run(options: Namespace) -> None:
         )
         save(with_positions(model), options.output)
     notes, found = [str(each.message) for each in caught], model.learning.found
+    binned = [name for name, binding in model.learning.bindings.items() if binding.bins]
+    if binned and not options.bins and not start:
+        notes.append(f"Binned, since one value is too common for a Gaussian: {listed(binned)}. See --bins.")
     common.report_losses(notes)
     if options.json:
         arrows = [msgspec.structs.asdict(each) for each in found]

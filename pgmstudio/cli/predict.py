@@ -16,6 +16,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("-t", "--target", metavar="NAME", action="append", required=True, help="repeat it for more")
     parser.add_argument("-o", "--output", metavar="OUT", type=Path, help=".csv, .tsv or .xlsx (default: print CSV)")
     parser.add_argument("--all-columns", action="store_true", help="repeat the columns that are evidence too")
+    common.add_reading(parser)
     common.add_memory(parser)
     parser.set_defaults(run=run)
 
@@ -24,13 +25,14 @@ def run(options: Namespace) -> None:
     common.require_other_file(options.output, options.file, options.data)
     model = common.read_model(options.file)
     job, pieces = (model, options.data, common.node_names(model, options.target)), iter(list[bytes]())
+    reading = {"sheet": options.sheet, "decimal": options.decimal}
     with common.progress("Scoring") as report:
         if options.output is not None:
             scoring = write_predictions(
-                *job, options.output, all_columns=options.all_columns, memory=options.memory, progress=report
+                *job, options.output, all_columns=options.all_columns, memory=options.memory, progress=report, **reading
             )
         else:
-            scoring, batches = started_batches(*job, options.all_columns, options.memory, report)
+            scoring, batches = started_batches(*job, options.all_columns, options.memory, report, **reading)
             pieces = delimited_pieces(scoring.titles, batches)
         if not sys.stdout.isatty():  # on a terminal, the progress line would run into the rows
             sys.stdout.buffer.writelines(pieces)

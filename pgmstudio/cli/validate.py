@@ -19,6 +19,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--relearn", action=BooleanOptionalAction, help="learn the arrows in each fold (default: if they were learnt)"
     )
+    common.add_reading(parser)
     common.add_json(parser)
     parser.set_defaults(run=run)
 
@@ -26,7 +27,8 @@ def declare(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     model = common.read_model(options.file)
     with common.progress("Validating") as report:
-        result = validate(model, options.data, options.target, options.folds, options.seed, options.relearn, report)
+        table = common.read_data(options)
+        result = validate(model, table, options.target, options.folds, options.seed, options.relearn, report)
     if options.json:
         common.print_json(_as_json(result))
         return

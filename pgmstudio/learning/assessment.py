@@ -11,7 +11,7 @@ from pgmstudio.engine.rows.forecast import Forecast
 from pgmstudio.learning import metrics
 from pgmstudio.learning.metrics import Calibration, Measure, Roc, weighted_mean
 from pgmstudio.model.arrays import Floats, Indices
-from pgmstudio.model.errors import counted
+from pgmstudio.model.errors import counted, listed
 from pgmstudio.model.laws import Normal
 
 _HIGHER_IS_BETTER = ("accuracy", "log density")
@@ -106,6 +106,8 @@ def summarise(result: Validation, parts: Sequence[Tested]) -> None:
         baseline = _average(name, np.concatenate([part.baseline[name] for part in parts]), weights)
         each = tuple(_average(name, part.scores[name], part.weights) for part in parts if result.folds)
         result.measures[name] = Measure(value, baseline, name in _HIGHER_IS_BETTER, each)
+    if worse := [name for name, measure in result.measures.items() if measure.trails_baseline]:
+        result.notes.insert(0, f"By {listed(worse)}, the model is worse than the baseline, which ignores all evidence.")
     if not result.states:
         result.coverage = metrics.interval_coverage(given, weights)
         return

@@ -83,10 +83,11 @@ def add_columns(
         if found.flag and names is None and kind is None:
             continue
         taken.add(name := unused_name(column.name, taken))
-        nodes.append(Variable(name, _domain(found, found.kind if kind is None else kind)))
+        kind = found.kind if kind is None else kind
+        nodes.append(Variable(name, _domain(found, kind)))
         twins = set(map(folded, found.states)) if found.gap_texts else set()  # NA would be taken for a state Na
         bindings[name] = Binding(column.name, missing=(*gaps, *(t for t in found.gap_texts if folded(t) in twins)))
-        if kind is not None and not isinstance(kind, str):
+        if not isinstance(kind, str):
             binned[name] = kind
     limits.require(len(taken), limits.NODES, "The model", "nodes")
     model = replace(model.with_variables(*nodes), learning=model.learning.but(bindings=bindings))

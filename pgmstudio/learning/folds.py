@@ -60,7 +60,7 @@ class Trainer:
             self.notes.append("The prior is uniform in the folds, since the current numbers may come from these rows.")
         if relearn and learning.search:
             learning = self._with_edits_held(model)
-        elif learning.search:
+        elif not relearn and model.arrows:
             self.notes.append("The arrows were kept. If they were learnt from these rows, the scores are too good.")
         if (binding := learning.binding(target)).bins:
             learning = learning.but(bindings={**learning.bindings, target: binding.but(bins=None)})

@@ -30,6 +30,10 @@ class Measure(NamedTuple):
     def beats_baseline(self) -> bool:
         return (self.value - self.baseline) * (1 if self.higher_is_better else -1) > 1e-9
 
+    @property
+    def trails_baseline(self) -> bool:
+        return self._replace(value=self.baseline, baseline=self.value).beats_baseline
+
 
 class Roc(NamedTuple):
     """One state against the rest. The area is that of the whole curve, before it was thinned; guessing gets 0.5."""

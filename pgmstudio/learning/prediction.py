@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,13 +15,15 @@ import numpy as np
 
 from pgmstudio.engine.rows.forecast import Forecast, forecast, most_probable_states, require_target
 from pgmstudio.formats.data import Column, DataTable, Source, read_chunks
+from pgmstudio.formats.data.sources import DecimalMark
+from pgmstudio.formats.data.words import quoted
 from pgmstudio.formats.result_files import Field, require_extension, write_results
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.learning.dataset import Dataset, bound_columns, try_encode, weight_column
 from pgmstudio.learning.structure.settings import Progress, part_of
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.domains import element_names
-from pgmstudio.model.errors import FileError, InvalidQuery, counted, listed
+from pgmstudio.model.errors import FileError, InvalidQuery, LossWarning, counted, listed
 from pgmstudio.model.variable import Variable
 
 if TYPE_CHECKING:
@@ -41,6 +45,8 @@ class Scoring:
     faults: list[tuple[str, str]] = field(default_factory=list)
     hidden: tuple[str, ...] = ()
     """The nodes, other than the targets, that have no column."""
+    unused: tuple[str, ...] = ()
+    """The columns that no node takes."""
     titles: list[str] = field(default_factory=list)
     carried: int = 0
     """How many columns of the data stand between the row's number and the answers."""
@@ -66,7 +72,7 @@ def predict(
 
     A target with states gets `P(T=state)` for each, and `T predicted`; a number gets `T mean` and `T sd`. A row that
     cannot be scored has NaN there, and says why under `reason`. Neither the targets' own columns nor the model's
-    saved evidence count as evidence.
+    saved evidence count as evidence. A `LossWarning` tells when a node has no column while a column has no node.
     """
     import pandas as pd
 
@@ -78,8 +84,11 @@ def predict(
         }
         return pd.DataFrame({**columns, "reason": reasons.cells()})
 
-    chunks = _scored(model, data, _checked(model, targets), Scoring(), memory, progress)
+    scoring = Scoring()
+    chunks = _scored(model, partial(read_chunks, data), _checked(model, targets), scoring, memory, progress)
     result = pd.concat([frame(fields) for _, _, fields in chunks], ignore_index=True)
+    if scoring.hidden and scoring.unused:
+        warnings.warn(_on_unmatched(scoring), LossWarning, stacklevel=2)
     return result.set_axis(data.index) if isinstance(data, pd.DataFrame) and len(data) == len(result) else result
 
 
@@ -92,6 +101,8 @@ def write_predictions(
     all_columns: bool = False,
     memory: float | str | None = None,
     progress: Progress | None = None,
+    sheet: str | None = None,
+    decimal: DecimalMark | None = None,
 ) -> Scoring:
     """The result of `predict` as a .csv, .tsv or .xlsx file, made a chunk at a time.
 
@@ -102,7 +113,7 @@ def write_predictions(
     require_extension(output, "Predictions")
     if isinstance(data, str | os.PathLike) and output.exists() and Path(data).exists() and output.samefile(data):
         raise FileError("The output is the data itself. Choose another name, so that nothing is lost.")
-    scoring, batches = started_batches(model, data, targets, all_columns, memory, progress)
+    scoring, batches = started_batches(model, data, targets, all_columns, memory, progress, sheet, decimal)
     write_results(output, "Predictions", scoring.titles, batches)
     return scoring
 
@@ -114,12 +125,15 @@ def started_batches(
     all_columns: bool,
     memory: float | str | None,
     progress: Progress | None,
+    sheet: str | None = None,
+    decimal: DecimalMark | None = None,
 ) -> tuple[Scoring, Iterator[Sequence[Field]]]:
     """With the first one scored, so that a run that cannot start says so. The summary grows as they are read."""
     scoring, names = Scoring(), _checked(model, targets)
+    chunks = partial(read_chunks, data, sheet=sheet, decimal=decimal)
 
     def batches() -> Iterator[Sequence[Field]]:
-        for table, evidence, answers in _scored(model, data, names, scoring, memory, progress):
+        for table, evidence, answers in _scored(model, chunks, names, scoring, memory, progress):
             own = [c for name, c in table.columns.items() if all_columns or name not in evidence]
             carried = [c for c in (table.row_names, *own, table.case_counts) if c is not None]
             numbers = table.origin.numbers
@@ -160,7 +174,7 @@ def _checked(model: Model, targets: str | Iterable[str]) -> list[str]:
 
 def _scored(
     model: Model,
-    data: Source,
+    chunks: Callable[[int], Iterator[DataTable]],
     targets: list[str],
     scoring: Scoring,
     memory: float | str | None,
@@ -168,7 +182,7 @@ def _scored(
 ) -> Iterator[tuple[DataTable, set[str], Fields]]:
     before = 0.0
     width = sum(len(model.variables[name].states) + 2 * model.variables[name].domain.length for name in targets)
-    for table in read_chunks(data, max(1, min(CHUNK_ROWS, CHUNK_ANSWERS // width))):
+    for table in chunks(max(1, min(CHUNK_ROWS, CHUNK_ANSWERS // width))):
         dataset, used = encode_evidence(model, table, targets)
         values = {name: column for name, column in dataset.values.items() if name not in targets}
         found: list[Forecast] = []
@@ -181,7 +195,9 @@ def _scored(
         for target, each in zip(targets, found, strict=True):
             each.refuse(reasons)
             fields += _answers(model.variables[target], each)
-        _record(scoring, table, reasons, tuple(name for name in dataset.hidden if name not in targets))
+        scoring.hidden = tuple(name for name in dataset.hidden if name not in targets)
+        scoring.unused = tuple(name for name in dataset.unused if name != model.learning.weight_column)
+        _record(scoring, table, reasons)
         yield table, used, [*fields, ("reason", _reasons(reasons, len(table)))]
         part_of(progress, 0, 1)(before := table.share_read)
 
@@ -205,15 +221,19 @@ def _reasons(reasons: dict[int, str], count: int) -> Field:
     return Field(codes, tuple(places))
 
 
-def _record(scoring: Scoring, table: DataTable, reasons: dict[int, str], hidden: tuple[str, ...]) -> None:
+def _record(scoring: Scoring, table: DataTable, reasons: dict[int, str]) -> None:
     scoring.rows += len(table)
     scoring.scored += len(table) - len(reasons)
     scoring.faults += [
         (table.place(row), reasons[row]) for row in sorted(reasons)[: LISTED_FAULTS - len(scoring.faults)]
     ]
-    scoring.hidden = hidden
-    lacking = [f"No column was found for {listed(hidden)}, which counted as unobserved."] if hidden else []
+    lacking = [_on_unmatched(scoring)] if scoring.hidden else []
     scoring.notes = list(dict.fromkeys([*scoring.notes, *lacking, *table.notes]))
+
+
+def _on_unmatched(scoring: Scoring) -> str:
+    spare = f" No node takes {listed(list(map(quoted, scoring.unused)))}." if scoring.unused else ""
+    return f"No column was found for {listed(scoring.hidden)}, which counted as unobserved.{spare}"
 
 
 def _titles(unit: str, carried: Sequence[Column], answers: Sequence[str]) -> list[str]:

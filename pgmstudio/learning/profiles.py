@@ -8,12 +8,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from pgmstudio.formats.data import Column, DataTable, Faults
-from pgmstudio.formats.data.notation import is_number
+from pgmstudio.formats.data.notation import currency_signs, is_number
 from pgmstudio.formats.data.words import folded, is_gap_marker, quoted, text_of
 from pgmstudio.learning.levels import gap_texts, merged, ordered
 from pgmstudio.model import limits
-from pgmstudio.model.arrays import Floats
+from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.errors import counted, listed
+from pgmstudio.model.learning import Bins
 from pgmstudio.model.numbers import format_number
 
 Flag = Literal["", "ID", "constant", "empty", "free text", "date"]
@@ -25,6 +26,7 @@ FEW_NUMBERS = 12
 MANY_STATES = 200
 _BARS = 24
 _RARE = 0.01
+_HEAP_SHARE, _HEAP_ROWS, _HEAP_HEIGHT = 0.2, 10, 3
 _SHOWN_STATES = 20
 _JUDGED_LABELS = 2000
 _ID_HEADING = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|key|index)$|^id[\W_])|[a-z]I[Dd]$")
@@ -37,7 +39,8 @@ _DATE = re.compile(
 @dataclass(frozen=True)
 class Profile:
     name: str
-    kind: Literal["states", "number"]
+    kind: Literal["states", "number"] | Bins
+    """What it becomes unless something else is asked for."""
     rows: int
     blanks: int
     """All gaps: empty cells, and those that hold one of the `gap_texts` or a value given as missing."""
@@ -56,7 +59,7 @@ class Profile:
     flag: Flag = ""
     """Why it would not become a node unless asked for."""
     reason: str = ""
-    """A sentence on the flag, or else on the malformed cells."""
+    """A sentence on the flag, or else on the malformed cells, or else on why it is binned."""
 
     def __str__(self) -> str:
         span = f"numbers from {' to '.join(map(format_number, self.range))}" if self.range else "nothing"
@@ -114,12 +117,29 @@ def profile_of(
         return replace(found, flag="constant", reason=f"Every value is {text_of(distinct[0])}.")
     if is_whole and _numbers_rows(column.name, distinct, int(counts.sum())):
         return replace(found, flag="ID", reason="Its numbers name the rows.")
-    return replace(found, reason=_on_malformed(column, faults))
+    if found.kind == "number" and (heap := _on_heap(distinct, counts)):
+        found = replace(found, kind=Bins(), reason=heap)
+    return replace(found, reason=_on_malformed(column, faults) or found.reason)
+
+
+def _on_heap(distinct: Floats, counts: Indices) -> str:
+    """Why one value is too common for a Gaussian, if it is. The peak of a coarsely rounded bell does not count."""
+    if len(counts) < 2 or counts.max() < max(_HEAP_ROWS, _HEAP_SHARE * counts.sum()):
+        return ""
+    top = counts.argmax()
+    others = np.sort(np.delete(counts, top))
+    usual = others[np.searchsorted(others.cumsum(), others.sum() / 2)]
+    if counts[top] < _HEAP_HEIGHT * usual:
+        return ""
+    share = f"{counts[top]:,} of its {counts.sum():,} values are {text_of(distinct[top])}"
+    return f"It is binned, because {share}, which no Gaussian fits."
 
 
 def _holds_numbers(column: Column) -> bool:
     """Whether numbers fill over half of the cells that are no gaps. Of very many labels, the first ones decide."""
     cells = column.cells
+    if len(currency_signs(cells.labels)) > 1:
+        return False
     counts = list(zip(cells.labels[:_JUDGED_LABELS], cells.counts()[:_JUDGED_LABELS].tolist(), strict=True))
     measured = 0 if cells.floats is None else np.count_nonzero(~np.isnan(cells.floats))
     numbers = measured + sum(count for label, count in counts if is_number(label))

@@ -5,7 +5,7 @@ from numbers import Integral
 import numpy as np
 
 from pgmstudio.engine.rows.columns import gaps_of
-from pgmstudio.engine.rows.forecast import IMPOSSIBLE, forecast, require_target
+from pgmstudio.engine.rows.forecast import forecast, require_target
 from pgmstudio.formats.data import DataTable, Source, read_table
 from pgmstudio.learning.assessment import Tested, Validation, summarise
 from pgmstudio.learning.dataset import Dataset, try_encode
@@ -111,12 +111,8 @@ def _account(result: Validation, table: DataTable, dataset: Dataset, tried: Flag
     if reasons:
         place, reason = result.faults[0]
         result.notes.append(f"{counted(len(reasons), 'row')} could not be scored. The first is {place}: {reason}")
-    if result.folds and IMPOSSIBLE in reasons.values():
-        result.notes.append(
-            "Without a prior, a fold's model rules out what it has not seen. Fit with one to score all."
-        )
     if dataset.faults and result.folds:
         result.notes.append("In training, a cell that cannot be used counted as blank.")
     if dataset.hidden:
         result.notes.append(f"No column was found for {listed(dataset.hidden)}, which counted as unobserved.")
-    result.notes += table.notes
+    result.notes += dataset.notes

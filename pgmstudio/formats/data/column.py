@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.formats.data.cells import Cells
-from pgmstudio.formats.data.notation import Notation, is_number, marks_shown, why_no_number
+from pgmstudio.formats.data.notation import Notation, currency_signs, is_number, marks_shown, why_no_number
 from pgmstudio.formats.data.origin import Origin
 from pgmstudio.formats.data.states import GAP, UNMATCHED, match_floats, match_states, why_no_state
 from pgmstudio.formats.data.words import folded, is_gap_marker, quoted, text_of
@@ -62,7 +62,8 @@ class Column:
     def notation(self) -> Notation:
         """Under which any part of the column is read as the whole is."""
         given = self.origin.notation
-        return replace(given, in_column=given.in_column | marks_shown(self.cells.labels))
+        marks, signs = marks_shown(self.cells.labels), currency_signs(self.cells.labels)
+        return replace(given, in_column=given.in_column | marks, currencies=given.currencies | signs)
 
     def taken(self, rows: Indices | slice, origin: Origin) -> "Column":
         """`origin` is that of those rows."""
@@ -118,7 +119,7 @@ class Column:
         cells, spelt = self.cells, self.spelt
         values = np.append(spelt, np.nan).take(cells.codes)
         faulty = [code for code in np.flatnonzero(np.isnan(spelt)).tolist() if not is_gap_marker(cells.labels[code])]
-        faults = _faults(cells, faulty, lambda code: why_no_number(cells.labels[code]))
+        faults = _faults(cells, faulty, lambda code: why_no_number(cells.labels[code], self.notation.currencies))
         return Reading(values if cells.floats is None else np.where(cells.codes < 0, cells.floats, values), faults)
 
     def try_positions(self, variable: Variable) -> Reading:
@@ -128,13 +129,15 @@ class Column:
         )
         positions = np.array([*found, GAP], dtype=np.int16).take(cells.codes)
         faulty = [code for code, position in enumerate(found) if position == UNMATCHED]
-        faults = _faults(cells, faulty, lambda code: why_no_state(variable, cells.labels[code], spelt[code]))
+        faults = _faults(
+            cells, faulty, lambda code: why_no_state(variable, cells.labels[code], spelt[code], self.notation)
+        )
         if cells.floats is not None:
             rows = np.flatnonzero(~np.isnan(cells.floats))
             positions[rows] = match_floats(variable, cells.floats[rows])
             rows = rows[positions[rows] == UNMATCHED]
             for row, number in zip(rows.tolist(), cells.floats[rows].tolist(), strict=True):
-                faults[row] = f"{quoted(text := text_of(number))} {why_no_state(variable, text, number)}"
+                faults[row] = f"{quoted(text := text_of(number))} {why_no_state(variable, text, number, self.notation)}"
         return Reading(np.maximum(positions, GAP), dict(sorted(faults.items())))
 
     def faultless(self, reading: Reading) -> NDArray[Any]:

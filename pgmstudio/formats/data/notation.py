@@ -1,4 +1,4 @@
-"""Numbers with a decimal point or comma, and perhaps thousands marks."""
+"""Numbers with a decimal point or comma, and perhaps thousands marks and a currency sign."""
 
 import math
 import re
@@ -23,12 +23,29 @@ _GRAMMARS = {
     for mark, other in _OTHER_MARK.items()
 }
 _THOUSANDS = {mark: str.maketrans("", "", other + _NEVER_DECIMAL) for mark, other in _OTHER_MARK.items()}
+_CURRENCIES = "$€£¥₹₩₽₺₪₴₫₱₦฿"
+_SIGN, _SPACE = f"[{_CURRENCIES}]", "[ \u00a0\u202f]?"
+_AMOUNT = re.compile(rf"([-+−]?){_SIGN}{_SPACE}([^%]+)|([^%]+?){_SPACE}{_SIGN}")
+_FIND_SIGN = re.compile(_SIGN).search
+
+
+def _bare(text: str) -> str:
+    """Without its currency sign."""
+    return "".join(parts.groups("")) if _FIND_SIGN(text) and (parts := _AMOUNT.fullmatch(text)) else text
+
+
+def currency_signs(texts: Sequence[str]) -> frozenset[str]:
+    """Those that the numbers among the texts carry."""
+    joined = "".join(texts)
+    present = (sign for sign in _CURRENCIES if sign in joined)
+    return frozenset(sign for sign in present if any(sign in text and is_number(text) for text in texts))
 
 
 def possible_marks(text: str) -> str:
     """The decimal marks under which the text is a number."""
     if text[:1].isalpha():
         return ""
+    text = _bare(text)
     return ("." if _GRAMMARS["."].fullmatch(text) else "") + ("," if _GRAMMARS[","].fullmatch(text) else "")
 
 
@@ -54,6 +71,8 @@ class Notation:
     doubts_point: bool = False
     in_column: frozenset[str] = frozenset()
     """The marks that the rest of a column shows, when only some of its rows are at hand."""
+    currencies: frozenset[str] = frozenset()
+    """Likewise its currency signs. Amounts in several currencies cannot be compared, so they are no numbers."""
 
     def read(self, texts: Sequence[str]) -> Floats:
         """One column's texts; NaN for those that are no number, or could be either of two."""
@@ -67,6 +86,8 @@ class Notation:
         return numbers
 
     def _read_marked(self, texts: Sequence[str]) -> Floats:
+        if (signs := currency_signs(texts)) and len(signs | self.currencies) == 1:
+            texts = list(map(_bare, texts))
         possible = [possible_marks(text) for text in texts]
         shown = frozenset(possible).intersection(_OTHER_MARK) | self.in_column or self.shown
         for_comma = self.stated or (min(shown) if len(shown) == 1 else "")
@@ -78,7 +99,10 @@ class Notation:
         return np.fromiter(map(_number, texts, marks), dtype=np.float64, count=len(texts))
 
 
-def why_no_number(text: str) -> str:
+def why_no_number(text: str, currencies: frozenset[str]) -> str:
+    """`currencies` are the signs in its column."""
+    if len(currencies) > 1 and currency_signs([text]):
+        return f"is in a column of several currencies ({', '.join(sorted(currencies))}). Convert them to one."
     if len(possible_marks(text)) == 2 and (mark := re.search("[.,]", text)):
         return (
             f"is ambiguous, since its {'comma' if mark[0] == ',' else 'point'} may mark decimals or thousands. "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pgmstudio.formats.data.notation import Notation, is_number, why_no_number
+from pgmstudio.formats.data.notation import Notation, currency_signs, is_number, why_no_number
 from pgmstudio.formats.data.words import by_folded, folded, is_gap_marker, quoted, text_of
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.domains import Discrete
@@ -59,12 +59,12 @@ def match_floats(variable: Variable, floats: Floats) -> Indices:
     return np.asarray(np.take(found, spans), dtype=np.intp)
 
 
-def why_no_state(variable: Variable, text: str, number: float) -> str:
+def why_no_state(variable: Variable, text: str, number: float, notation: Notation) -> str:
     domain = variable.discrete
     if math.isnan(number) and (rivals := by_folded(domain.states).get(folded(text))):
         return f"could be the state {' or '.join(map(quoted, rivals))} of {variable.name}."
     if domain.is_numeric and math.isnan(number) and is_number(text):
-        return why_no_number(text)
+        return why_no_number(text, notation.currencies)
     is_date = re.fullmatch(r"\d\d?[-. ][A-Za-z]{3}|[A-Za-z]{3}-\d\d|\d{4}-\d\d-\d\d", text)
     hint = " A spreadsheet may have turned the state into a date." if is_date else ""
     if domain.intervals and not math.isnan(number):
@@ -73,7 +73,8 @@ def why_no_state(variable: Variable, text: str, number: float) -> str:
 
 
 def _spelt(domain: Discrete) -> Floats:
-    return Notation(".").read(domain.states)
+    """A state such as $10 goes by its name alone, or 10 € would be taken for it."""
+    return Notation(".").read(["" if currency_signs([state]) else state for state in domain.states])
 
 
 def _boolean_position(domain: Discrete, truth: float) -> int:

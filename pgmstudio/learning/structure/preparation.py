@@ -34,9 +34,11 @@ def with_nodes(
 ) -> Model:
     """A given model gains only the `columns` that are named. Its placeholders take their kinds from the data."""
     if bins is not None and not isinstance(bins, Mapping):
+        saved = {name for name, binding in model.learning.bindings.items() if binding.bins} if model else set()
         model = with_nodes(model, table, columns, None, missing, keep, weights)
         for name in bound_columns(model, table):
-            if model.variables[name].domain.length == 1 and name not in model.learning.locked:
+            is_newly_binned = model.learning.binding(name).bins and name not in saved
+            if (model.variables[name].domain.length == 1 or is_newly_binned) and name not in model.learning.locked:
                 model = set_kind(model, table, name, bins, keep=keep)
         return model
     if model is None:

@@ -152,6 +152,27 @@ class GaussianEstimator(Estimator):
             coefficients[row], covariances[row] = found.coefficients, found.covariance
         return self._built(coefficients, self._floored(covariances))
 
+    def _fallback(self, cases: Cases) -> Gaussian:
+        """The current rows that someone meant, and elsewhere one regression on the cases of all rows."""
+        current, total = self.current, cases.weights.sum()
+        if not total > 0:
+            return current
+        spread = None if cases.spread is None else cases.spread.sum(axis=0)
+        found = regression(
+            cases.inputs, cases.own, cases.weights, spread, np.zeros(current.coefficients[0, :, 1:].shape)
+        )
+        is_thin = total < len(self.site.inputs) + current.outputs + 0.5
+        covariance = np.diag(self._variance) if is_thin else found.covariance
+        pooled = self._built(found.coefficients[None], self._floored(covariance[None])).rows
+        return current.with_rows(np.where(current.invented[:, None], pooled, current.rows), current.invented)
+
+    def _constants(self) -> Flags:
+        """Rows by outputs: where only one value was seen. An exact linear relation has several."""
+        whole, found = self.task.seen.whole, np.zeros((len(self.current.rows), self.current.outputs), dtype=np.bool_)
+        for row, at in whole.by_row(self.site).items():
+            found[row] = np.ptp(whole.own[at], axis=0) == 0
+        return found
+
     def finished(self, distribution: Gaussian, cases: Cases, faint: float) -> tuple[Rows, list[str]]:
         site, whole, outputs = self.site, self.task.seen.whole, distribution.outputs
         counts, basis = cases.totals(site), whole.totals(site)
@@ -162,19 +183,28 @@ class GaussianEstimator(Estimator):
         covariances, lenders = distribution.covariances.copy(), counts * ~is_collapsed
         pooled = np.tensordot(shares(lenders), covariances, 1) if lenders.any() else np.diag(self._variance)
         covariances[is_thin], basis[is_collapsed] = pooled, 0
+        is_flat = np.zeros_like(is_thin)
+        if lenders.any() and is_collapsed.any() and not self.task.is_latent:
+            # A spike would outweigh all other evidence, for its own value and against any other.
+            rows, elements = np.nonzero(self._constants() & (is_collapsed & ~is_thin)[:, None])
+            covariances[rows, elements, elements], is_flat[rows] = pooled.diagonal()[elements], True
+        is_exact = is_collapsed & ~is_thin & ~is_flat
         errors, seen = np.full(distribution.rows.shape, np.nan), self._regressions(whole)
         for row, found in seen.items():
             if (freedoms := basis[row] - 1 - len(site.inputs)) > 0:
                 variances = covariances[row].diagonal()[:, None] * basis[row] / freedoms * found.leverage
                 errors[row, : variances.size] = np.sqrt(variances).ravel()
-        made = self._or_fallback(self._built(distribution.coefficients, covariances).rows, is_empty, self.current)
-        made = made.with_rows(made.rows, made.invented | is_thin)
+        fallback = self._fallback(cases) if is_empty.any() else self.current
+        made = self._or_fallback(self._built(distribution.coefficients, covariances).rows, is_empty, fallback)
+        made = made.with_rows(made.rows, made.invented | is_thin | is_flat)
         is_collinear = any(found.is_collinear and basis[row] > 1 + len(site.inputs) for row, found in seen.items())
         remarks = {
             f"{site.name} has too few data for a variance in {counted(int(is_thin.sum()), 'row')}. "
             "There it is borrowed from the rest, and marked as invented.": is_thin.any(),
-            f"{site.name} has no spread of its own in {counted(int((is_collapsed & ~is_thin).sum()), 'row')}, "
-            "so its variance there is the least that is allowed.": (is_collapsed & ~is_thin).any(),
+            f"{site.name} never varies in {counted(int(is_flat.sum()), 'row')}. There its variance is borrowed "
+            "from the rest, and marked as invented. Bins may suit it better.": is_flat.any(),
+            f"{site.name} has no spread of its own in {counted(int(is_exact.sum()), 'row')}, "
+            "so its variance there is the least that is allowed.": is_exact.any(),
             f"The continuous parents of {site.name} are collinear, so other weights fit as well.": is_collinear,
         }
         support = Support(counts, basis, None if np.isnan(errors).all() else errors)
