@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from common import isolated, network_path, parser, to_pyagrum
 
 import pgmstudio as pgm
+from benchmarks.common import isolated, network_path, parser, to_pyagrum
 
 TARGET = "HYPOVOLEMIA"
 ROWS = 100_000

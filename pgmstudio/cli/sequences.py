@@ -35,10 +35,7 @@ def add_time(parser: ArgumentParser) -> None:
 def add_table(group: Any) -> None:
     group.add_argument("--by", metavar="COLUMN", help="the column that tells sequences apart; '' for none")
     group.add_argument("--time", metavar="COLUMN", help="the column of slice numbers or dates; '' for none")
-    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
-    group.add_argument(
-        "--decimal", choices=[".", ","], metavar="MARK", help="the data's decimal mark, if it is unclear"
-    )
+    common.add_reading(group)
 
 
 def check_options(model: Model, options: Namespace) -> None:

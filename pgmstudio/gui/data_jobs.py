@@ -96,7 +96,7 @@ def _of_column(found: Matched, column: Column) -> ColumnView:
     choice = found.attached.choice(column.name)
     profile = found.profile(column, choice)
     view = _view(found, column, profile, choice.kind or profile.kind, choice.missing or ())
-    if choice.kind in (None, "number") or view.is_weight:
+    if not (choice.kind == "states" or isinstance(view.kind, Bins)) or view.is_weight:
         return view
 
     def made() -> Discrete:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from pgmstudio.formats.data.notation import is_number
@@ -106,8 +107,9 @@ def _judge(row: Row, below: Sequence[Row]) -> _Verdict:
         below = [each for each in below if each != row]  # files joined end to end repeat their headings
     cells = [(at, cell) for at, cell in enumerate(row) if cell][:_JUDGED_COLUMNS]
     values = above_numbers = above_states = 0
+    columns = list(islice(zip_longest(*below), cells[-1][0] + 1 if cells else 0))
     for at, cell in cells:
-        under = [each[at] for each in below if at < len(each) and each[at]]
+        under = list(filter(None, columns[at])) if at < len(columns) else []
         distinct = {text.lower() for text in set(under) if not is_gap_marker(text)}
         is_numeric = all(map(is_number, distinct))
         is_opposite = bool(distinct) and distinct | {cell.lower()} in _OPPOSITES

@@ -1,7 +1,6 @@
 """What parts the cells of a text, judged from its first lines."""
 
 import csv
-import io
 import re
 from collections import Counter
 from functools import cache
@@ -21,7 +20,7 @@ _JUDGED_LINES = 200
 
 def split_rows(text: str, separator: str, most: int = SAMPLE_ROWS) -> tuple[list[Row], list[int]]:
     """The first rows, and the count of lines before each of them and after the last."""
-    lines = io.StringIO(text)
+    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
     source = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines) if separator == SPACES else lines
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     rows, starts, tidied = [], [0], cache(tidy)
@@ -35,11 +34,12 @@ def split_rows(text: str, separator: str, most: int = SAMPLE_ROWS) -> tuple[list
 
 
 def find_separator(sample: str, origin: Origin, *, spaces_are_likely: bool) -> str:
-    sample = re.sub(r"(?m)^[ \t]*(?:#[ #]|//).*\n", "", sample)
+    if "#" in sample or "//" in sample:
+        sample = re.sub(r"(?m)^[ \t]*(?:#[ #]|//).*\n", "", sample)
     lines = [line.strip() for line in sample.split("\n", _JUDGED_LINES)[:_JUDGED_LINES] if line.strip()]
     if "\t" not in sample and _is_column_of_numbers(lines, origin):
         return ONE_COLUMN
-    unpadded = re.sub(r"(?<=[,;])\t+", "", sample)
+    unpadded = re.sub(r"(?<=[,;])\t+", "", sample) if "\t" in sample else sample
     shares = {mark: _share(_rows(unpadded, mark)) for mark in "\t;|," if mark in unpadded}
     best = max(shares, key=shares.__getitem__, default=ONE_COLUMN)
     spaced = _rows(sample, SPACES)
