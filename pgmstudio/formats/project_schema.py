@@ -157,6 +157,7 @@ class Variable(Record):
     initial: list[Distribution | None] = []
     distribution: Distribution | None = None
     potentials: list[Potential] = []
+    cost: Annotated[float, Meta(ge=0)] | None = None
 
 
 class Observed(Kind):
@@ -261,6 +262,7 @@ class Group(Record):
     inside: str = ""
     label: str = ""
     notes: str = ""
+    collapsed: bool = False
 
 
 class Looks(Record):
