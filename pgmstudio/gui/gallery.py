@@ -106,9 +106,10 @@ class Gallery(QScrollArea):
             QPushButton("Start from data…"), toolTip="Make a model from a CSV file or a workbook"
         )
         self.from_data.clicked.connect(lambda: choose_data(workspace, self))
+        self.tour = configure(QPushButton("Take the tour"), toolTip="Six gestures in two minutes")
         words = column(
             title,
-            label("Draw a Bayesian network, observe what you know, and see exact answers at once.", "muted"),
+            label("Draw a model, observe what you know, and see the answers at once.", "muted"),
             spacing=0,
         )
         self._shelves = [
@@ -127,7 +128,7 @@ class Gallery(QScrollArea):
         self.recent.fix_column(0, 260)
         self.recent.clicked.connect(lambda index: storage.open(self._recent[index.row()]))
         self._recent_part = boxed(column(label("Recent files", "heading"), self.recent, spacing=GAP // 2))
-        header = row(logo, words, None, self.new, self.from_data, opener, spacing=12)
+        header = row(logo, words, None, self.new, self.from_data, opener, self.tour, spacing=12)
         self._page = boxed(column(header, self._recent_part, *shelves, None, spacing=GAP))
         self._page.setMaximumWidth(1240)
         outer = row(None, self._page, None, margin=32)

@@ -25,6 +25,7 @@ from pgmstudio.gui.commands.view_menu import HELP, VIEW
 from pgmstudio.gui.data_keeper import DataKeeper
 from pgmstudio.gui.docks.arrangement import Docks
 from pgmstudio.gui.docks.data.dock import Data
+from pgmstudio.gui.docks.decisions.dock import Decisions
 from pgmstudio.gui.docks.palette import Palette
 from pgmstudio.gui.docks.problems import Problems
 from pgmstudio.gui.docks.series.instances import Instances
@@ -37,6 +38,7 @@ from pgmstudio.gui.recovery import Recovery
 from pgmstudio.gui.status import Status
 from pgmstudio.gui.storage import Storage
 from pgmstudio.gui.tabs import Tabs
+from pgmstudio.gui.tour import Tour
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.repetition import plate_size
 
@@ -57,6 +59,8 @@ class MainWindow(QMainWindow):
         self.tabs: Tabs = Tabs(workspace, self.storage)
         self.banner = Banner()
         self.proposal_bar = ProposalBar(workspace)
+        self.tour = Tour(workspace)
+        self.tabs.add_below(self.tour)
         self.tabs.add_below(self.proposal_bar)
         self.tabs.add_below(self.banner)
         self.docks: Docks = Docks(self, workspace)
@@ -94,6 +98,7 @@ class MainWindow(QMainWindow):
         workspace.fit_requested.connect(lambda: self.canvas.fit())
         workspace.columns_dropped.connect(lambda names, at: self.docks[Data].editor.make_nodes(names, at))
         recent.aboutToShow.connect(partial(fill_recent, self, recent))
+        self.tabs.gallery.tour.clicked.connect(self.tour.start)
         self.tabs.canvas_added.connect(self._connect_canvas)
         self.docks[Palette].chosen.connect(partial(add_stock, self))
         self.status.problems_clicked.connect(lambda: self.docks.bring_up(Problems))
@@ -143,6 +148,8 @@ class MainWindow(QMainWindow):
             project, is_new = document.project, not document.history.done
             if document.data is not None and document.path is not None:
                 self.docks.offer(Data, False)
+            if any(variable.role == "decision" for variable in project.variables.values()):
+                self.docks.offer(Decisions, is_new)
             if project.variables.in_time:
                 self.docks.offer(Timeline, is_new)
             if any(plate_size(project, plate) and project.members(plate) for plate in project.plates):

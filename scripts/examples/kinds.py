@@ -70,7 +70,7 @@ def greenhouse() -> pgm.Model:
     return finished(
         edits.place(model, places),
         "Greenhouse",
-        "States, numbers and a formula in one model. Read the thermometer, and find out whether the vent is stuck.",
+        "States, numbers and a formula in one model. Read the thermometer: is the vent stuck?",
         "Type 41 on the card of Sensor: the vent is probably stuck.\n\nThen select Heater and drag its slider up. "
         "The heater explains the reading, and the vent is cleared.",
         (540, 220),

@@ -7,16 +7,20 @@ from typing import TYPE_CHECKING
 from pgmstudio.gui.canvas.stock import vacant_spot
 from pgmstudio.gui.commands.record import Command, Menu, has_document, has_nodes
 from pgmstudio.gui.dialogs.shape import ShapeDialog
+from pgmstudio.gui.docks.cases.dock import CaseTable
 from pgmstudio.gui.docks.causal.dock import Causal
 from pgmstudio.gui.docks.compare import Compare
+from pgmstudio.gui.docks.decisions.dock import Decisions
 from pgmstudio.gui.docks.distribution import Distribution
 from pgmstudio.gui.docks.explanation import Explanation
 from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.independence.graphs import reverse_selected
+from pgmstudio.gui.docks.matters.dock import Matters
 from pgmstudio.gui.docks.pages import Paged
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.samples.dock import Samples
+from pgmstudio.gui.docks.sensitivity.dock import Sensitivity
 from pgmstudio.gui.docks.workbench.dock import Workbench
 from pgmstudio.model import edits
 from pgmstudio.model.core import Mark
@@ -71,6 +75,11 @@ ANALYSE = Menu(
         Menu("Distribution", pages_of(Distribution)),
         Menu("Samples", pages_of(Samples)),
         Command("explanation", "Most probable explanation", lambda w: w.docks.bring_up(Explanation)),
+        None,
+        Command("cases", "Compare cases", lambda w: w.docks.bring_up(CaseTable)),
+        Menu("What matters", pages_of(Matters, "matters-")),
+        Menu("Sensitivity to the numbers", pages_of(Sensitivity, "sensitivity-")),
+        Menu("Decisions", pages_of(Decisions, "decisions-")),
         None,
         Menu("Independence", pages_of(Independence)),
         Menu("Causal", pages_of(Causal)),

@@ -6,9 +6,11 @@ from typing import NamedTuple, TypeVar
 from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
+from pgmstudio.gui.docks.cases.dock import CaseTable
 from pgmstudio.gui.docks.causal.dock import Causal
 from pgmstudio.gui.docks.compare import Compare
 from pgmstudio.gui.docks.data.dock import Data
+from pgmstudio.gui.docks.decisions.dock import Decisions
 from pgmstudio.gui.docks.distribution import Distribution
 from pgmstudio.gui.docks.evidence import Evidence
 from pgmstudio.gui.docks.explanation import Explanation
@@ -17,12 +19,14 @@ from pgmstudio.gui.docks.gate import Gate
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.inspector import Inspector
 from pgmstudio.gui.docks.learn.dock import Learn
+from pgmstudio.gui.docks.matters.dock import Matters
 from pgmstudio.gui.docks.outline import Outline
 from pgmstudio.gui.docks.palette import Palette
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.problems import Problems
 from pgmstudio.gui.docks.results import Results
 from pgmstudio.gui.docks.samples.dock import Samples
+from pgmstudio.gui.docks.sensitivity.dock import Sensitivity
 from pgmstudio.gui.docks.series.instances import Instances
 from pgmstudio.gui.docks.series.timeline import Timeline
 from pgmstudio.gui.docks.table.editor import TableEditor
@@ -75,7 +79,11 @@ DOCKS = [
     _later("Distribution", Distribution, "chart-bell-curve", 270),
     _later("Samples", Samples, "dice-5-outline", 300, needs_plain=True),
     _later("Explanation", Explanation, "lightbulb-on-outline", needs_plain=True),
-    _later("Compare", Compare, "compare-horizontal", 280, needs_plain=True),
+    _later("Cases", CaseTable, "folder-multiple-outline", 280),
+    _later("What matters", Matters, "target", 280, needs_plain=True),
+    _later("Sensitivity", Sensitivity, "tune-variant", 320, needs_plain=True),
+    _later("Decisions", Decisions, "source-branch", 280, needs_plain=True),
+    _later("Compare", Compare, "compare-horizontal", 280),
 ]
 SPECS = {spec.panel: spec for spec in DOCKS}
 LAYOUT_VERSION = len(DOCKS)
