@@ -8,6 +8,7 @@ and the targets are split into groups that are each cheap.
 import math
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,40 @@ def joint(network: Network, weights: Weights, names: Sequence[str], limit: int) 
         part = _Part.of(network, network.relevant(names, weights), fixed, weights, keep=names)
         _finish(part.plan, limit)
         return part.run(limit)
+
+
+def slopes(network: Network, cases: Sequence[Weights], members: set[str], limit: int) -> list[Outcome]:
+    """As `Machine.slopes`, for each set of weights. `members` holds the weighted nodes, and all that matters to them.
+
+    The values for other nodes mean nothing.
+    """
+    with memory.lock:
+        count = len(network.sizes)
+        plan = None if count > 300 and 40 * len(members) < count else _whole_plan(network.whole)
+        if plan is None or plan.for_slopes.schedule.memory > limit:
+            return _tailored_slopes(network, cases, members, limit)
+        machine = memory.machine(plan.for_slopes, limit)
+        return [machine.slopes(network.factors, whole_slices(network, each).weights) for each in cases]
+
+
+def _tailored_slopes(network: Network, cases: Sequence[Weights], members: set[str], limit: int) -> list[Outcome]:
+    """An entry that slicing removes contradicts the evidence, so the total does not depend on it."""
+    nodes, first = network.dag.in_order(members), certain_states(cases[0])
+    fixed = dict(set(first.items()).intersection(*(certain_states(each).items() for each in cases)))
+    starts, places = list(accumulate((factor.size for factor in network.factors), initial=0)), []
+    for name in nodes:
+        number, scope = network.number[name], network.scope(name)
+        cells = np.arange(starts[number], starts[number + 1]).reshape([network.size(member) for member in scope])
+        places.append(cells[(*(fixed.get(member, slice(None)) for member in scope), ...)].ravel())
+    outcomes, kept = [], np.concatenate(places)
+    for weights in cases:
+        part = sliced(network, nodes, fixed, weights)
+        plan = finished_plan(Problem(part.scopes, network.sizes, wants_slopes=True), limit)
+        log_total, logs = memory.machine(plan, limit).slopes(part.factors, part.weights)
+        values = np.full(starts[-1], -np.inf)
+        values[kept] = logs + part.log_scale
+        outcomes.append(Outcome(log_total + part.log_scale, values))
+    return outcomes
 
 
 def _needs_little(network: Network, weights: Weights, targets: Collection[str] | None) -> bool:

@@ -74,6 +74,39 @@ class Machine:
             values = np.where(logs > -math.inf, np.maximum(np.exp(logs), math.ulp(0)), 0.0)
             return Outcome(log_total + log_scale, values)
 
+    def slopes(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Outcome:
+        """The logarithms of the total's derivatives by the factors' entries, one factor after another.
+
+        Nothing is divided, so they are right where an entry or the total is zero.
+        """
+        try:
+            with np.errstate(under="raise", over="raise"):
+                self._compute(PLAIN, factors, weights)
+            is_plain = SAFE_TOTAL < self._total[0] < math.inf
+        except FloatingPointError:
+            is_plain = False
+        with np.errstate(divide="ignore", under="ignore"):
+            if not is_plain:
+                self._compute(LOGARITHMIC, factors, weights)
+            cells, starts = self._slope_cells
+            logs = np.log(self._arena.take(cells)) if is_plain else self._arena.take(cells)
+            for leaf, each in weights.items():
+                own = logs[starts[leaf] : starts[leaf + 1]].reshape(-1, len(each))
+                own += np.log(each) - math.log(max(each.tolist()))
+        log_scale = _log_scale(weights)
+        logs += log_scale
+        return Outcome((math.log(self._total[0]) if is_plain else float(self._total[0])) + log_scale, logs)
+
+    @cached_property
+    def _slope_cells(self) -> tuple[Indices, list[int]]:
+        """Where the derivatives lie, in the order of the factors' entries; and where each factor's begin."""
+        schedule, parts = self._schedule, []
+        for tensor, scope in zip(schedule.slopes, schedule.problem.scopes, strict=True):
+            axes, span = schedule.axes[tensor], self._cells(tensor)
+            cells = np.arange(span.start, span.stop).reshape([schedule.problem.sizes[v] for v in axes])
+            parts.append(cells.transpose([axes.index(v) for v in scope]).ravel())
+        return np.concatenate(parts), list(accumulate(map(len, parts), initial=0))
+
     def logarithms(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Floats:
         """Of the table over the kept variables, not divided by its total."""
         with np.errstate(divide="ignore", under="ignore"):

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ class Problem:
     keep: Scope = ()
     is_maximum: bool = False
     """Maxima get no help from the BLAS, so they call for other trees."""
+    wants_slopes: bool = False
+    """In place of marginals: the total's derivative by every entry of every factor."""
 
 
 class Step(NamedTuple):
@@ -72,6 +75,14 @@ class Plan:
     def schedule(self) -> "Schedule":
         return Schedule(self.problem, self.tree)
 
+    @cached_property
+    def for_slopes(self) -> "Plan":
+        """Of a finished plan: the same tree, with a backward pass that reaches every factor."""
+        plan = copy(self)
+        plan.__dict__.pop("schedule", None)
+        plan.problem = replace(self.problem, marginals=(), wants_slopes=True)
+        return plan
+
 
 class Schedule:
     """The steps in levels, each level needing only those before it, and the order of each tensor's axes."""
@@ -87,6 +98,7 @@ class Schedule:
         """The derivative of the total by itself, 1."""
         forward = self._forward(tree)
         self.marginals: list[int] = []
+        self.slopes: list[int] = []
         self.levels = self._in_levels([*reversed(forward.values()), *self._backward(tree, forward)])
         large = [step for level in self.levels for step in level if step.products > SMALL_STEP]
         self.scratch = max((self.entries[tensor] for step in large for tensor in step[:3]), default=0)
@@ -94,6 +106,7 @@ class Schedule:
         # Besides the tensors: three scratch areas, as much again for logarithms, indices, and the answer.
         self.memory = 8 * (sum(self.entries) + 6 * self.scratch + 6 * gathered + 2 * self.entries[self.total])
         """The most bytes that a run needs."""
+        self.memory += 8 * 3 * sum(self.entries[tensor] for tensor in self.slopes)
 
     def size(self, variables: Scope) -> int:
         return math.prod(map(self.problem.sizes.__getitem__, variables))
@@ -124,14 +137,14 @@ class Schedule:
 
     def _backward(self, tree: Tree, forward: dict[int, Step]) -> list[Step]:
         """A variable's marginal is the smallest tensor that has it, times the total's derivative by that."""
-        if not self.problem.marginals:
+        leaves = range(len(self.problem.scopes) if self.problem.wants_slopes else 0)
+        if not self.problem.marginals and not leaves:
             return []
         smallest: dict[int, int] = {}
         for tensor in sorted(range(tree.root), key=self.entries.__getitem__, reverse=True):
             smallest.update(dict.fromkeys(tree.legs[tensor], tensor))
         needed = {tree.root}
-        for variable in self.problem.marginals:
-            tensor = smallest[variable]
+        for tensor in (*leaves, *map(smallest.__getitem__, self.problem.marginals)):
             while tensor not in needed:
                 needed.add(tensor)
                 tensor = self.consumer[tensor]
@@ -151,6 +164,7 @@ class Schedule:
             others = tuple([v for v in self.axes[tensor] if v != variable])
             steps.append(Step(tensor, derivative[tensor], result, (variable,), (), others, (), self.entries[tensor]))
             self.marginals.append(result)
+        self.slopes = [derivative[leaf] for leaf in leaves]
         return steps
 
     def _in_levels(self, steps: list[Step]) -> list[list[Step]]:
