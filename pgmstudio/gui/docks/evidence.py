@@ -5,7 +5,7 @@ from PySide6.QtCore import QModelIndex
 from pgmstudio.formats.results import evidence_title
 from pgmstudio.gui import theme
 from pgmstudio.gui.dialogs.finding import ask_for_finding
-from pgmstudio.gui.docks.case_bar import CaseBar
+from pgmstudio.gui.docks.case_bar import CaseBar, ask_to_save_case
 from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, column, label, row, tool_button, tooltip
@@ -71,10 +71,13 @@ class Evidence(Panel):
         self.clear = tool_button(
             "eraser", "Clear all evidence", lambda: self.document.edit_project("Clear evidence", edits.clear_evidence)
         )
+        self.keep = tool_button(
+            "folder-plus-outline", "Save the findings as a case", lambda: ask_to_save_case(self, self.document)
+        )
         self.list = RowList("Findings", ("", "", ""), "Click a state on the canvas to observe it.")
         self.list.fix_column(EDIT, 32)
         self.list.fix_column(RETRACT, 32)
-        header = row(self.probability, self.add, self.clear, spacing=0)
+        header = row(self.probability, self.add, self.keep, self.clear, spacing=0)
         header.setContentsMargins(10, 4, 4, 4)
         self.setLayout(column(header, self.cases, self.conflict, self.list, spacing=0))
         self.setFocusProxy(self.list)

@@ -1,11 +1,14 @@
 """Named sets of findings, put by to come back to."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.errors import InvalidModel, UnknownName, suggestion
 from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.observations import inputs_of
+from pgmstudio.model.timeline import Findings
 
 
 def save_case(model: Model, name: str) -> Model:
@@ -21,8 +24,27 @@ def _known(model: Model, name: str) -> str:
     return name
 
 
+def case_findings(model: Model, name: str) -> Findings:
+    """With the data of any fixed input that came after the case was saved, which applying it must not lose."""
+    findings = model.cases[_known(model, name)]
+    later = inputs_of(model).without(findings)
+    return findings.updated(later) if later else findings
+
+
 def apply_case(model: Model, name: str) -> Model:
-    return replace(model, evidence=model.cases[_known(model, name)])
+    return replace(model, evidence=case_findings(model, name))
+
+
+def add_cases(model: Model, cases: Mapping[str, Findings]) -> Model:
+    """None is overwritten: one whose name is taken by other findings gets a number, as in Dry (2)."""
+    kept = dict(model.cases)
+    for name, findings in cases.items():
+        free, number = name, 1
+        while kept.get(free, findings) != findings or (free != name and free in cases):
+            number += 1
+            free = f"{name} ({number})"
+        kept[free] = findings
+    return model if len(kept) == len(model.cases) else replace(model, cases=FrozenMap(kept))
 
 
 def remove_case(model: Model, name: str) -> Model:

@@ -1,0 +1,252 @@
+"""Cases side by side: what each set of findings and interventions makes of some targets."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pgmstudio.engine.inference import infer, infer_available
+from pgmstudio.engine.marginals import Marginals
+from pgmstudio.engine.memory import budget
+from pgmstudio.engine.posterior import Marginal, Posterior
+from pgmstudio.engine.query import Findings
+from pgmstudio.model import limits
+from pgmstudio.model.arrays import Floats, Indices
+from pgmstudio.model.core import Model, require_model
+from pgmstudio.model.domains import element_names
+from pgmstudio.model.edits.cases import case_findings
+from pgmstudio.model.edits.evidence import clear_evidence, set_findings
+from pgmstudio.model.errors import InvalidQuery, MissingNumbers, PGMError, UnknownName, counted, suggestion
+from pgmstudio.model.findings import Evidence
+from pgmstudio.model.observations import posed
+from pgmstudio.model.repetition import find_instance, instance_name, instances_of, node_of, place_of, steps_of
+from pgmstudio.model.timeline import Findings as Saved
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_NUMBERS = 2_000_000
+
+
+class Measure(NamedTuple):
+    """One number about a node or an instance: a state's probability, or a mean or sd."""
+
+    target: str
+    name: str
+    is_probability: bool
+
+
+class Outcome(NamedTuple):
+    """One case. `values` and `errors` have an entry for each measure, with NaN for none."""
+
+    findings: Evidence
+    values: Floats
+    errors: Floats
+    """The standard errors of what was sampled."""
+    is_exact: tuple[bool, ...]
+    reason: str = ""
+    """Why some or all values are missing."""
+    log_evidence: float | None = None
+    has_exact_evidence: bool = True
+    expected_utility: float | None = None
+    """Of an influence diagram, whose open decisions are taken at their best."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CaseComparison:
+    model: Model
+    measures: tuple[Measure, ...]
+    cases: Mapping[str, Outcome]
+    reference: str = ""
+    """The case from which differences are taken, if any."""
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, str], int]:
+        return {(measure.target, measure.name): at for at, measure in enumerate(self.measures)}
+
+    def value(self, case: str, target: str, measure: str) -> float:
+        """`measure` is a state, "mean" or "sd". Raises if the case has no answer."""
+        if case not in self.cases:
+            raise UnknownName(f"There is no case “{case}”.{suggestion(case, self.cases)}")
+        if (target, measure) not in self._positions:
+            raise UnknownName(f"The comparison has no “{measure}” of “{target}”.")
+        if math.isnan(found := float(self.cases[case].values[self._positions[target, measure]])):
+            raise InvalidQuery(f"The case “{case}” has no answer. {self.cases[case].reason}")
+        return found
+
+    def differences(self, case: str) -> Floats:
+        """From the reference, or NaN."""
+        other = self.cases.get(self.reference)
+        return self.cases[case].values - (math.nan if other is None else other.values)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each case and measure."""
+        import pandas as pd
+
+        titles = "case target measure value error exact difference log_evidence expected_utility reason"
+        rows = [
+            (name, *measure[:2], *numbers, each.log_evidence, each.expected_utility, each.reason)
+            for name, each in self.cases.items()
+            for measure, *numbers in zip(
+                self.measures, each.values, each.errors, each.is_exact, self.differences(name), strict=True
+            )
+        ]
+        return pd.DataFrame(rows, columns=titles.split()).astype({"log_evidence": float, "expected_utility": float})
+
+    def __repr__(self) -> str:
+        targets = {measure.target for measure in self.measures}
+        return f"<CaseComparison: {counted(len(self.cases), 'case')}, {counted(len(targets), 'target')}>"
+
+
+def compare_cases(
+    model: Model,
+    targets: Iterable[str] | None = None,
+    cases: Iterable[str] | Mapping[str, Findings] | None = None,
+    *,
+    reference: str | None = None,
+    steps: int | None = None,
+    filtered: bool = False,
+    seed: int | None = 0,
+    memory: float | str | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> CaseComparison:
+    """The posteriors of `targets`, or of every node, under each case. A case without an answer gets its reason.
+
+    `cases` names some of the saved ones, or maps new names to evidence. A target that repeats stands for all its
+    instances; Rain[3] is one. Differences are taken from `reference`, which is by default the pinned case.
+    """
+    require_model(model)
+    chosen, limit = _chosen(model, cases), budget(memory)
+    if reference and reference not in chosen:
+        raise UnknownName(f"The reference “{reference}” is not among the cases.{suggestion(reference, chosen)}")
+    if targets is None:
+        targets = (name for name, variable in model.variables.items() if not variable.is_parameter)
+    names = list(dict.fromkeys([targets] if isinstance(targets, str) else targets))
+    if not names:
+        raise InvalidQuery("There is nothing to compare: no target is given.")
+    model = _with_steps(model, names, chosen.values(), steps)
+    places = dict(place for name in names for place in _places(model, name, len(chosen)))
+    measures = tuple(each for target, (node, _) in places.items() for each in _measures(model, target, node))
+    limits.require(len(measures) * len(chosen), MOST_NUMBERS, "The comparison", "numbers")
+    question, outcomes = _Question(places, len(measures), filtered, seed, limit), {}
+    for done, (name, findings) in enumerate(chosen.items()):
+        if progress is not None:
+            progress(done / len(chosen))
+        outcomes[name] = question.outcome(replace(model, evidence=findings))
+    pinned = model.looks.pinned_case if model.looks.pinned_case in chosen else ""
+    return CaseComparison(model, measures, outcomes, pinned if reference is None else reference)
+
+
+def _chosen(model: Model, cases: Iterable[str] | Mapping[str, Findings] | None) -> dict[str, Saved]:
+    if isinstance(cases, Mapping):
+        if not all(isinstance(findings, Mapping) for findings in cases.values()):
+            raise InvalidQuery('Each case must map nodes to findings, as in {"Dry": {"Rain": "no"}}.')
+        chosen = {str(name): set_findings(clear_evidence(model), each).evidence for name, each in cases.items()}
+    else:
+        names = model.cases if cases is None else [cases] if isinstance(cases, str) else cases
+        chosen = {name: case_findings(model, name) for name in names}
+    if not chosen:
+        raise InvalidQuery("There are no cases to compare. Save or import some first.")
+    return chosen
+
+
+def _with_steps(model: Model, targets: list[str], cases: Iterable[Saved], steps: int | None) -> Model:
+    """All cases get the same slices: enough for the longest of them, and for every target."""
+    if not model.variables.in_time:
+        return model
+    if steps is None:
+        instances = filter(None, (find_instance(model.variables, name) for name in targets))
+        slices = [each.coordinates[0] + 1 for each in instances if model.variables[each.node].in_time]
+        steps = max(*(steps_of(replace(model, evidence=findings)) for findings in cases), 1, *slices)
+    return posed(model, {}, None, steps)
+
+
+def instance_names(model: Model, node: str, places: Indices) -> list[str]:
+    """What these places in a node's series are called."""
+    variable = model.variables[node]
+    instances = instances_of(model, variable.plates)
+    steps, inner = np.divmod(places, len(instances))
+    axes = [*[steps] * variable.in_time, *(np.unravel_index(instances.keys[inner], instances.shape or (1,)))]
+    return [instance_name(node, each) for each in np.array(axes[: variable.in_time + len(variable.plates)]).T.tolist()]
+
+
+def place_count(model: Model, node: str) -> int:
+    variable = model.variables[node]
+    return len(instances_of(model, variable.plates)) * (model.time.steps if variable.in_time else 1)
+
+
+def _places(model: Model, target: str, cases: int) -> Iterable[tuple[str, tuple[str, int]]]:
+    """Each instance's name, with its node and its place in that node's series."""
+    node = node_of(model.variables, target)
+    if not model.variables[node].repeats:
+        return [(target, (node, 0))]
+    count = place_count(model, node)
+    if instance := find_instance(model.variables, target):
+        if (place := place_of(model, instance)) >= count:
+            raise UnknownName(f"There is no {target} in {counted(model.time.steps, 'slice')}.")
+        return [(instance_name(*instance), (node, place))]
+    limits.require(count * cases, MOST_NUMBERS // 20, f"The comparison of all of {node}", "distributions")
+    return [(name, (node, place)) for place, name in enumerate(instance_names(model, node, np.arange(count)))]
+
+
+def _measures(model: Model, target: str, node: str) -> Iterator[Measure]:
+    domain = model.variables[node].domain
+    yield from (Measure(target, state, True) for state in domain.states)
+    for pair in zip(*(element_names(name, domain.length) for name in ("mean", "sd")), strict=True):
+        yield from (Measure(target, name, False) for name in pair)
+
+
+class _Question(NamedTuple):
+    places: Mapping[str, tuple[str, int]]
+    size: int
+    filtered: bool
+    seed: int | None
+    memory: int
+
+    def outcome(self, model: Model) -> Outcome:
+        nothing = np.full(self.size, math.nan)
+        outcome = Outcome(model.evidence, nothing, nothing, (True,) * self.size)
+        try:
+            if any(variable.role != "random" for variable in model.variables.values()):
+                from pgmstudio.engine.decisions.solution import solve
+
+                solution = solve(model, memory=self.memory)
+                model, outcome = solution.model, outcome._replace(expected_utility=solution.expected_utility)
+            posterior, reason = self._posterior(model)
+            parts = [_numbers(model, posterior, *place) for place in self.places.values()]
+        except PGMError as error:
+            return outcome._replace(reason=str(error))
+        values, errors, exact = np.concatenate(parts, axis=1)
+        outcome = outcome._replace(values=values, errors=errors, is_exact=tuple((exact > 0).tolist()), reason=reason)
+        with suppress(PGMError):  # not every method knows it
+            total, is_exact = posterior.log_evidence, posterior.diagnostics.has_exact_totals
+            outcome = outcome._replace(
+                log_evidence=total if math.isfinite(total) else None, has_exact_evidence=is_exact
+            )
+        return outcome
+
+    def _posterior(self, model: Model) -> tuple[Posterior, str]:
+        """A target that lacks numbers does not keep the others waiting."""
+        nodes, is_timed = dict.fromkeys(node for node, _ in self.places.values()), bool(model.variables.in_time)
+        steps, filtered = model.time.steps if is_timed else None, self.filtered and is_timed
+        try:
+            return infer(model, targets=nodes, steps=steps, filtered=filtered, seed=self.seed, memory=self.memory), ""
+        except MissingNumbers as error:
+            return infer_available(model, None, self.memory, filtered), str(error)
+
+
+def _numbers(model: Model, posterior: Posterior, node: str, place: int) -> Floats:
+    """A row each of values, errors, and whether they are exact."""
+    domain, found = model.variables[node].domain, posterior.get(node)
+    numbers = np.full((3, len(domain.states) or 2 * domain.length), math.nan)
+    marginal: Marginal | None = found.at(place) if isinstance(found, Marginals) else found
+    numbers[2] = marginal is None or marginal.exact
+    if marginal is not None:
+        numbers[0] = marginal.probabilities if domain.states else np.column_stack([marginal.mean, marginal.sd]).ravel()
+        if marginal.error is not None:
+            numbers[1, :: 1 if domain.states else 2] = marginal.error
+    return numbers

@@ -1,0 +1,107 @@
+"""The table of cases: a row for each, and a column for each measure."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView
+
+from pgmstudio.engine.cases import CaseComparison
+from pgmstudio.formats import case_results as texts
+from pgmstudio.gui import theme
+from pgmstudio.gui.docks.case_bar import is_applied, pin_legend
+from pgmstudio.gui.docks.panel import Role, RowList
+from pgmstudio.gui.widgets import tooltip
+from pgmstudio.model.core import Model
+
+EMPTY = "Enter some findings, then save them as a case. Or import a table with a row for each case."
+_MEASURED_ROWS, _WIDEST = 12, 220
+
+
+class CaseList(RowList):
+    def __init__(self) -> None:
+        super().__init__("Cases", ("Case",), EMPTY)
+        self.names: list[str] = []
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self._icons = {
+            "refused": theme.icon("alert", "danger"),
+            "pinned": theme.icon("pin", "warning"),
+            "applied": theme.icon("check-circle", "accent"),
+            "": theme.icon("folder-outline", "muted"),
+        }
+
+    @property
+    def current(self) -> str:
+        position = self.currentIndex().row()
+        return self.names[position] if 0 <= position < len(self.names) else ""
+
+    def choose(self, name: str, column: int | None = None) -> None:
+        column = min(max(0, self.currentIndex().column() if column is None else column), self.rows.columnCount() - 1)
+        if name in self.names:
+            self.setCurrentIndex(self.rows.index(self.names.index(name), column))
+
+    def show_cases(self, model: Model, found: CaseComparison | None, is_stale: bool) -> None:
+        """The rows are the model's cases as they are now, even while their numbers are being computed."""
+        position, part, was = self.currentIndex().row(), self.currentIndex().column(), self.current
+        names, earlier = list(model.cases), set(self.names)
+        self.names, measures = names, () if found is None else found.measures
+        totals = [] if found is None else [*["Expected\nutility"] * texts.has_utilities(found), "P(evidence)"]
+        titles = [
+            "Case",
+            *(f"{_one_line(each.target)}\n{_one_line(each.name)}" for each in measures),
+            *totals,
+            "Findings",
+        ]
+
+        def text(name: str, part: int) -> str:
+            outcome = None if found is None else found.cases.get(name)
+            if part in (0, len(titles) - 1):
+                return texts.findings_text(model.cases[name]) if part else name
+            if found is None or outcome is None:
+                return "…"
+            if part > len(measures):
+                return texts.evidence_text(found, outcome) if part == len(titles) - 2 else texts.utility_text(outcome)
+            change = texts.difference_text(found, name, part - 1)
+            return texts.value_text(measures[part - 1], outcome, part - 1) + f"  ({change})" * bool(change)
+
+        def status(name: str) -> dict[str, str]:
+            reason = found.cases[name].reason if found is not None and name in found.cases else ""
+            pinned = pin_legend(name) * (name == model.looks.pinned_case)
+            marks = {
+                "refused": reason,
+                "pinned": pinned,
+                "applied": "These are the present findings." * is_applied(model, name),
+            }
+            return {key: sentence for key, sentence in marks.items() if sentence}
+
+        def cell(position: int, part: int, role: int) -> object:
+            name = names[position]
+            if role == Role.DisplayRole:
+                return text(name, part)
+            if role in (Role.ToolTipRole, Role.AccessibleDescriptionRole):
+                words = "\n".join([name, texts.findings_text(model.cases[name])[:1000], *status(name).values()])
+                return tooltip(words) if role == Role.ToolTipRole else words
+            if role == Role.DecorationRole and not part:
+                return self._icons[next(iter(status(name)), "")]
+            return (
+                theme.current().muted
+                if role == Role.ForegroundRole and part and (is_stale or part == len(titles) - 1)
+                else None
+            )
+
+        self.rows.numeric = range(1, len(titles) - 1)
+        self.show_rows(len(names), cell, titles if names else ["Case"])
+        self.horizontalHeader().setVisible(bool(names))
+        for at, title in enumerate(titles if names else ()):
+            words = [*title.split("\n"), *(text(name, at) for name in names[:_MEASURED_ROWS])]
+            width = max(map(self.fontMetrics().horizontalAdvance, words)) + (22 if at else 46)
+            self.setColumnWidth(at, min(width, _WIDEST))
+        if names:
+            added = [name for name in names if name not in earlier]
+            wanted = added[0] if added else was if was in model.cases else names[min(max(0, position), len(names) - 1)]
+            if wanted != self.current:
+                self.choose(wanted, part)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
