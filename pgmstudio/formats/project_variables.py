@@ -64,6 +64,7 @@ def to_variable(record: schema.Variable, confounded_with: frozenset[str]) -> Var
         frozenset(record.plates),
         record.length_formula,
         record.role,
+        record.cost,
     )
     return variable if initial else replace(variable, initial=(None,) * variable.initial_count)
 
@@ -85,6 +86,7 @@ def variable_record(variable: Variable) -> schema.Variable:
     record = schema.Variable(
         name=variable.name,
         role=variable.role,
+        cost=variable.cost,
         length_formula=variable.length_formula,
         in_time=variable.in_time,
         plates=sorted(variable.plates),

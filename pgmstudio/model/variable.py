@@ -45,6 +45,8 @@ class Variable:
     """Of fixed parameters. If there is one, the length of the vector follows it."""
     role: Role = "random"
     """A decision has no distribution, and its parents are what is known when it is taken."""
+    cost: float | None = None
+    """Of observing it, in any unit."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():

@@ -1,9 +1,11 @@
 """Adding, naming and describing nodes."""
 
+import math
 import re
 from collections.abc import Container, Mapping
 from dataclasses import replace
 from itertools import count
+from numbers import Real
 
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.evidence import with_each_evidence
@@ -102,3 +104,15 @@ def describe_node(
             notes=old.notes if notes is None else notes,
         )
     )
+
+
+def checked_cost(name: str, cost: float | None) -> float | None:
+    if cost is not None and not (isinstance(cost, Real) and 0 <= cost < math.inf):
+        raise InvalidModel(f"The cost of observing {name} must be a finite number that is not negative.")
+    return None if cost is None else float(cost)
+
+
+def set_cost(model: Model, name: str, cost: float | None) -> Model:
+    """What it costs to observe a node; None takes the cost away."""
+    old, cost = model.variables[name], checked_cost(name, cost)
+    return model if cost == old.cost else model.with_variables(replace(old, cost=cost))
