@@ -1,0 +1,1 @@
+"""Influence diagrams, solved exactly on the kernel, from the last decision back to the first."""
