@@ -19,6 +19,7 @@ class Tone(Enum):
     BLOCKED = "muted", Qt.PenStyle.DotLine
     BIASING = "danger", Qt.PenStyle.DashLine
     EXTRA = "forced", Qt.PenStyle.DashLine
+    NOTABLE = "warning", Qt.PenStyle.SolidLine
 
     @property
     def color(self) -> QColor:
@@ -52,6 +53,8 @@ class Emphasis:
     """Whether the other arrows recede."""
     weights: Mapping[Arrow, float] = field(default_factory=dict)
     """From 0 to 1, shown as width."""
+    shades: Mapping[str, float] = field(default_factory=dict)
+    """From 0 to 1, shown as the depth of a tint and the width of its ring."""
 
 
 def trail_arrows(trails: Iterable[tuple[Trail, Tone]]) -> dict[Arrow, Tone]:

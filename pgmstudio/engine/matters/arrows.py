@@ -20,9 +20,9 @@ from pgmstudio.model.errors import InvalidQuery, listed
 from pgmstudio.model.laws import draw_states
 
 MEASURES = {
-    "average": "averaged over all pairs of its states and all states of the other parents",
-    "maximum": "at most, over all pairs of its states and all states of the other parents",
-    "weighted": "averaged with each parent's states weighted by their posterior",
+    "average": "The share of the child's probability that a change of the parent moves, on average.",
+    "maximum": "The share of the child's probability that a change of the parent moves, at most.",
+    "weighted": "The share of the child's probability that a change of the parent moves, in the states likely now.",
 }
 DRAWN_CONTEXTS = 4096
 

@@ -24,7 +24,7 @@ FLAGGED_BITS = 1.0
 """A conflict is flagged when it at least halves a probability."""
 ROUNDING = 1e-9
 MOST_TRACED = 3
-"""For so many of the worst findings the chief opponent is sought, at a query for each other finding."""
+"""So many findings get an opponent, and so many rare cases are tried. Each takes a query for every finding."""
 
 
 class Fit(NamedTuple):
@@ -46,7 +46,7 @@ class Fit(NamedTuple):
     @property
     def verdict(self) -> str:
         if self.bits > 0:
-            return "conflicts" if self.is_flagged else "fits a little badly"
+            return "conflicts" if self.is_flagged else "slight"
         return "fits" if self.bits else "unrelated"
 
     @property
@@ -60,7 +60,7 @@ class Fit(NamedTuple):
 
 
 class RareCase(NamedTuple):
-    """A state that the findings raise by more than they conflict, so that they would not conflict if it were seen."""
+    """A state that the findings raise by more than they conflict, and under which they do not conflict."""
 
     node: str
     state: str
@@ -136,8 +136,14 @@ def finding_conflicts(
         return {name: each for name, each in findings.items() if name in kept or name in forced}
 
     @cache
-    def log2(kept: frozenset[str]) -> float:
-        return infer(query.model, given(kept), targets=(), method="exact", memory=memory).log_evidence / math.log(2)
+    def log2(kept: frozenset[str], *seen: tuple[str, str]) -> float:
+        found = infer(query.model, {**given(kept), **dict(seen)}, targets=(), method="exact", memory=memory)
+        return found.log_evidence / math.log(2)
+
+    def measure(*seen: tuple[str, str]) -> float:
+        """Among the cases in which some states hold."""
+        base = log2(frozenset(), *seen)
+        return math.fsum(log2(frozenset([name]), *seen) - base for name in names) - (log2(everything, *seen) - base)
 
     def fit(name: str) -> Fit:
         own, among = log2(frozenset([name])), log2(everything) - log2(everything - {name})
@@ -145,16 +151,17 @@ def finding_conflicts(
         prior, given_others = (min(1.0, 2**each) if is_event else None for each in (own, among))
         return Fit(name, describe(name, findings[name]), _tidy(own - among), prior, given_others)
 
-    total = log2(everything)
+    log2(everything)  # first, so that an error is about the evidence as a whole
     rows = sorted(map(fit, reporting(names, progress, 0, 0.7)), key=lambda row: -row.bits)
     for position in reporting([at for at, row in enumerate(rows[:MOST_TRACED]) if row.is_flagged], progress, 0.7):
         if len(names) > 2 and (other := _opponent(rows[position].node, names, log2)):
             rows[position] = rows[position]._replace(opponent=describe(other, findings[other]))
-    bits = _tidy(math.fsum(log2(frozenset([name])) for name in names) - total)
+    bits = _tidy(measure())
     rare_case = None
     if bits >= FLAGGED_BITS:
         before, after = (Query(query.model, given(kept), None, memory) for kept in (frozenset[str](), everything))
-        rare_case = _rare_case(before, after, bits)
+        cases = _raised_states(before, after, bits)[:MOST_TRACED]
+        rare_case = next((case for case in cases if measure((case.node, case.state)) < FLAGGED_BITS), None)
     return Conflict(bits, rows, rare_case, tuple(query.fixed))
 
 
@@ -167,14 +174,14 @@ def _opponent(name: str, names: list[str], log2: Callable[[frozenset[str]], floa
     return best if chance_without(best) - chance_without() >= FLAGGED_BITS / 2 else None
 
 
-def _rare_case(before: Query, after: Query, bits: float) -> RareCase | None:
-    """Of the states that would explain the conflict, the most probable now."""
+def _raised_states(before: Query, after: Query, bits: float) -> list[RareCase]:
+    """The states that the findings raise by at least so many bits, the most probable first."""
     variables = after.model.variables
     names = [name for name in variables if name not in after.evidence and variables[name].role == "random"]
     try:
         priors, posteriors = discrete_beliefs(before, names), discrete_beliefs(after, names)
     except TooLarge:
-        return None
+        return []
     cases = [
         RareCase(name, state, float(prior), float(posterior))
         for name in posteriors
@@ -182,7 +189,7 @@ def _rare_case(before: Query, after: Query, bits: float) -> RareCase | None:
         for state, prior, posterior in zip(variables[name].states, priors[name], posteriors[name], strict=True)
         if prior > 0 and posterior > 0 and np.log2(posterior) - np.log2(prior) >= bits
     ]
-    return max(cases, key=lambda case: case.posterior, default=None)
+    return sorted(cases, key=lambda case: -case.posterior)
 
 
 def _tidy(bits: float) -> float:

@@ -54,8 +54,7 @@ class Impacts:
     def position(self, state: str | None = None) -> int:
         """Of a state in a belief. By default, of the first of two, or else of that which the evidence raises most."""
         if state is None:
-            is_plain = len(self.states) <= 2
-            return 0 if is_plain or self.prior is None else int(np.argmax(self.posterior - self.prior))
+            return 0 if len(self.states) <= 2 or self.prior is None else int(np.argmax(self.posterior - self.prior))
         if state not in self.states:
             raise InvalidQuery(f"{self.target} has no state “{state}”.")
         return self.states.index(state)
@@ -82,7 +81,7 @@ class Impacts:
 
     def _move(self, before: Floats, after: Floats, position: int, subject: str) -> str:
         old, new = float(before[position]), float(after[position])
-        if abs(new - old) <= UNMOVED * max(abs(old), abs(new)):
+        if not change(before, after, position):
             return f"leaves {subject} at {self.text(new)}"
         verb = "raises" if new > old else "lowers"
         if self.text(old) == self.text(new):
@@ -138,6 +137,16 @@ def finding_impacts(
     return Impacts(target, states, attempt(frozenset())[0], posterior, rows)
 
 
+def change(before: Floats | None, after: Floats | None, position: int) -> float | None:
+    """In one number of a belief."""
+    return None if before is None or after is None else float(_gaps(before, after)[position])
+
+
+def _gaps(before: Floats, after: Floats) -> Floats:
+    """What is only rounding is no change."""
+    return np.where(np.isclose(before, after, rtol=UNMOVED, atol=0), 0, after - before)
+
+
 def _distance(first: Floats, second: Floats, are_probabilities: bool) -> float:
-    gaps = np.where(np.isclose(first, second, rtol=UNMOVED, atol=0), 0, abs(first - second))
+    gaps = abs(_gaps(first, second))
     return float(gaps.sum() / 2 if are_probabilities else np.linalg.norm(gaps))

@@ -16,6 +16,7 @@ from pgmstudio.graph.influence import Given
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.nodes import checked_cost
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge
+from pgmstudio.model.numbers import format_number
 from pgmstudio.model.repetition import find_instance, node_of
 
 ROUNDING = 1e-26
@@ -45,6 +46,18 @@ class Ranking(list[Informant]):
 
     entropy: float | None = None
     """The bits that are still unknown about a discrete target."""
+    target: str = ""
+
+    @property
+    def summary(self) -> str:
+        if self.entropy == 0:
+            return f"{self.target} is certain already."
+        said = "" if self.entropy is None else f"{format_number(self.entropy, 4)} bits of {self.target} are unknown. "
+        if not self or self[0].bits is None:
+            return said.strip()
+        if not self[0].bits:
+            return f"{said}No node{' with a figure' * (self[-1].bits is None)} tells anything about {self.target}."
+        return f"{said}{self[0].node} tells the most{'' if said else f' about {self.target}'}."
 
     def by_cost(self) -> list[Informant]:
         """The most bits per cost first. Nodes without a cost follow, in their order."""
@@ -92,7 +105,7 @@ def mutual_information(
         return Informant(name, own, None if unknown is None else own / unknown if own else 0.0, prices[name])
 
     ranking = Ranking(sorted(map(row, names), key=lambda each: _descending(each.bits)))
-    ranking.entropy = unknown
+    ranking.target, ranking.entropy = target, unknown
     return ranking
 
 

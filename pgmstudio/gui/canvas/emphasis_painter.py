@@ -6,10 +6,10 @@ from PySide6.QtGui import QPainter
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.shapes import curve_between
 from pgmstudio.gui import theme
-from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_line, paint_marks, paint_tag
+from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_line, paint_marks, paint_rings, paint_tag
 from pgmstudio.gui.canvas.overlay import paint_highlights
-from pgmstudio.gui.canvas.pens import pen
-from pgmstudio.gui.emphasis import Emphasis
+from pgmstudio.gui.canvas.pens import pen, translucent
+from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.model.looks import head_count
 
 MANY_LINES = 150
@@ -34,6 +34,11 @@ def paint_tints(painter: QPainter, diagram: Diagram, emphasis: Emphasis, names: 
     for tone in set(emphasis.tints.values()):
         if outlines := [diagram.nodes[name] for name in names if emphasis.tints.get(name) is tone]:
             paint_highlights(painter, outlines, pen(tone.color, 1.5 / min(1, zoom), tone.line), 0.16)
+    color = Tone.NOTABLE.color
+    for name in filter(emphasis.shades.__contains__, names):
+        shade = emphasis.shades[name]
+        ring = pen(translucent(color, 0.3 + 0.7 * shade), (0.8 + 2.2 * shade) / min(1, zoom))
+        paint_rings(painter, [diagram.nodes[name]], ring, 3, translucent(color, 0.03 + 0.25 * shade))
 
 
 def paint_tags(painter: QPainter, diagram: Diagram, emphasis: Emphasis, names: list[str], zoom: float) -> None:

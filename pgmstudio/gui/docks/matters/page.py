@@ -1,0 +1,166 @@
+"""What the pages share: a standing question, a list of its answer's rows, and a sentence above it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from PySide6.QtCore import QModelIndex
+
+from pgmstudio.engine.matters import tables
+from pgmstudio.engine.matters.tables import Column
+from pgmstudio.gui import clipboard, theme
+from pgmstudio.gui.docks.matters.jobs import analyse
+from pgmstudio.gui.docks.node_field import NodeField
+from pgmstudio.gui.docks.panel import Panel, Role, RowList
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.emphasis import Emphasis
+from pgmstudio.gui.inquiry import Inquiry, Working
+from pgmstudio.gui.widgets import ElidedLabel, tool_button, tooltip
+from pgmstudio.gui.workers import Cancelled
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.errors import PGMError
+from pgmstudio.model.looks import Selection
+
+BAR = Column("", lambda _: "")
+MOST_TAGGED, MEASURED_ROWS = 100, 50
+NO_TARGET = "Choose the node that you want to know about: pick it above, or select it in the diagram."
+
+
+class Page(Panel):
+    follows: ClassVar[tuple[str, ...]] = ("content_changed",)
+
+    def __init__(self, workspace: Workspace, name: str, activity: str, listing: RowList | None = None) -> None:
+        super().__init__(workspace)
+        self.result: Any = None
+        self.columns: Sequence[Column] = ()
+        self.rows: Sequence[Any] = ()
+        self._emphasis: Emphasis | None = None
+        self._is_stale = False
+        self._document_key = ""
+        self.inquiry = Inquiry(self, workspace.analyses, self._receive, activity)
+        self.list = RowList(name) if listing is None else listing
+        self.summary = ElidedLabel("muted")
+        self.retry = tool_button("refresh", "Start the analysis again", self._retry, "Try again")
+        self.retry.hide()
+        self.copy = tool_button("content-copy", "Copy as a table", self._copy, "Copy")
+        self.setFocusProxy(self.list)
+        self.list.clicked.connect(self.activate)
+
+    def refresh(self, document: Document) -> None:
+        if document.key != self._document_key:
+            self._document_key = document.key
+            self.inquiry.settle(PGMError(""))
+        self.pose(document)
+        self.emphasise(self._emphasis)
+
+    def pose(self, document: Document) -> None:
+        """Ask, or settle the inquiry with what the user must do first."""
+        raise NotImplementedError
+
+    def present(self) -> None:
+        """Call `show_rows` for the result."""
+        raise NotImplementedError
+
+    def ask(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> None:
+        options["memory"] = self.workspace.settings.memory
+        self.inquiry.ask(analyse, function, (self.document.question, *arguments), options)
+
+    def _receive(self, result: Any) -> None:
+        """While a slow answer is on its way, the last one stays in the list, dimmed."""
+        self._is_stale = isinstance(result, Working)
+        self.retry.setVisible(isinstance(result, Cancelled))
+        if self._is_stale and self.rows:
+            self.show_rows(self.columns, self.rows, str(result), None)
+        elif isinstance(result, PGMError) or self.workspace.current is None:
+            self.result, self.list.placeholder = None, str(result) if isinstance(result, PGMError) else ""
+            self.show_rows(self.columns, (), "", None)
+        else:
+            self.result = result
+            self.present()
+
+    def present_again(self) -> None:
+        if self.result is not None and not self._is_stale:
+            self.present()
+
+    def show_rows(
+        self, columns: Sequence[Column], rows: Sequence[Any], summary: str, emphasis: Emphasis | None
+    ) -> None:
+        def cell(position: int, part: int, role: int) -> object:
+            if role == Role.ForegroundRole and self._is_stale:
+                return theme.current().muted
+            if role == Role.DisplayRole:
+                return columns[part].text(rows[position])
+            if role == Role.ToolTipRole:
+                return tooltip(self.explain(rows[position]) or columns[part].text(rows[position]))
+            return self.decorate(rows[position], columns[part], role)
+
+        self.columns, self.rows, self._emphasis = columns, rows, emphasis
+        self.list.rows.numeric = [part for part, column in enumerate(columns) if column.spell]
+        self.list.show_rows(len(rows), cell, [column.title for column in columns] or [""])
+        self.list.horizontalHeader().setVisible(bool(rows))
+        self.list.horizontalHeader().setSectionResizeMode(self.list.horizontalHeader().ResizeMode.Stretch)
+        for part, column in enumerate(columns):
+            if column.spell or column is tables.VERDICT:
+                texts = column.title, *map(column.text, rows[:MEASURED_ROWS]), "0.00e-00" * (len(rows) > MEASURED_ROWS)
+                self.list.fix_column(part, max(40, *map(self.fontMetrics().horizontalAdvance, texts)) + 22)
+        self.summary.setText(summary)
+        self.summary.setToolTip(tooltip(summary))
+        self.copy.setEnabled(bool(rows) and not self._is_stale)
+        self.emphasise(emphasis)
+        self.rows_changed()
+
+    def rows_changed(self) -> None:
+        """Bring what is beside the list up to date."""
+
+    def explain(self, row: Any) -> str:
+        """A row in words."""
+        return ""
+
+    def decorate(self, row: Any, column: Column, role: int) -> object:
+        """A cell's data beside its text."""
+        return None
+
+    def activate(self, index: QModelIndex) -> None:
+        if (name := self.rows[index.row()].node) in self.document.model.variables:
+            self.workspace.reveal(Selection(nodes=(name,)))
+
+    def _retry(self) -> None:
+        self.inquiry.settle(PGMError(""))
+        self.catch_up()
+
+    def _copy(self) -> None:
+        clipboard.put_table(tables.cells([column for column in self.columns if column is not BAR], self.rows))
+        self.workspace.hinted.emit("Copied the table.")
+
+
+class TargetPage(Page):
+    """Until a target is chosen, the first node that is selected and not observed becomes it."""
+
+    def __init__(self, workspace: Workspace, name: str, activity: str, listing: RowList | None = None) -> None:
+        super().__init__(workspace, name, activity, listing)
+        self.target = NodeField(workspace, "Target", is_single=True)
+        self.target.setMinimumWidth(150)
+        self.target.changed.connect(self.catch_up)
+        workspace.selection_changed.connect(self._follow_selection)
+
+    def _follow_selection(self) -> None:
+        if self.is_shown and not self.target.names:
+            self.catch_up()
+
+    def pose(self, document: Document) -> None:
+        model = document.model
+        offered = [name for name in (document.node, *model.marked("outcome")) if name and name not in model.evidence]
+        if self.target.names:
+            self.pose_about(self.target.names[0])
+        elif offered:
+            self.target.chosen.emit(offered[:1])
+        else:
+            self.inquiry.settle(PGMError(NO_TARGET))
+
+    def pose_about(self, target: str) -> None:
+        raise NotImplementedError
+
+
+def with_bar(columns: Sequence[Column], after: int, rows: Sequence[Any]) -> list[Column]:
+    """The last column is of remarks, and is left out if there are none."""
+    *figures, remarks = columns
+    return [*figures[: after + 1], BAR, *figures[after + 1 :], *[remarks] * any(map(remarks.value, rows))]
