@@ -1,14 +1,18 @@
+import json
 import math
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import pgmstudio as pgm
 from pgmstudio import edits
+from pgmstudio.cli import main
 from pgmstudio.engine import exact
 from pgmstudio.engine.sensitivity.analysis import sensitivity
 from pgmstudio.engine.sensitivity.entries import Entry
+from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, NoExactAnswer, UnknownName
 from tests.support import enumerate_joint, example, margin, random_evidence, random_model
 
@@ -148,13 +152,63 @@ def test_expected_values_and_continuous_findings():
     model = model.add("Herds", ["1", "2", "5"], parents=["Decline"], table=[[0.6, 0.4, 0], [0.2, 0.3, 0.5]])
     for target in ("Loss", "Count", "Herds"):
         result = sensitivity(model, target, evidence={"Reading": 47})
-        assert result.text == f"E[{target}]" and {"Count", "Reading"} <= set(result.left_out)
+        assert result.text == f"E[{target} | evidence]" and {"Count", "Reading"} <= set(result.left_out)
         chosen = [bar.entry for bar in result.bars(3)]
         check(model, result, lambda m, target=target: pgm.infer(m, {"Reading": 47})[target].mean, chosen)
         wanted = result.posterior + 0.5
         assert pgm.infer(result.changes(wanted)[0].applied(model), {"Reading": 47})[target].mean == pytest.approx(
             wanted
         )
+
+
+def test_a_noisy_max_with_three_grades():
+    model = pgm.Model().add("A", ["much", "some", "none"], table=[0.2, 0.3, 0.5]).add("B", table=[0.4, 0.6])
+    rows = np.random.default_rng(0).dirichlet(np.ones(3), 6)
+    model = model.add("C", ["mid", "none", "high"], parents=["A", "B"])
+    model = model.with_variables(replace(model.variables["C"], distribution=NoisyMax(rows, ranking=[2, 0, 1])))
+    evidence = {"C": pgm.Excluded("none")}
+    check(model, sensitivity(model, "A", "much", evidence), inferred("A", evidence))
+
+
+def test_the_expected_utility_of_a_chosen_option():
+    model = (
+        decline().add("Fence").add("Loss", parents=["Decline", "Fence"], distribution=pgm.amounts([-105, -100, -5, 0]))
+    )
+    fence, loss = model.variables["Fence"], model.variables["Loss"]
+    model = model.with_variables(replace(fence, role="decision", distribution=None), replace(loss, role="utility"))
+    result = sensitivity(model, "Loss", do={"Fence": "yes"})
+    assert result.posterior == pytest.approx(-43.3032)
+    assert result.curve("Drought=yes", 0.2, 0.4).high == pytest.approx(-47.8176)
+    with pytest.raises(MissingNumbers, match="no option is chosen"):
+        sensitivity(model, "Loss")
+
+
+def test_a_table_below_a_random_field():
+    model = example("ising")
+    first, *_, last = model.variables
+    model = model.add("Seen", parents=[first], table=[[0.8, 0.2], [0.3, 0.7]])
+    evidence, state = {"Seen": "yes"}, model.variables[last].states[0]
+    result = sensitivity(model, last, state, evidence)
+    check(model, result, inferred(last, evidence), [Entry("Seen", 0, 0), Entry("Seen", 1, 1)])
+    assert first in result.left_out and "Only probabilities in tables" in result.caveat
+
+
+def test_command_line(tmp_path, capsys):
+    def run(*words):
+        return main(["sensitivity", str(path), *words]), "".join(capsys.readouterr())
+
+    pgm.save(decline(), path := tmp_path / "decline.pgms")
+    assert (
+        "from 0.337888 to 0.428176" in run("-t", "Decline", "--curve", "Drought=yes", "--from", ".2", "--to", "40%")[1]
+    )
+    found = json.loads(run("-t", "Decline=yes", "-e", "Survey=positive", "--range", "full", "--top", "0", "--json")[1])
+    assert (found["posterior"], len(found["bars"])) == (pytest.approx(0.840690, abs=1e-6), 9)
+    found = json.loads(run("-t", "Decline", "--want", "0.428176", "--lock", "Decline", "--json")[1])
+    assert found["changes"][0]["new"] == pytest.approx(0.4)
+    assert "No change of one" in run("-t", "Decline", "--want", "0")[1]
+    for words, message in (("Declin=yes",), "Did you mean"), (("Decline", "--to", "1"), "need --curve"):
+        code, text = run("-t", *words)
+        assert code and message in text
 
 
 def test_changes_are_ranked_and_leave_locked_nodes_alone():

@@ -28,10 +28,14 @@ def aim_of(query: Query, network: Network, target: str, state: str | None) -> Ai
     if target in query.known:
         why = "a fixed parameter" if variable.is_parameter else "settled by a finding"
         raise InvalidQuery(f"{target} is {why}, so no probability can move it. Choose another target.")
+    given = " | evidence" if query.evidence else ""
     if state is not None or not variable.domain.is_numeric:
         state = variable.states[0] if state is None else state
         return Aim(
-            f"P({target} = {state})", network, target, np.eye(1, len(variable.states), variable.position(state))[0]
+            f"P({target} = {state}{given})",
+            network,
+            target,
+            np.eye(1, len(variable.states), variable.position(state))[0],
         )
     if variable.domain.length > 1:
         raise InvalidQuery(f"{target} is a vector. The target must be a state or a single number.")
@@ -40,9 +44,11 @@ def aim_of(query: Query, network: Network, target: str, state: str | None) -> Ai
     least, span = float(means.min()), float(np.ptp(means))
     shares = (means - least) / (span or 1)
     if variable.states:
-        return Aim(f"E[{target}]", network, target, shares, least, span, False)
+        return Aim(f"E[{target}{given}]", network, target, shares, least, span, False)
     gauge = Node(hidden_name(target, "gauge"), 2, parents, np.stack([shares, 1 - shares], axis=1))
-    return Aim(f"E[{target}]", Network([*nodes_of(network), gauge]), gauge.name, np.array([1.0, 0]), least, span, False)
+    return Aim(
+        f"E[{target}{given}]", Network([*nodes_of(network), gauge]), gauge.name, np.array([1.0, 0]), least, span, False
+    )
 
 
 def _means(query: Query, target: str) -> tuple[tuple[str, ...], Floats]:

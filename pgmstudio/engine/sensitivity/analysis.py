@@ -70,7 +70,7 @@ class Sensitivity:
     ) -> None:
         self.spread, self._query, self._progress = Spread.of(spread), query, progress
         self._source = query.model if flat is None else flat.source
-        (self.target,) = query.model.variables.checked([target])
+        self.target = query.model.variables[target].name
         if query.fixed:
             raise NoExactAnswer(
                 f"Sensitivity cannot be computed under the fixed probability of {listed(list(query.fixed))}."
@@ -91,6 +91,17 @@ class Sensitivity:
         above = self._query.compiled.dag.with_ancestors([self.target, *self._query.evidence])
         return [name for name in self._circuit.others if name in above or self._query.model.variables[name].is_in_field]
 
+    @property
+    def caveat(self) -> str:
+        """A sentence about `left_out`, or nothing."""
+        names = self.left_out
+        return f"Only probabilities in tables are varied, not the numbers of {listed(names, 4)}." if names else ""
+
+    def why_no_change(self, wanted: float) -> str:
+        if self.is_at(wanted):
+            return f"{self.text} is already {self.watched.format(wanted)}."
+        return f"No change of one unlocked entry brings {self.text} to {self.watched.format(wanted)}."
+
     def derivatives(self, node: str, step: int | None = None) -> Floats:
         """By every entry of a node's table, in its shape. `step` picks the table of an initial slice."""
         table = (entry := Entry(node, 0, 0, step)).table(self._source.variables)
@@ -107,15 +118,26 @@ class Sensitivity:
         return [Bar(*self._about(self._circuit.entry(p)), *each) for p, each in zip(places[best], numbers, strict=True)]
 
     def curve(
-        self, entry: Entry | str, start: float | None = None, end: float | None = None, points: int = 101
+        self,
+        entry: Entry | str,
+        start: float | None = None,
+        end: float | None = None,
+        points: int = 101,
+        whole: bool = True,
     ) -> Curve:
-        """The exact curve of one entry, and its values at `start` and `end`, which default to the ends of its range."""
+        """The exact curve of one entry, and its values at `start` and `end`, which default to the ends of its range.
+
+        Unless it is `whole`, the points lie between those two.
+        """
         entry = find_entry(self._source.variables, entry) if isinstance(entry, str) else entry
         usual = self.spread.ends(np.array(entry.value(self._source.variables))).tolist()
         ends = [own if given is None else given for own, given in zip(usual, (start, end), strict=True)]
         for value in ends:
             entry.row_at(self._source.variables, value)
-        values, place = np.r_[ends, np.linspace(0, 1, points)], self._circuit.place(entry)
+        values, place = (
+            np.r_[ends, np.linspace(0, 1, points) if whole else np.linspace(min(ends), max(ends), points)],
+            self._circuit.place(entry),
+        )
         lines = self._responses.lines.only(self._responses.lines.places == place)
         if len(lines.places):
             shares = lines.at(values)

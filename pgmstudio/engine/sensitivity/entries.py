@@ -48,7 +48,7 @@ class Entry(NamedTuple):
         """The other entries keep their proportions. If they are all 0, they get equal shares."""
         if not 0 <= value <= 1:
             raise InvalidQuery(f"A probability lies between 0 and 1, and {format_number(value)} does not.")
-        row = self.table(variables).normalised[self.row].copy()
+        row: Floats = self.table(variables).normalised[self.row].copy()
         if len(row) == 1:
             raise InvalidQuery(f"{self.node} has only one state, so its probability cannot vary.")
         row[self.column] = 0

@@ -1,11 +1,15 @@
 """What a sensitivity analysis answers with. These are plain values, which know how to say what they hold."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from pgmstudio.engine.sensitivity.entries import Entry
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.numbers import format_number, format_probability
+
+BAR_HEADINGS = ("Entry", "Value", "From", "To", "Target from", "Target to", "Derivative")
+CHANGE_HEADINGS = ("Entry", "Value", "New value", "Change", "In log-odds")
 
 
 def format_value(value: float) -> str:
@@ -26,7 +30,7 @@ class Watched:
 
 
 @dataclass(frozen=True)
-class Effect:
+class Effect(ABC):
     watched: Watched
     entry: Entry
     text: str
@@ -39,10 +43,17 @@ class Effect:
     def subject(self) -> str:
         return self.text + f", which {len(self.nodes):,} nodes share," * (len(self.nodes) > 1)
 
+    @property
+    @abstractmethod
+    def sentence(self) -> str: ...
+
     def _moving(self, start: float, end: float, before: float, after: float) -> str:
+        texts = [self.watched.format(each) for each in (before, after)]
+        if texts[0] == texts[1]:
+            texts = [format_number(each, 13) for each in (before, after)]
         return (
             f"Changing {self.subject} from {format_value(start)} to {format_value(end)} moves {self.watched.text}"
-            f" from {self.watched.format(before)} to {self.watched.format(after)}."
+            f" from {texts[0]} to {texts[1]}."
         )
 
 
@@ -57,12 +68,20 @@ class Bar(Effect):
 
     @property
     def sentence(self) -> str:
+        if self.low == self.high:
+            span = f"from {format_value(self.start)} to {format_value(self.end)}"
+            return f"Changing {self.subject} {span} leaves {self.watched.text} at {self.watched.format(self.low)}."
         return self._moving(self.start, self.end, self.low, self.high)
+
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        """Under BAR_HEADINGS, after the text."""
+        return self.value, self.start, self.end, self.low, self.high, self.derivative
 
 
 @dataclass(frozen=True, eq=False)
 class Curve(Bar):
-    """The target at each of `values`, which run from 0 to 1."""
+    """The target at each of `values`, which run from 0 to 1, or else from `start` to `end`."""
 
     values: Floats
     posteriors: Floats
@@ -80,6 +99,12 @@ class Change(Effect):
     @property
     def sentence(self) -> str:
         return self._moving(self.value, self.new, self.watched.posterior, self.reached)
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        """Under CHANGE_HEADINGS."""
+        shifts = (f"{each:+.4g}".replace("inf", "∞") for each in (self.new - self.value, self.log_odds))
+        return self.text, format_value(self.value), format_value(self.new), *shifts
 
     def applied(self, model: Model) -> Model:
         return self.entry.applied(model, self.new)

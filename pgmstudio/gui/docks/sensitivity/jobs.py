@@ -1,0 +1,57 @@
+"""What the Sensitivity dock asks its worker. It must not import Qt."""
+
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from pgmstudio.engine.query import Query
+from pgmstudio.engine.sensitivity.analysis import Sensitivity
+from pgmstudio.engine.sensitivity.entries import Entry, Spread
+from pgmstudio.engine.sensitivity.records import Bar, Change, Curve, Watched
+from pgmstudio.gui.worker_process import report
+from pgmstudio.model.core import Model
+from pgmstudio.model.edits.regions import with_first_instances
+from pgmstudio.model.unrolling import unrolled
+
+MOST_ROWS, POINTS = 50, 201
+T = TypeVar("T")
+
+
+class Question(NamedTuple):
+    """A model with time or plates is asked as the unrolled view shows it, with so many `copies`."""
+
+    model: Model
+    copies: int
+    target: str
+    state: str | None
+    memory: int | None
+
+
+class Found(NamedTuple, Generic[T]):
+    watched: Watched
+    caveat: str
+    items: Sequence[T]
+    why_none: str = ""
+
+
+def _analysed(question: Question, spread: Spread | str = "10%") -> Sensitivity:
+    model, copies = question.model, question.copies
+    flat = unrolled(with_first_instances(model, copies), copies) if model.variables.repeats else None
+    query = Query(model if flat is None else flat.model, None, None, question.memory)
+    return Sensitivity(query, flat, question.target, question.state, spread, report)
+
+
+def bars(question: Question, spread: Spread) -> Found[Bar]:
+    result = _analysed(question, spread)
+    why_none = f"No entry moves {result.text} when it is varied {spread}."
+    return Found(result.watched, result.caveat, result.bars(MOST_ROWS), why_none)
+
+
+def curve(question: Question, entry: Entry, start: float | None, end: float | None, whole: bool) -> Found[Curve]:
+    result = _analysed(question)
+    return Found(result.watched, result.caveat, [result.curve(entry, start, end, POINTS, whole)])
+
+
+def changes(question: Question, wanted: float, by: str, locked: tuple[str, ...]) -> Found[Change]:
+    result = _analysed(question)
+    found = result.changes(wanted, MOST_ROWS, by, locked)
+    return Found(result.watched, result.caveat, found, result.why_no_change(wanted))

@@ -1,0 +1,102 @@
+"""What the pages share: a standing question about the target, a sentence below, and Copy."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+
+from pgmstudio.engine.sensitivity.records import Effect
+from pgmstudio.formats.spreadsheet import Cell
+from pgmstudio.gui import clipboard
+from pgmstudio.gui.docks.pages import controls
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.sensitivity.jobs import Found
+from pgmstudio.gui.docks.sensitivity.target import TargetBar
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.emphasis import Emphasis, Tone
+from pgmstudio.gui.inquiry import Inquiry
+from pgmstudio.gui.widgets import ElidedLabel, Part, column, configure, label, tool_button, tooltip
+from pgmstudio.gui.workers import Cancelled
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.errors import PGMError
+
+E = TypeVar("E", bound=Effect)
+MOST_TINTED = 10
+
+
+class Page(Panel, Generic[E]):
+    follows: ClassVar[tuple[str, ...]] = ("content_changed",)
+    target: TargetBar
+    """The dock sets it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.items: Sequence[E] = ()
+        self.inquiry = Inquiry(self, workspace.analyses, self._receive, "Varying the numbers")
+        self.note, self.sentence = ElidedLabel("muted"), label(wrap=True)
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.sentence.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.copy = tool_button("content-copy", "Copy as a table", lambda: clipboard.put_table(self.as_table()))
+        self.again = tool_button("", "Start the analysis again", self._retry, "Try again")
+        self.again.hide()
+
+    def ask(self, document: Document) -> None:
+        """Put the question to `inquiry`, or raise a PGMError that says what is missing."""
+        raise NotImplementedError
+
+    def show_items(self, why_none: str) -> None:
+        raise NotImplementedError
+
+    def as_table(self) -> Sequence[Sequence[Cell]]:
+        raise NotImplementedError
+
+    def lay_out(self, settings: Sequence[Part], body: QWidget, *buttons: QWidget) -> None:
+        top = controls(*settings, self.note, self.again, self.copy)
+        self.setLayout(column(top, body, controls(self.sentence, *buttons), spacing=0))
+
+    def number_field(self, name: str, text: str = "") -> QLineEdit:
+        field = configure(QLineEdit(text), accessibleName=name, toolTip=name, fixedWidth=68, acceptDrops=False)
+        field.editingFinished.connect(self.catch_up)
+        return field
+
+    def refresh(self, document: Document) -> None:
+        try:
+            self.ask(document)
+        except PGMError as error:
+            self.inquiry.settle(error)
+        self.point_out()
+
+    def chosen(self) -> E | None:
+        raise NotImplementedError
+
+    def point_out(self) -> None:
+        """The nodes of the first entries are tinted, and tagged with their best rank."""
+        chosen = self.chosen()
+        self.sentence.setText(chosen.sentence if chosen else "")
+        self.sentence.setToolTip(tooltip(self.sentence.text()))
+        ranked = list(enumerate(self.items[:MOST_TINTED], 1)) if len(self.items) > 1 else []
+        tags = {name: (f"rank {rank}", Tone.PLAIN) for rank, item in reversed(ranked) for name in item.nodes}
+        tags |= dict.fromkeys(chosen.nodes if chosen else (), ("varied", Tone.EXTRA))
+        tints = {name: tone for name, (_, tone) in tags.items()}
+        for name in self.target.node.shown:
+            tags[name] = f"target, {tags[name][0]}" if name in tags else "target", Tone.OPEN
+        self.emphasise(Emphasis(tints, tags) if self.items else None)
+
+    def _receive(self, result: Found[E] | PGMError) -> None:
+        if isinstance(result, PGMError):
+            self.items, why_none, note = (), str(result), ""
+        else:
+            watched, self.items, why_none = result.watched, result.items, result.why_none
+            note = f"With no change, {watched.text} = {watched.format(watched.posterior)}. {result.caveat}".strip()
+        self.note.setText(note)
+        self.note.setToolTip(tooltip(note))
+        self.again.setVisible(isinstance(result, Cancelled))
+        self.copy.setEnabled(bool(self.items))
+        self.show_items(why_none)
+        self.point_out()
+
+    def _retry(self) -> None:
+        self.inquiry.settle(PGMError(""))
+        self.catch_up()

@@ -1,0 +1,74 @@
+"""The row above all pages, in which the target is chosen."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox
+
+from pgmstudio.gui.docks.node_field import NodeField
+from pgmstudio.gui.docks.pages import controls
+from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.sensitivity.jobs import Question
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.widgets import ElidedLabel, chooser, configure, label, tooltip
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.core import Model
+from pgmstudio.model.errors import InvalidQuery
+
+PURPOSE = "The numbers in the tables are varied; the evidence stays as it is."
+EXPECTED = "expected value"
+
+
+class TargetBar(Panel):
+    """Until a target is chosen, the first node that is selected becomes it."""
+
+    follows = ("content_changed", "selection_changed")
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._states: dict[str, str | None] = {}
+        self.node = configure(NodeField(workspace, "Target", is_single=True), minimumWidth=130, maximumWidth=190)
+        self.state = configure(chooser("State of the target", {}), maximumWidth=150)
+        self.state.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.remark = ElidedLabel("muted")
+        self.setLayout(controls(label("Target"), self.node, self.state, self.remark))
+        self.node.changed.connect(self._choose_node)
+        self.state.activated.connect(self._choose_state)
+        workspace.removed.connect(lambda document: self._states.pop(document.key, None))
+
+    def refresh(self, document: Document) -> None:
+        if not self.node.names and document.node and document.node not in document.model.evidence:
+            self.node.chosen.emit([document.node])
+        options = self._options(document)
+        if options != [self.state.itemData(at) for at in range(self.state.count())]:
+            self.state.clear()
+            for state in options:
+                self.state.addItem(EXPECTED if state is None else state, state)
+        self.state.setVisible(bool(options))
+        self.state.setCurrentIndex(options.index(self._state(document)) if options else -1)
+        scope = "It covers the slices and instances shown. " * document.is_unrolled
+        self.remark.setText(scope + PURPOSE)
+        self.remark.setToolTip(tooltip(f"{scope}{PURPOSE} For the effect of findings, see What matters."))
+
+    def question(self, project: Model) -> Question:
+        """About a version of the current project."""
+        if not (names := self.node.names):
+            raise InvalidQuery("Choose a target, to see which probabilities in the tables its posterior depends on.")
+        state, memory = self._state(self.document), self.workspace.settings.memory
+        return Question(project.question, project.looks.copies, names[0], state, memory)
+
+    def _options(self, document: Document) -> list[str | None]:
+        domains = [document.model.variables[name].domain for name in self.node.names]
+        return [*[None] * domains[0].is_numeric, *domains[0].states] if domains else []
+
+    def _state(self, document: Document) -> str | None:
+        options, chosen = self._options(document), self._states.get(document.key)
+        return chosen if chosen in options else options[0]
+
+    def _choose_node(self) -> None:
+        self._states.pop(self.document.key, None)
+        self.catch_up()
+        self.changed.emit()
+
+    def _choose_state(self) -> None:
+        self._states[self.document.key] = self.state.currentData()
+        self.changed.emit()
