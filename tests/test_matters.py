@@ -146,3 +146,11 @@ def test_a_model_in_time_is_asked_about_an_instance():
     assert ranking[0].bits == pytest.approx(1 - stats.entropy([0.7, 0.3], base=2))
     with pytest.raises(InvalidQuery, match="one of its instances"):
         mutual_information(model, "Rain", steps=3)
+
+
+def test_normal_vectors_have_the_closed_form():
+    weights = np.array([[1.0, 2.0], [0.0, -1.0]])
+    model = pgm.Model().add("X", distribution=pgm.gaussian([0, 0], variance=1, length=2))
+    model = model.add("Y", parents=["X"], distribution=pgm.gaussian([0, 0], weights, variance=1, length=2))
+    expected = math.log2(np.linalg.det(np.eye(2) + weights @ weights.T)) / 2
+    assert mutual_information(model, "X")[0].bits == pytest.approx(expected)
