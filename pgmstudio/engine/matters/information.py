@@ -16,7 +16,6 @@ from pgmstudio.graph.influence import Given
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.nodes import checked_cost
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge
-from pgmstudio.model.numbers import format_number
 from pgmstudio.model.repetition import find_instance, node_of
 
 ROUNDING = 1e-26
@@ -52,7 +51,7 @@ class Ranking(list[Informant]):
     def summary(self) -> str:
         if self.entropy == 0:
             return f"{self.target} is certain already."
-        said = "" if self.entropy is None else f"{format_number(self.entropy, 4)} bits of {self.target} are unknown. "
+        said = "" if self.entropy is None else f"The uncertainty about {self.target} is {self.entropy:#.4g} bits. "
         if not self or self[0].bits is None:
             return said.strip()
         if not self[0].bits:

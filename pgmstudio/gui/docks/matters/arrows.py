@@ -40,6 +40,9 @@ class Arrows(Page):
         emphasis = Emphasis(arrows=unknown, weights=weights) if weights else None
         self.show_rows(with_bar(tables.STRENGTH, 2, rows), rows, summary, emphasis)
 
+    def explain(self, row: Strength) -> str:
+        return tables.STRENGTH[-1].text(row)
+
     def decorate(self, row: Strength, column: Column, role: int) -> object:
         return (None, row.strength) if role == Role.UserRole and column is BAR and row.strength is not None else None
 

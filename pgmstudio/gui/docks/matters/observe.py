@@ -44,7 +44,7 @@ class ObserveNext(TargetPage):
         figures = {row.node: figure for row in rows if (figure := row.bits_per_cost if by_cost else row.bits)}
         most = max(filter(math.isfinite, figures.values()), default=1)
         self._lengths = {name: min(1, figure / most) for name, figure in figures.items()}
-        shades, unit = dict(list(self._lengths.items())[:MOST_TAGGED]), "bits per cost" if by_cost else "bits"
+        shades, unit = dict(list(self._lengths.items())[:MOST_TAGGED]), "per cost" if by_cost else "bits"
         tags = {name: (f"{format_figure(figures[name])} {unit}", Tone.NOTABLE) for name in shades}
         emphasis = Emphasis(
             {ranking.target: Tone.EXTRA}, tags | {ranking.target: ("target", Tone.EXTRA)}, shades=shades

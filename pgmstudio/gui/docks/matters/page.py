@@ -44,6 +44,7 @@ class Page(Panel):
         self.copy = tool_button("content-copy", "Copy as a table", self._copy, "Copy")
         self.setFocusProxy(self.list)
         self.list.clicked.connect(self.activate)
+        self.list.clicked.connect(lambda index: workspace.hinted.emit(self.explain(self.rows[index.row()])))
 
     def refresh(self, document: Document) -> None:
         if document.key != self._document_key:
