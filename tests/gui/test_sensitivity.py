@@ -13,7 +13,9 @@ from tests.test_sensitivity import decline
 def opened(user, model, path):
     pgm.save(model, path / "model.pgms")
     user.open(path / "model.pgms")
-    return user.window.docks.bring_up(Sensitivity)
+    dock = user.window.docks.bring_up(Sensitivity)
+    user.wait()
+    return dock
 
 
 def fill(user, page, field, text):
@@ -67,6 +69,7 @@ def test_in_the_unrolled_view_a_change_reaches_the_shared_table(user, tmp_path):
     user.wait_for_answer()
     dock.target.node.chosen.emit(["Rain[2]"])
     tuning = dock.turn_to(Tuning)
+    user.wait()
     fill(user, tuning, tuning.wanted, "60%")
     assert f"{user.document.belief('Rain[2]')[0]:.6f}" in tuning.note.text()
     user.click_cell(tuning.list, column_texts(tuning.list).index("P(Rain[t] = yes | Rain[t-1] = yes)"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from pgmstudio.engine.sensitivity.records import Effect
 from pgmstudio.formats.spreadsheet import Cell
@@ -36,8 +36,8 @@ class Page(Panel, Generic[E]):
         self.inquiry = Inquiry(self, workspace.analyses, self._receive, "Varying the numbers")
         self.note, self.sentence = ElidedLabel("muted"), label(wrap=True)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.sentence.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        line = self.fontMetrics().lineSpacing() + 1
+        configure(self.sentence, minimumWidth=100, minimumHeight=2 * line, maximumHeight=4 * line)
         self.copy = tool_button("content-copy", "Copy as a table", lambda: clipboard.put_table(self.as_table()))
         self.again = tool_button("", "Start the analysis again", self._retry, "Try again")
         self.again.hide()
@@ -54,10 +54,13 @@ class Page(Panel, Generic[E]):
 
     def lay_out(self, settings: Sequence[Part], body: QWidget, *buttons: QWidget) -> None:
         top = controls(*settings, self.note, self.again, self.copy)
-        self.setLayout(column(top, body, controls(self.sentence, *buttons), spacing=0))
+        bottom = controls(self.sentence, *buttons)
+        bottom.setStretch(0, 1)
+        self.setLayout(whole := column(top, body, bottom, spacing=0))
+        whole.setStretch(1, 1)
 
     def number_field(self, name: str, text: str = "") -> QLineEdit:
-        field = configure(QLineEdit(text), accessibleName=name, toolTip=name, fixedWidth=68, acceptDrops=False)
+        field = configure(QLineEdit(text), accessibleName=name, toolTip=name, fixedWidth=84, acceptDrops=False)
         field.editingFinished.connect(self.catch_up)
         return field
 
@@ -89,7 +92,7 @@ class Page(Panel, Generic[E]):
             self.items, why_none, note = (), str(result), ""
         else:
             watched, self.items, why_none = result.watched, result.items, result.why_none
-            note = f"With no change, {watched.text} = {watched.format(watched.posterior)}. {result.caveat}".strip()
+            note = f"The target is {watched.format(watched.posterior)} with no change. {result.caveat}".strip()
         self.note.setText(note)
         self.note.setToolTip(tooltip(note))
         self.again.setVisible(isinstance(result, Cancelled))

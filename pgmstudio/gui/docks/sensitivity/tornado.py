@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 from pgmstudio.engine.sensitivity.entries import Spread
@@ -18,7 +18,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_number, parse_number
 
-RANGES = {"by a share of its value": "relative", "by an amount": "absolute", "from 0 to 1": "full"}
+RANGES = {"by ± a share of its value": "relative", "by ± an amount": "absolute", "from 0 to 1": "full"}
 BAR_COLUMN, BAR_HEIGHT = 2, 21
 
 
@@ -35,7 +35,8 @@ class Tornado(Page[Bar]):
         self.list.rows.numeric = 1, 3
         self.list.verticalHeader().setMinimumSectionSize(BAR_HEIGHT)
         self.list.verticalHeader().setDefaultSectionSize(BAR_HEIGHT)
-        self.list.fix_column(1, 62)
+        self.list.fix_column(1, 80)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.fix_column(3, 80)
         self._painter = BarPainter(self)
         self.list.setItemDelegateForColumn(BAR_COLUMN, self._painter)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
+
 from pgmstudio.engine.sensitivity.records import CHANGE_HEADINGS, Change, format_value
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.gui.docks.panel import RowList
@@ -38,6 +40,7 @@ class Tuning(Page[Change]):
         self.list.rows.numeric = range(1, len(CHANGE_HEADINGS))
         for part in self.list.rows.numeric:
             self.list.fix_column(part, 90)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.preview = tool_button("eye-outline", "Try this change, to apply or discard it", self._propose, "Preview")
         self.lay_out((label("Bring it to"), self.wanted, self.measure), self.list, self.preview)
         self.measure.currentIndexChanged.connect(lambda _: self.catch_up())
