@@ -80,6 +80,7 @@ class CurvePage(Page[Curve]):
 
     def show_items(self, why_none: str) -> None:
         self.message.setText(why_none)
+        self.list.scrollTo(self.list.currentIndex())
         self.chart.show_plots([plot_of(curve) for curve in self.items])
         self._view.setCurrentWidget(self.chart if self.items else self.message)
         self.start.setPlaceholderText(format_value(self.items[0].start) if self.items else "")
