@@ -6,7 +6,7 @@ from pathlib import Path
 import pgmstudio as pgm
 from pgmstudio.formats.examples import RESOURCES, example_path
 from pgmstudio.formats.project_schema import json_schema
-from scripts.examples import in_time, kinds, plates, tables
+from scripts.examples import decisions, in_time, kinds, plates, tables
 
 SCHEMA: Path = RESOURCES / "project.schema.json"
 
@@ -23,6 +23,8 @@ EXAMPLES = {
     "weather": kinds.weather,
     "diagnosis": kinds.diagnosis,
     "ising": kinds.ising,
+    "drilling": decisions.drilling,
+    "test-and-treat": decisions.treatment,
     "umbrella": in_time.umbrella,
     "machine-wear": in_time.machine_wear,
     "vehicle": in_time.vehicle,

@@ -8,16 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pgmstudio.engine.decisions.advice import Advice, Option
+from pgmstudio.engine.decisions.solution import solve
 from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.marginals import Marginals
-from pgmstudio.engine.posterior import Diagnostics, Posterior, Waiting
-from pgmstudio.engine.summaries import Summary
+from pgmstudio.engine.posterior import Diagnostics, Marginal, Posterior, Waiting
+from pgmstudio.engine.summaries import BINS, Summary
 from pgmstudio.engine.tracks import Track
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.findings import Evidence, with_force
 from pgmstudio.model.focus import Focus, focused
+from pgmstudio.model.laws import Point
 from pgmstudio.model.observations import inputs_of
 from pgmstudio.model.repetition import steps_of
 from pgmstudio.model.timeline import Time
@@ -41,6 +44,19 @@ class Update(NamedTuple):
         return cls(None if list(sent) == list(wanted) else list(wanted), changed)
 
 
+def _summary(marginal: Marginal) -> Summary:
+    """The bins of a few certain amounts, such as a utility's, run from the least to the greatest."""
+    summary, mixture = Summary.of(marginal), marginal.mixture
+    if not summary.edges or not marginal.exact or not isinstance(mixture.law, Point):
+        return summary
+    is_possible = mixture.weights > 0
+    values = np.broadcast_to(mixture.law.value[:, 0], len(is_possible))[is_possible]
+    if 2 * np.count_nonzero(summary.masses) > len(summary.masses) or np.ptp(values) <= 1e-9 * abs(values[0]):
+        return summary
+    masses, edges = np.histogram(values, BINS, weights=mixture.weights[is_possible])
+    return summary._replace(edges=edges.tolist(), masses=masses.tolist())
+
+
 class Beliefs(Mapping[str, Floats]):
     """The discrete nodes' marginals, in one array, which is quick to send; and summaries of the continuous ones."""
 
@@ -54,9 +70,16 @@ class Beliefs(Mapping[str, Floats]):
         ends = accumulate(map(len, discrete.values()), initial=0)
         self._cells = dict(zip(discrete, pairwise(ends), strict=True))
         self._values = np.concatenate([[], *discrete.values()])
-        self.summaries = {name: Summary.of(each) for name, each in marginals.items() if not each.states}
+        self.summaries = {name: _summary(each) for name, each in marginals.items() if not each.states}
         self.errors = {name: each.error.tolist() for name, each in marginals.items() if each.error is not None}
         """The standard errors of those that were sampled."""
+        self.advice: Advice | None = None
+        """Of an influence diagram. The marginals are then those under the best policies."""
+        self.unsolved: PGMError | None = None
+        """Why an influence diagram has none."""
+
+    def options(self, name: str) -> list[Option] | None:
+        return self.advice.options.get(name) if self.advice else None
 
     def __getitem__(self, name: str) -> Floats:
         return self._values[slice(*self._cells[name])]
@@ -107,14 +130,31 @@ def answer(update: Update, question: Model, memory: int | None, focus: Focus, fi
         return _answer_repeated(model, memory, focus, filtered)
     evidence = model.evidence
     if _held.prior is None or _held.prior[0] != memory:
-        _held.prior = memory, (attempt := _attempt(model, {}, memory)), Beliefs(attempt)
+        _held.prior = memory, *_decided(model, {}, memory)
     _, prior, priors = _held.prior
-    posterior = _attempt(model, evidence, memory) if evidence or prior is None else prior
+    posterior, posteriors = _decided(model, evidence, memory) if evidence or prior is None else (prior, priors)
     if isinstance(posterior, PGMError):
         return Answer(priors, error=posterior)
-    observed = {name: with_force(finding, False) for name, finding in evidence.items()}
-    seen = Beliefs(_attempt(model, observed, memory) if observed != evidence else None)
-    return replace(_totals(posterior), priors=priors, posteriors=Beliefs(posterior) if evidence else priors, seen=seen)
+    observed = {
+        name: finding if model.variables[name].role == "decision" else with_force(finding, False)
+        for name, finding in evidence.items()
+    }
+    seen = _decided(model, observed, memory)[1] if observed != evidence else Beliefs()
+    return replace(_totals(posterior), priors=priors, posteriors=posteriors, seen=seen)
+
+
+def _decided(model: Model, evidence: Evidence, memory: int | None) -> tuple[Posterior | PGMError, Beliefs]:
+    """Open decisions follow their best policies. If those cannot be found, what depends on them waits."""
+    advice = unsolved = None
+    if {"decision", "utility"} <= {variable.role for variable in model.variables.values()}:
+        try:
+            solution = solve(model, evidence, memory=memory)
+            model, advice = solution.model, Advice.of(solution)
+        except PGMError as error:
+            unsolved = error
+    found = Beliefs(posterior := _attempt(model, evidence, memory))
+    found.advice, found.unsolved = advice, unsolved
+    return posterior, found
 
 
 def _totals(posterior: Posterior) -> Answer:
@@ -164,6 +204,8 @@ def refocused(focus: Focus) -> Answer:
 
 def beliefs(model: Model, memory: int | None, focus: Focus, filtered: bool) -> Beliefs:
     """What the bars would show under this model's evidence. It keeps nothing, so any worker may be asked."""
+    if not model.variables.repeats:
+        return _decided(model, model.evidence, memory)[1]
     return Beliefs(_attempt(model, None, memory, filtered), _places(model, focus))
 
 

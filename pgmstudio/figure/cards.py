@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from pgmstudio.engine.decisions.advice import Option
 from pgmstudio.engine.summaries import Summary
 from pgmstudio.figure import shapes, styles
 from pgmstudio.figure.lettering import Words, plain
@@ -25,6 +26,7 @@ class Reading(NamedTuple):
     posterior: list[float] | None = None
     summary: Summary | None = None
     is_sampled: bool = False
+    options: list[Option] | None = None
 
 
 def card_contents(card: Outline, title: Words, fill: str, variable: Variable, reading: Reading) -> Iterator[Mark]:
@@ -47,7 +49,7 @@ def card_contents(card: Outline, title: Words, fill: str, variable: Variable, re
 def density_points(summary: Summary) -> list[tuple[float, float]]:
     """Values, and the density at each."""
     bins = [(a, b, mass / (b - a or 1)) for (a, b), mass in zip(pairwise(summary.edges), summary.masses, strict=True)]
-    if bins[0][0] % 1 == bins[0][1] % 1 == 0.5:  # a count, which has steps
+    if bins[0][0] % 1 == bins[0][1] % 1 == 0.5 or 2 * summary.masses.count(0) > len(bins):  # a count, or a few amounts
         return [(end, height) for *ends, height in bins for end in ends]
     return [((a + b) / 2, height) for a, b, height in bins]
 
@@ -80,6 +82,8 @@ def _rows(card: Outline, domain: Discrete, reading: Reading) -> Iterator[Mark]:
             )
         is_excluded = isinstance(finding, Excluded) and state in finding.states
         value = "excluded" if is_excluded else _percent(reading, position)
+        if reading.options:  # with an asterisk for the star, which every typeface has
+            value = reading.options[position]._replace(mark="*" * bool(reading.options[position].mark)).text
         yield from _line(area, domain.titles[position], value, WHITE if is_chosen else BLACK)
 
 

@@ -10,6 +10,7 @@ RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PA
 SHELVES = {
     "Bayesian networks": ("burglary", "sprinkler", "student", "or-gate", "car-trouble", "statins"),
     "Other kinds of node": ("heights", "greenhouse", "weather", "diagnosis", "ising"),
+    "Decisions": ("drilling", "test-and-treat"),
     "Models in time": ("umbrella", "machine-wear", "vehicle", "tracking", "dirichlet-chain"),
     "Plates and data": (
         "coin",

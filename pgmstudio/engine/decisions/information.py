@@ -56,7 +56,7 @@ def value_of_information(
     state. `likelihoods` has a row for each state, with the probability of each result.
     """
     base = solve(model, evidence, steps=steps, memory=memory)
-    return worth(base, node, decision, _test_table(base.diagram.model, node, accuracy, likelihoods))
+    return worth(base, node, decision, reading_table(base.diagram.model, node, accuracy, likelihoods))
 
 
 def worth(base: Solution, node: str, decision: str | None = None, test: Floats | None = None) -> Worth:
@@ -96,7 +96,7 @@ def information_values(
     names = [n for n, v in model.variables.items() if v.states and v.role == "random" and n not in base.diagram.fixed]
     for at, name in enumerate(names):
         try:
-            each = worth(base, name, decision, _test_table(model, name, accuracy, None))
+            each = worth(base, name, decision, reading_table(model, name, accuracy, None))
             is_known = name in layout.agenda.known(each.decision)
             found.append(Prospect(name, each.decision, each.value, "Already known then." * is_known))
         except (NodesError, TooLarge, NoExactAnswer) as error:
@@ -128,7 +128,7 @@ def _informed(base: Solution, node: str, decision: str | None) -> list[str]:
     return informed
 
 
-def _test_table(
+def reading_table(
     model: Model, node: str, accuracy: float | Sequence[float] | None, likelihoods: ArrayLike | None
 ) -> Floats | None:
     if accuracy is None and likelihoods is None:

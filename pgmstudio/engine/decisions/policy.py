@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from itertools import islice, product
+from itertools import compress, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -95,18 +95,28 @@ class Policy:
         return self.options[int(self.choices[row])]
 
     def __iter__(self) -> Iterator[Row]:
-        for at, situation in enumerate(product(*self.situations.values())):
-            values = self.values[at]
-            best = () if np.isnan(values).any() else tuple(self.options[i] for i in np.flatnonzero(self.is_best[at]))
-            yield Row(situation, best, values.tolist(), float(self.probabilities[at]))
+        return map(self._row, range(len(self)))
+
+    def _row(self, at: int) -> Row:
+        places = np.unravel_index(at, [len(states) for states in self.situations.values()])
+        situation = tuple(states[place] for states, place in zip(self.situations.values(), places, strict=True))
+        best = () if np.isnan(self.values[at]).any() else tuple(compress(self.options, self.is_best[at]))
+        return Row(situation, best, self.values[at].tolist(), float(self.probabilities[at]))
+
+    @cached_property
+    def possible(self) -> Indices:
+        """The rows that are not impossible, with those that the policies lead to in front."""
+        rows = np.flatnonzero(~np.isnan(self.values).any(axis=1))
+        return rows[np.argsort(self.probabilities[rows] == 0, kind="stable")]
 
     @property
     def headings(self) -> list[str]:
         return [*self.parents, self.decision, *(f"EU({each})" for each in self.options), "Probability", "Note"]
 
-    def records(self) -> Iterator[list[str | float]]:
-        """The cells under `headings`."""
-        return ([*row.situation, " or ".join(row.best), *row.values, row.probability, row.note] for row in self)
+    def records(self, rows: Indices | None = None) -> Iterator[list[str | float]]:
+        """The cells under `headings`, of these rows or of all."""
+        for row in self if rows is None else map(self._row, rows):
+            yield [*row.situation, " or ".join(row.best), *row.values, row.probability, row.note]
 
     def to_frame(self) -> pd.DataFrame:
         import pandas as pd
@@ -120,5 +130,7 @@ class Policy:
         return "\n".join(lines + [f"… and {len(self) - PRINTED_ROWS:,} more rows"] * (len(self) > PRINTED_ROWS))
 
 
-def cell_text(cell: str | float) -> str:
-    return cell if isinstance(cell, str) else "" if cell != cell else f"{cell + 0.0:.6g}"
+def cell_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return "" if cell != cell else f"{cell:.0f}" if 1e5 <= abs(cell) < 1e12 else f"{cell + 0.0:.6g}"

@@ -130,7 +130,10 @@ class Solution:
             if decisions
         ]
         if any(a in self.order and b in self.order for a, b in layout.agenda.unordered):
-            notes.append("The arrows leave the order of some decisions open. It does not change the expected utility.")
+            notes.append(
+                "The arrows allow several orders, all equally good. "
+                f"The policies are for this one: {listed(self.order)}."
+            )
         return notes
 
     @cached_property

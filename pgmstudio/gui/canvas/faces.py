@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from pgmstudio.engine.decisions.advice import Option
 from pgmstudio.engine.summaries import Summary
 from pgmstudio.gui.document import Document
 from pgmstudio.model.core import Model
@@ -27,6 +28,7 @@ class Face(NamedTuple):
     is_sampled: bool = False
     is_ghost: bool = False
     pinned: list[float] | None = None
+    options: list[Option] | None = None
 
 
 def plain_face(model: Model, name: str) -> Face:
@@ -49,6 +51,7 @@ def answered_face(document: Document, name: str) -> Face:
         prior=prior if document.model.evidence else None,
         seen=seen,
         pinned=pinned,
+        options=None if posterior is None else answer.posteriors.options(name),
         dimmed=document.dimmed,
         summary=answer.posteriors.summaries.get(name),
         prior_summary=answer.priors.summaries.get(name) if document.model.evidence else None,

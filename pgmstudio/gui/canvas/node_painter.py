@@ -166,7 +166,9 @@ def _paint_rows(painter: QPainter, outline: Outline, face: Face, theme: Theme) -
             painter.fillRect(QRectF(x, area.y() - 1, 2, area.height() + 2), theme.warning)
         words = area.adjusted(6, 0, -6, 0)
         value = "–" if probability is None else "≈" * face.is_sampled + format_percent(probability)
-        taken = draw_text(painter, words, value, shapes.STATE_SIZE, ink, RIGHT)
+        option = face.options[position] if face.options else None
+        is_best = bool(option and option.mark)
+        taken = draw_text(painter, words, option.text if option else value, shapes.STATE_SIZE, ink, RIGHT, bold=is_best)
         width = draw_text(
             painter,
             words.adjusted(0, 0, -round(taken) - 4, 0),
@@ -199,5 +201,7 @@ def _paint_columns(painter: QPainter, outline: Outline, face: Face, theme: Theme
         for belief, ink, thickness in ((face.prior, theme.muted, 1), (face.pinned, theme.warning, 2)):
             if belief is not None:
                 painter.fillRect(QRectF(x, whole.bottom() - belief[position] / tallest - 1, width, thickness), ink)
-    draw_text(painter, words, "≈" * face.is_sampled + format_percent(top), shapes.STATE_SIZE, theme.text, RIGHT)
-    draw_text(painter, words.adjusted(0, 0, -48, 0), states[face.posterior.index(top)], shapes.STATE_SIZE, theme.text)
+    name, value = states[face.posterior.index(top)], "≈" * face.is_sampled + format_percent(top)
+    name, value = next(((each.name, each.text) for each in face.options or () if each.mark), (name, value))
+    taken = draw_text(painter, words, value, shapes.STATE_SIZE, theme.text, RIGHT)
+    draw_text(painter, words.adjusted(0, 0, -round(taken) - 4, 0), name, shapes.STATE_SIZE, theme.text)

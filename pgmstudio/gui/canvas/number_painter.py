@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from pgmstudio.engine.decisions.advice import format_utility
 from pgmstudio.engine.summaries import Summary
 from pgmstudio.figure import shapes
 from pgmstudio.figure.cards import SHOWN_ELEMENTS, density_points, without_noise
@@ -49,7 +50,8 @@ def paint_density(painter: QPainter, outline: Outline, face: Face, theme: Theme)
         draw_text(painter, words, text, shapes.STATE_SIZE, theme.muted, CENTRE)
     else:
         taken = draw_text(painter, words, f"sd {summary.sd[0]:.3g}", shapes.STATE_SIZE, theme.muted, RIGHT)
-        text = f"{about or 'mean '}{without_noise(summary.mean[0], summary.sd[0]):.4g}"
+        mean = without_noise(summary.mean[0], summary.sd[0])
+        text = (about or "mean ") + (format_utility(mean) if face.variable.role == "utility" else f"{mean:.4g}")
         draw_text(painter, words.adjusted(0, 0, -taken - 4, 0), text, shapes.STATE_SIZE, theme.text)
 
 

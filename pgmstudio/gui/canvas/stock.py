@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QCursor
 
 from pgmstudio.figure.shapes import Outline, node_size
 from pgmstudio.figure.spacing import free_position, switch_view
+from pgmstudio.gui.canvas.membership import settled
 from pgmstudio.gui.canvas.region_gestures import drop_region
 from pgmstudio.gui.kinds import SOFTMAX, placeholder_formula
 from pgmstudio.model import edits, specs
+from pgmstudio.model.core import Model
 from pgmstudio.model.edits.parts import Clipping, everything
 from pgmstudio.model.looks import Point
 from pgmstudio.model.textbook import hidden_markov_model
-from pgmstudio.model.variable import Variable
+from pgmstudio.model.variable import Role, Variable
 
 if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
@@ -32,6 +35,17 @@ class Item(NamedTuple):
 
 def _node(icon: str, tip: str, spec: specs.Spec) -> Item:
     return Item(icon, tip, lambda canvas, at: canvas.editor.add_node(at, spec=spec))
+
+
+def _add_role(role: Role, canvas: Canvas, at: Point) -> None:
+    name, gesture = edits.unused_name(f"{role[0].upper()}1", canvas.document.committed.variables), object()
+
+    def change(model: Model) -> Model:
+        model = edits.set_role(edits.add_node(model, name, (round(at[0]), round(at[1]))), name, role)
+        return settled(model, canvas.diagram, [name])
+
+    if canvas.document.edit(f"Add {role}", change, gesture):
+        canvas.editor.rename(name, gesture)
 
 
 def _add_hmm(canvas: Canvas, at: Point) -> None:
@@ -60,6 +74,14 @@ STOCK = {
     ),
     "Noisy-OR": _node(
         "gate-or", "Each parent may cause it alone. With more states it is a noisy-MAX.", specs.noisy_max()
+    ),
+    "Decision": Item(
+        "square-outline", "A choice. Arrows into it say what is known when it is made.", partial(_add_role, "decision")
+    ),
+    "Utility": Item(
+        "hexagon-outline",
+        "A gain or a cost for each case of its parents. Utilities add up.",
+        partial(_add_role, "utility"),
     ),
     "Arrow": Item(
         "arrow-top-right",

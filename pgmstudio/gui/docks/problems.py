@@ -11,7 +11,7 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.distributions.rows import Rows
-from pgmstudio.model.errors import listed
+from pgmstudio.model.errors import MissingNumbers, listed
 from pgmstudio.model.looks import Selection, arrow_text
 from pgmstudio.model.repetition import faults_of, sizeless_plates
 from pgmstudio.model.variable import Variable
@@ -37,6 +37,19 @@ def _placeholders(variable: Variable) -> Iterator[Problem]:
             yield Problem(2, f"{name} has a placeholder formula{where}.", (name,), 0, step)
 
 
+def _open_decisions(document: Document) -> list[Problem]:
+    """None, if they follow their best policies."""
+    model, beliefs = document.model, document.answer.posteriors
+    names = [name for name, v in model.variables.items() if v.role == "decision" and name not in model.evidence]
+    if not names or beliefs.advice is not None:
+        return []
+    if (error := beliefs.unsolved) is not None and not isinstance(error, MissingNumbers):  # which is listed anyway
+        nodes = [name for name in getattr(error, "nodes", names) if name in model.variables]
+        return [Problem(0, str(error), tuple(nodes))]
+    hint = " The unrolled view shows the best ones." * model.variables.repeats
+    return [Problem(3, f"{model.variables.why_no_numbers(name)}.{hint}", (name,)) for name in names]
+
+
 def find_problems(document: Document) -> list[Problem]:
     variables, error = document.model.variables, document.answer.error
     if sizeless := sizeless_plates(document.model):  # a figure, of which no numbers are asked
@@ -49,15 +62,14 @@ def find_problems(document: Document) -> list[Problem]:
         Problem(0, f"The hidden cause {arrow_text(pair)} has no numbers. Make it a node to give it some.", pair)
         for pair in variables.two_headed
     ]
+    problems += _open_decisions(document)
     faults = faults_of(document.model)
     reasons = document.answer.waiting.reasons if document.is_answered else {}
     for name, variable in variables.items():
         if name in faults:
             problems.append(Problem(0, f"{faults[name]}.", (name,)))
         elif variable.role == "decision":
-            problems += [Problem(3, f"{variables.why_no_numbers(name)}.", (name,))] * (
-                name not in document.model.evidence
-            )
+            continue
         elif variable.distribution is None:
             problems.append(Problem(1, f"{name} has no {'table' if variable.states else 'distribution'}.", (name,), 0))
         elif reason := (reasons.get(name) if not variable.confounded_with else "") or (

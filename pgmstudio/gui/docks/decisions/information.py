@@ -1,0 +1,63 @@
+"""What it is worth to learn of each chance node before deciding."""
+
+import math
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QComboBox
+
+from pgmstudio.engine.decisions.advice import Advice, Sheet, format_utility, prospects
+from pgmstudio.engine.decisions.information import Prospect
+from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page, offer
+from pgmstudio.gui.docks.pages import controls
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.emphasis import Emphasis, Tone
+from pgmstudio.gui.widgets import chooser, column, configure, label, spinner
+from pgmstudio.gui.worker_process import report
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.errors import PGMError
+from pgmstudio.model.looks import Selection
+
+
+class Information(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Value of information")
+        self._found: list[Prospect] = []
+        self.before = configure(chooser("When", {}), sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.accuracy = spinner("How often the test names the true state", 0, 100, 100, suffix="%")
+        top = controls(label("Seen"), self.before, label("with accuracy"), self.accuracy, self.remark, self.copy)
+        self.setLayout(column(top, self.list, spacing=0))
+        self.before.activated.connect(lambda _: self.catch_up())
+        self.accuracy.valueChanged.connect(lambda _: self.catch_up())
+        self.list.clicked.connect(self._go)
+
+    def ask(self, document: Document, advice: Advice) -> None:
+        offer(self.before, {"as early as it can be": None, **{f"before {name}": name for name in advice.order}})
+        if not advice.order:
+            self.inquiry.settle(PGMError(ALL_CHOSEN))
+            return
+        accuracy = None if self.accuracy.value() == 100 else self.accuracy.value() / 100
+        question = document.question, self.before.currentData(), accuracy, self.workspace.settings.memory
+        self.inquiry.ask(prospects, *question, report)
+        self._point_out()
+
+    def show_result(self, result: list[Prospect] | None) -> None:
+        self._found = result or []
+        self._point_out()
+        if result is None:
+            return
+        rows: list[list[str | float]] = [
+            [each.node, each.decision, math.nan if each.value is None else each.value, each.note] for each in result
+        ]
+        self.list.placeholder = "No chance node with states is left to find out about."
+        self.list.show_sheet(Sheet(["Node", "Before", "Worth", "Note"], rows, len(rows)), 2)
+        self.say("Before any cost of finding out.")
+
+    def _point_out(self) -> None:
+        names = self.document.model.variables if self.workspace.current else {}
+        valued = ((each.node, each.value) for each in self._found if each.node in names)
+        tags = {name: (f"worth {format_utility(value)}", Tone.PLAIN) for name, value in valued if value}
+        self.emphasise(Emphasis(tags=tags) if tags else None)
+
+    def _go(self, index: QModelIndex) -> None:
+        if (name := self._found[index.row()].node) in self.document.model.variables:
+            self.workspace.reveal(Selection((name,)))

@@ -1,0 +1,110 @@
+"""What the pages share: a question that waits for a solution, and a table that can be copied."""
+
+from collections.abc import Collection
+from typing import Any
+
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QComboBox, QHeaderView
+
+from pgmstudio.engine.decisions.advice import Advice, Sheet
+from pgmstudio.engine.decisions.policy import cell_text
+from pgmstudio.gui import clipboard, theme
+from pgmstudio.gui.docks.panel import Panel, Role, RowList
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.inquiry import Inquiry
+from pgmstudio.gui.widgets import ElidedLabel, tool_button, tooltip
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.errors import PGMError
+
+MEASURED_ROWS = 40
+EMPTY = "Add a Decision and a Utility from the palette. Draw an arrow into the decision from whatever is known by then."
+ALL_CHOSEN = "Every decision is made. Click a chosen option again to open that decision."
+
+
+class SheetList(RowList):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, (name,))
+        self.sheet: Sheet | None = None
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.horizontalHeader().setStretchLastSection(True)
+
+    def show_sheet(self, sheet: Sheet, bold: int | None = None, faint: Collection[int] = ()) -> None:
+        """With one column in bold, and some rows faint."""
+        self.sheet, strong = sheet, QFont(self.font())
+        strong.setWeight(QFont.Weight.DemiBold)
+
+        def cell(position: int, part: int, role: int) -> object:
+            if role in (Role.DisplayRole, Role.ToolTipRole):
+                text = cell_text(sheet.rows[position][part])
+                return text if role == Role.DisplayRole else tooltip(text)
+            if role == Role.ForegroundRole and position in faint:
+                return theme.current().muted
+            return strong if role == Role.FontRole and part == bold else None
+
+        self.rows.numeric = [at for at, each in enumerate(sheet.rows[0] if sheet.rows else ()) if type(each) is float]
+        self.horizontalHeader().show()
+        self.show_rows(len(sheet.rows), cell, sheet.headings)
+        for part, heading in enumerate(sheet.headings):
+            texts = {heading, *(cell_text(row[part]) for row in sheet.rows[:MEASURED_ROWS])}
+            self.setColumnWidth(part, min(240, max(map(self.fontMetrics().horizontalAdvance, texts)) + 22))
+
+    def say(self, text: str) -> None:
+        self.sheet, self.placeholder = None, text
+        self.horizontalHeader().hide()
+        self.show_texts([])
+
+
+class Page(Panel):
+    follows = ("content_changed", "answer_changed")
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__(workspace)
+        self.inquiry = Inquiry(self, workspace.analyses, self._receive, name)
+        self.list, self.remark = SheetList(name), ElidedLabel("muted")
+        self.copy = tool_button("content-copy", "Copy the table", self._copy, "Copy")
+        self.setFocusProxy(self.list)
+
+    def refresh(self, document: Document) -> None:
+        if not document.is_answered:
+            return
+        beliefs = document.answer.posteriors
+        if beliefs.advice is None:
+            self.inquiry.settle(document.answer.error or beliefs.unsolved or PGMError(EMPTY))
+        else:
+            self.ask(document, beliefs.advice)
+
+    def ask(self, document: Document, advice: Advice) -> None:
+        raise NotImplementedError
+
+    def show_result(self, result: Any) -> None:
+        """None clears the page."""
+        raise NotImplementedError
+
+    def say(self, text: str) -> None:
+        sheet = self.list.sheet
+        if sheet is not None and sheet.length > len(sheet.rows):
+            text = f"The first {len(sheet.rows):,} of {sheet.length:,} rows. {text}"
+        self.remark.setText(text)
+        self.remark.setToolTip(tooltip(text))
+
+    def _receive(self, result: Any) -> None:
+        if is_error := isinstance(result, PGMError):
+            self.list.say(str(result))
+            self.say("")
+        self.show_result(None if is_error else result)
+        self.copy.setEnabled(not is_error)
+
+    def _copy(self) -> None:
+        if (sheet := self.list.sheet) is not None:
+            clipboard.put_table([sheet.headings, *([c if c == c else "" for c in row] for row in sheet.rows)])
+            self.workspace.hinted.emit("The table is copied.")
+
+
+def offer(chooser: QComboBox, choices: dict[str, str | None]) -> None:
+    """The choice stays if it is still among them."""
+    if list(choices) != [chooser.itemText(at) for at in range(chooser.count())]:
+        chosen = chooser.currentText()
+        chooser.clear()
+        for text, value in choices.items():
+            chooser.addItem(text, value)
+        chooser.setCurrentText(chosen)

@@ -1,0 +1,53 @@
+"""A decision's policy, beside the expected utility of each of its options."""
+
+from PySide6.QtWidgets import QComboBox
+
+from pgmstudio.engine.decisions.advice import BEST, BEST_BLIND, Advice, Option, Sheet, policy_sheet
+from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page, SheetList, offer
+from pgmstudio.gui.docks.pages import controls, side_by_side
+from pgmstudio.gui.document import Document
+from pgmstudio.gui.widgets import chooser, column, configure
+from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.errors import PGMError
+
+
+class Policies(Page):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Policy")
+        self.decision = configure(chooser("Decision", {}), sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.options = SheetList("Options")
+        self.options.setToolTip("The expected total utility if an option is taken whatever is seen")
+        tables = side_by_side((self.list, 7), (self.options, 2))
+        self.setLayout(column(controls(self.decision, self.remark, self.copy), tables, spacing=0))
+        self.decision.activated.connect(lambda _: self.catch_up())
+        workspace.selection_changed.connect(self._follow_selection)
+
+    def _follow_selection(self) -> None:
+        if self.is_shown and (at := self.decision.findData(self.document.node)) >= 0:
+            self.decision.setCurrentIndex(at)
+            self.catch_up()
+
+    def ask(self, document: Document, advice: Advice) -> None:
+        offer(self.decision, {name: name for name in advice.order})
+        if advice.order:
+            self.inquiry.ask(
+                policy_sheet, document.question, self.decision.currentData(), self.workspace.settings.memory
+            )
+        else:
+            self.inquiry.settle(PGMError(ALL_CHOSEN))
+
+    def show_result(self, result: tuple[Sheet, list[Option]] | None) -> None:
+        self.options.setVisible(result is not None)
+        self.decision.setVisible(result is not None or self.inquiry.is_pending)
+        if result is None:
+            return
+        sheet, options = result
+        faint = {at for at, row in enumerate(sheet.rows) if not row[-2]}
+        self.list.show_sheet(sheet, len(sheet.headings) - len(options) - 3, faint)
+        rows: list[list[str | float]] = [[f"{each.name} {each.mark}".strip(), each.value] for each in options]
+        self.options.show_sheet(Sheet(["Always", "Total"], rows, len(rows)))
+        is_blind = any(each.mark == BEST_BLIND for each in options)
+        self.say(
+            "EU counts the utilities that this decision affects. "
+            + (f"{BEST_BLIND} is the best single option; the policy does better." if is_blind else f"{BEST} is best.")
+        )
