@@ -7,18 +7,18 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio.figure.diagram import Diagram
-from pgmstudio.figure.groups import group_members
 from pgmstudio.figure.intrusions import intrusion_count
 from pgmstudio.figure.layout import automatic_layout, with_positions
 from pgmstudio.figure.spacing import room_between, switch_view
 from pgmstudio.model import edits
 from pgmstudio.model.edits.parts import everything
+from pgmstudio.model.grouping import contents
 from tests.support import SHARED, needs_corpus, random_model
 
 
 def assert_tidy(model):
     diagram = Diagram(model)
-    members = {group: set(group_members(model.looks, group)) for group in diagram.groups}
+    members = {group: set(contents(model.looks)[group]) for group in diagram.groups}
     assert members
     for group, frame in diagram.groups.items():
         assert {*diagram.nodes.touching(frame.bounds), *diagram.notes.touching(frame.bounds)} == members[group]
@@ -68,7 +68,7 @@ def test_submodels_keep_their_shape():
     model = pgm.load(SHARED / "corpus" / "xdsl" / "gisodal__Table_15.06.xdsl")
     assert_tidy(shown := with_positions(model))
     old, new = (
-        np.array([each.looks.positions[n] for n in group_members(model.looks, "Access") if isinstance(n, str)])
+        np.array([each.looks.positions[n] for n in contents(model.looks)["Access"] if isinstance(n, str)])
         for each in (model, shown)
     )
     np.testing.assert_allclose(new - new[0], (old - old[0]) * shown.looks.spread, atol=0.02)

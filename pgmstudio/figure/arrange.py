@@ -4,11 +4,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.diagram import Diagram, Item
 from pgmstudio.figure.shapes import Bounds, Outline
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
-from pgmstudio.model.edits import place
+from pgmstudio.model.edits import move, place
+from pgmstudio.model.grouping import groups_round, lineage
 from pgmstudio.model.looks import Point, Selection
 
 Axis = Literal[0, 1]
@@ -23,25 +24,42 @@ def _with(point: Point, axis: Axis, value: float) -> Point:
     return (point[0], value) if axis else (value, point[1])
 
 
+def _outermost(diagram: Diagram, selection: Selection) -> dict[Item, Outline]:
+    """What lies in a selected group only moves with it."""
+    looks, groups = diagram.model.looks, set(selection.groups)
+    return {
+        item: outline
+        for item, outline in diagram.items(selection).items()
+        if groups.isdisjoint(lineage(looks, item[0])[:-1] if isinstance(item, tuple) else groups_round(looks, item))
+    }
+
+
+def _placed(model: Model, outlines: dict[Item, Outline], centres: dict[Item, Point]) -> Model:
+    for item, (x, y) in centres.items():
+        if isinstance(item, tuple):
+            model = move(model, Selection(groups=item), x - outlines[item].x, y - outlines[item].y)
+    return place(model, {item: at for item, at in centres.items() if not isinstance(item, tuple)})
+
+
 def align(diagram: Diagram, selection: Selection, axis: Axis, side: float) -> Model:
     """`side` is 0 for left or top edges, 0.5 for centres, and 1 for right or bottom edges."""
-    outlines = diagram.outlines(selection)
+    outlines = _outermost(diagram, selection)
     low = min(outline.bounds[axis] for outline in outlines.values())
     line = low + side * (max(outline.bounds[axis + 2] for outline in outlines.values()) - low)
     centres = {key: _with(o.centre, axis, line + (0.5 - side) * _extent(o, axis)) for key, o in outlines.items()}
-    return place(diagram.model, centres)
+    return _placed(diagram.model, outlines, centres)
 
 
 def distribute(diagram: Diagram, selection: Selection, axis: Axis) -> Model:
     """Make the gaps equal, leaving the outermost two where they are."""
-    ordered = sorted(diagram.outlines(selection).items(), key=lambda item: item[1].centre[axis])
+    ordered = sorted(_outermost(diagram, selection).items(), key=lambda item: item[1].centre[axis])
     edge, end = ordered[0][1].bounds[axis], ordered[-1][1].bounds[axis + 2]
-    gap = (end - edge - sum(_extent(outline, axis) for _, outline in ordered)) / (len(ordered) - 1)
+    gap = (end - edge - sum(_extent(outline, axis) for _, outline in ordered)) / max(1, len(ordered) - 1)
     centres = {}
     for key, outline in ordered:
         centres[key] = _with(outline.centre, axis, edge + _extent(outline, axis) / 2)
         edge += _extent(outline, axis) + gap
-    return place(diagram.model, centres)
+    return _placed(diagram.model, dict(ordered), centres)
 
 
 class Snapped(NamedTuple):

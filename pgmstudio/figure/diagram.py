@@ -7,6 +7,7 @@ import numpy as np
 
 from pgmstudio.figure.detours import detour
 from pgmstudio.figure.groups import group_frames
+from pgmstudio.figure.marks import box
 from pgmstudio.figure.regions import Frame, frames_of
 from pgmstudio.figure.shapes import (
     Bounds,
@@ -24,10 +25,13 @@ from pgmstudio.figure.shapes import (
 )
 from pgmstudio.figure.slices import Ghost, ghost_outlines, ghost_shifts
 from pgmstudio.model.core import Model
+from pgmstudio.model.grouping import Hiding, Member
 from pgmstudio.model.looks import TIME, TWO_HEADED_BEND, Arrow, Lagged, Point, Selection, TwoHeaded, lag_of
 
 Key = TypeVar("Key", bound=Hashable)
 Shape = TypeVar("Shape", Outline, Curve)
+Item = Member | tuple[str]
+"""A node, a note, or the name of a group in a tuple."""
 
 LAGGED_BEND = 0.2
 """Keeps a lagged arrow off one within the slice."""
@@ -53,6 +57,12 @@ class Layer(Generic[Key, Shape]):
     def __contains__(self, key: object) -> bool:
         return key in self.shapes
 
+    def only(self, keys: list[Key]) -> "Layer[Key, Shape]":
+        part: Layer[Key, Shape] = Layer({})
+        part.shapes, part.keys = {key: self.shapes[key] for key in keys}, keys
+        part._rows, part.bounds = {key: row for row, key in enumerate(keys)}, self.bounds[[self._rows[k] for k in keys]]
+        return part
+
     def own_key(self, key: Key) -> Key:
         """The one among `keys` that equals this. A two-headed arrow's bend is measured from its own first end."""
         return self.keys[self._rows[key]]
@@ -75,6 +85,8 @@ class Layer(Generic[Key, Shape]):
 
 
 class Diagram:
+    """With every group open. `Shown` is the one that hides."""
+
     def __init__(self, model: Model | None = None) -> None:
         self.model = Model()
         self.nodes: Layer[str, Outline] = Layer({})
@@ -82,6 +94,8 @@ class Diagram:
         self.notes: Layer[int, Outline] = Layer({})
         self.regions: dict[str, Frame] = {}
         self.groups: dict[str, Frame] = {}
+        self.hiding = Hiding()
+        self.boxes: Layer[str, Outline] = Layer({})
         self.pinned: dict[str, Bounds] = {}
         """Regions that hold still whatever their nodes do, during a drag."""
         self.ghosts: Layer[Ghost, Outline] = Layer({})
@@ -98,15 +112,20 @@ class Diagram:
             self.follow_regions()
         if model.looks.groups or self.groups:
             self.groups = group_frames(
-                model.looks, lambda k: self.extent(k) if isinstance(k, str) else self.notes[k].bounds
+                model.looks,
+                lambda k: self.extent(k) if isinstance(k, str) else self.standing_for(k).bounds,
+                self.hiding,
             )
+
+    def standing_for(self, member: Member) -> Outline:
+        return self.nodes[member] if isinstance(member, str) else self.notes[member]
 
     def follow_regions(self) -> None:
         model = self.model
         variables, nodes = model.variables, self.nodes.shapes
         extents = {name: self.extent(name) for name in {*variables.in_time, *variables.in_plates}}
         lagged = [link.arrow(name) for name in variables.in_time for link in variables[name].links if link.lag]
-        self.ghosts = Layer({})
+        lagged, self.ghosts = list(filter(self.arrows.__contains__, lagged)), Layer({})
         for arrow in filter(self.arrows.__contains__, self._from_ghosts):
             self.arrows[arrow] = self._curve(arrow)
         for arrow in lagged if model.looks.unfolding != "slices" else ():
@@ -114,12 +133,12 @@ class Diagram:
             if variables[arrow[1]].plates <= variables[arrow[0]].plates:  # no plate reaches out for an arrow
                 room = grown(self.arrows[arrow].at(0.5) * 2, 6)
                 extents[arrow[1]] = enclosing([extents[arrow[1]], room]) or room
-        self.regions = frames_of(model, extents, self.pinned)
+        self.regions = frames_of(model, extents, self.pinned, self.hiding.regions)
         self.ghost_shifts = ghost_shifts(model, self.regions[TIME].bounds) if TIME in self.regions else {}
         self.ghosts = Layer(ghost_outlines(model, nodes, self.ghost_shifts))
         outer = [(p, name) for name in variables.in_time for p in variables[name].parents if not variables[p].in_time]
-        boxes = np.concatenate([self.nodes.bounds, self.ghosts.bounds])
-        self._from_ghosts = [*lagged, *outer] if self.ghost_shifts else []
+        boxes = np.concatenate([self.nodes.bounds, self.ghosts.bounds, self.boxes.bounds])
+        self._from_ghosts = [*lagged, *filter(self.arrows.__contains__, outer)] if self.ghost_shifts else []
         for arrow in self._from_ghosts:
             tail, head = self.ghosts.shapes.get((arrow[0], lag_of(arrow))) or self.nodes[arrow[0]], self.nodes[arrow[1]]
             bend = 0 if lag_of(arrow) else model.looks.bends.get(arrow, 0)
@@ -196,24 +215,33 @@ class Diagram:
         return loop(head, bend or free_turn(head, [self.nodes[name] for name in others]), rank)
 
     def outlines(self, selection: Selection) -> dict[str | int, Outline]:
-        nodes: dict[str | int, Outline] = {name: self.nodes[name] for name in selection.nodes}
-        return nodes | {note: self.notes[note] for note in selection.notes}
+        nodes: dict[str | int, Outline] = {name: self.nodes[name] for name in selection.nodes if name in self.nodes}
+        return nodes | {note: self.notes[note] for note in selection.notes if note in self.notes}
+
+    def items(self, selection: Selection) -> dict[Item, Outline]:
+        """The outlines, and the boxes and frames of groups too."""
+        selection = self.hiding.seen(selection)
+        found: dict[Item, Outline] = dict(self.outlines(selection).items())
+        for group in selection.groups:
+            if group in self.boxes or group in self.groups:
+                found[group,] = self.boxes[group] if group in self.boxes else box(self.groups[group].bounds)
+        return found
 
     def bounds(self, selection: Selection | None = None) -> Bounds | None:
         """Of the selection, or of everything; None if that is nothing."""
         if selection is not None:
             ends = Selection(tuple(name for arrow in selection.arrows for name in arrow))
-            frames = (self.regions[region].bounds for region in selection.regions)
-            return enclosing([*(outline.bounds for outline in self.outlines(selection | ends).values()), *frames])
+            frames = (self.regions[region].bounds for region in selection.regions if region in self.regions)
+            return enclosing([*(outline.bounds for outline in self.items(selection | ends).values()), *frames])
         bent = [*self.model.looks.bends, *self.model.variables.two_headed]
-        apexes = [self.arrows[arrow].at(0.5) * 2 for arrow in bent]
+        apexes = [self.arrows[arrow].at(0.5) * 2 for arrow in bent if arrow in self.arrows]
         others = [
             *apexes,
             *(frame.bounds for frame in (*self.regions.values(), *self.groups.values())),
             *self.ghost_frames().values(),
         ]
         others += map(self.extent, self.model.variables.parameters)
-        boxes = np.concatenate([self.nodes.bounds, self.notes.bounds, np.reshape(others, (-1, 4))])
+        boxes = np.concatenate([self.nodes.bounds, self.notes.bounds, self.boxes.bounds, np.reshape(others, (-1, 4))])
         return (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()) if len(boxes) else None
 
     def ghost_frames(self) -> dict[int, Bounds]:
@@ -221,10 +249,10 @@ class Diagram:
         return {lag: (left + shift, top, right + shift, bottom) for lag, shift in self.ghost_shifts.items()}
 
     def within(self, region: Bounds) -> Selection:
-        """The nodes and notes that a rubber band touches; if there are none, the arrows whose middle it holds."""
+        """The nodes, notes and boxes that a rubber band touches, or else the arrows whose middle it holds."""
         found = Selection(tuple(self.nodes.touching(region)), (), tuple(self.notes.touching(region)))
-        inside = (key for key, (box, *_) in self.regions.items() if holds(region, box[:2]) and holds(region, box[2:]))
-        found |= Selection(regions=tuple(inside))
+        inside = (key for key, (own, *_) in self.regions.items() if holds(region, own[:2]) and holds(region, own[2:]))
+        found |= Selection(regions=tuple(inside), groups=tuple(self.boxes.touching(region)))
         if found:
             return found
         middles = {arrow: self.arrows[arrow].at(0.5) for arrow in self.arrows.touching(region)}

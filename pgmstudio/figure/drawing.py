@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from pgmstudio.figure import shapes, styles
 from pgmstudio.figure.cards import Reading, card_contents
-from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.factor_graph import squares
-from pgmstudio.figure.groups import group_members
+from pgmstudio.figure.groups import count_text, sheets
 from pgmstudio.figure.legend import legend
 from pgmstudio.figure.lettering import Words, maths, plain
 from pgmstudio.figure.links import link_tags, unusual_arrows
@@ -29,13 +28,17 @@ from pgmstudio.figure.marks import (
     mixed,
     straight,
 )
+from pgmstudio.figure.opening import with_collapsed
 from pgmstudio.figure.placing import Room, beside, in_corners
 from pgmstudio.figure.regions import CAPTION_HEIGHT, CAPTION_MARGIN, frames_of
 from pgmstudio.figure.shapes import Bounds, Outline, curve_between, grown
+from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.slices import ghost_variable
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.parts import everything
+from pgmstudio.model.errors import counted
 from pgmstudio.model.findings import Excluded, FixedProbability, Likelihood, is_forced
+from pgmstudio.model.grouping import collapsed_groups, contents, title_of, with_contents
 from pgmstudio.model.looks import TIME, Arrow, Selection, head_count, lag_of
 from pgmstudio.model.variable import Variable
 
@@ -64,21 +67,32 @@ def draw(
     with_legend: bool = False,
     step: int | None = None,
 ) -> Drawing:
-    """`readings` fill the cards, by node and lag, and are of the slice `step`."""
-    marks = _Figure(
-        model, everything(model) if selection is None else selection, trails or Trails(), readings or {}
-    ).marks(step)
+    """`readings` fill the cards, by node and lag, and are of the slice `step`. A box that is partly selected opens."""
+    selection = everything(model) if selection is None else with_contents(model.looks, selection)
+    chosen = _names(model, selection)
+    cut = [
+        g
+        for g, held in collapsed_groups(model).items()
+        if {n in chosen for n in held if n in model.variables} == {True, False}
+    ]
+    marks = _Figure(with_collapsed(model, cut, False), selection, trails or Trails(), readings or {}).marks(step)
     return Drawing.cropped([*marks, *legend(marks)] if with_legend else marks, model.title)
 
 
-class _Printed(Diagram):
+def _names(model: Model, selection: Selection) -> set[str]:
+    members = (name for region in selection.regions for name in model.members(region))
+    return {*selection.nodes, *members, *(name for arrow in selection.arrows for name in arrow)}
+
+
+class _Printed(Shown):
     """On the canvas a parameter is large enough to grab. In print it is a small dot, which its arrows reach."""
 
     def _outline(self, name: str, size: tuple[float, float]) -> Outline:
         return super()._outline(name, (DOT, DOT) if self.model.variables[name].is_parameter else size)
 
     def extent(self, name: str) -> Bounds:
-        return grown(super().extent(name), (shapes.DOT - DOT) / 4 * self.model.variables[name].is_parameter)
+        is_dot = self.model.variables[name].is_parameter and name in self.nodes
+        return grown(super().extent(name), (shapes.DOT - DOT) / 4 * is_dot)
 
 
 class _Figure:
@@ -87,9 +101,8 @@ class _Figure:
     ) -> None:
         self.model, self.trails, self.readings, self.notes = model, trails, readings, selection.notes
         self.diagram, self.on_cards = _Printed(model), model.looks.view == "bars"
-        members = (name for region in selection.regions for name in model.members(region))
-        self.names = {*selection.nodes, *members, *(name for arrow in selection.arrows for name in arrow)}
-        self.regions = {r for r in model.regions if r in selection.regions or self.names & set(model.members(r))}
+        self.names = _names(model, selection)
+        self.regions = {r for r in self.diagram.regions if r in selection.regions or self.names & set(model.members(r))}
         if cut := [region for region in self.regions if not self.names.issuperset(model.members(region))]:
             self._shrink(cut)
         outlines = {
@@ -103,14 +116,15 @@ class _Figure:
         model, diagram = self.model, self.diagram
         looks = replace(model.looks, regions=model.looks.regions.without(regions))
         part = replace(model, variables=model.variables.without(model.variables.keys() - self.names), looks=looks)
-        frames = frames_of(part, {name: diagram.extent(name) for name in self.names}, {})
+        frames = frames_of(part, {name: diagram.extent(name) for name in self.names}, {}, diagram.hiding.regions)
         diagram.pinned = {region: frames[region].bounds for region in regions}
         diagram.follow_regions()
 
     def marks(self, step: int | None) -> list[Mark]:
         frames = list(self._frames(step))
         marks: list[Mark] = [*(shape for shape, _ in frames), *self._notes(), *self._rings()]
-        marks += self._factors() if self.model.looks.shows_factors else self._arrows()
+        marks += self._factors() if self.model.looks.shows_factors else [*self._arrows(), *self._bundles()]
+        marks += self._boxes()
         marks += [*self._lines(), *(mark for key in self.outlines for mark in self._node(*key))]
         dots = (key for key in self.outlines if self.model.variables[key[0]].is_parameter)
         choices = [
@@ -130,8 +144,9 @@ class _Figure:
         for lag, bounds in self.diagram.ghost_frames().items() if TIME in self.regions else ():
             words = slice_title(lag).within(bounds[2] - bounds[0] - 2 * CAPTION_MARGIN)
             yield Shape(styles.GHOST_SLICE, box(bounds)), in_corners(bounds, words, True, GREY)
+        held = contents(self.model.looks)
         for group, (bounds, title, _) in self.diagram.groups.items():
-            if {*self.names, *self.notes}.issuperset(group_members(self.model.looks, group)):
+            if {*self.names, *self.notes}.issuperset(held[group]):
                 words = plain(str(title), CAPTION_SIZE).within(bounds[2] - bounds[0] - 2 * CAPTION_MARGIN)
                 yield Shape(styles.GROUP, box(bounds)), in_corners(bounds, words, True, GREY)
         for region, (bounds, caption, _) in self.diagram.regions.items():
@@ -146,7 +161,7 @@ class _Figure:
                 yield Shape(style, box(bounds)), places
 
     def _notes(self) -> Iterator[Mark]:
-        for key in self.notes:
+        for key in filter(self.diagram.notes.__contains__, self.notes):
             note, outline = self.model.looks.notes[key], self.diagram.notes[key]
             if note.color:
                 yield Shape(styles.NOTE, outline, fill=mixed(WHITE, note.color, 0.16))
@@ -162,8 +177,7 @@ class _Figure:
             if not self.names.issuperset(arrow):
                 continue
             (tail, head), heads = arrow, head_count(arrow)
-            style = styles.CUT if unusual.get(arrow) else (styles.UNDIRECTED, styles.ARROW, styles.CONFOUNDING)[heads]
-            style = self.trails.arrows.get(arrow, styles.FADED if self.trails.fades_arrows else style)
+            style = self._style([arrow], unusual)
             yield Link(style, curve, heads, (_id(tail, lag_of(arrow) * bool(diagram.ghost_shifts)), head))
             for lag in diagram.ghost_shifts if not lag_of(arrow) else ():
                 if (tail, lag) in diagram.ghosts and (head, lag) in diagram.ghosts:
@@ -172,26 +186,58 @@ class _Figure:
                     earlier = curve._replace(start=start, control=control, end=end)
                     yield Link(styles.GHOST_ARROW, earlier, heads, (_id(tail, lag), _id(head, lag)))
 
+    def _style(self, arrows: list[Arrow], unusual: Mapping[Arrow, bool]) -> Style:
+        """Of one line for these arrows, which are of one kind."""
+        usual = styles.INFORMATION if all(arrow in unusual for arrow in arrows) else styles.ARROW
+        style = (styles.UNDIRECTED, usual, styles.CONFOUNDING)[head_count(arrows[0])]
+        style = styles.FADED if self.trails.fades_arrows else styles.CUT if all(map(unusual.get, arrows)) else style
+        return next(filter(None, map(self.trails.arrows.get, arrows)), style)
+
+    def _bundles(self) -> Iterator[Mark]:
+        unusual = unusual_arrows(self.model)
+        for bundle, arrows in self.diagram.bundled.items():
+            if self.names.issuperset(arrows[0]):
+                yield Link(
+                    self._style(arrows, unusual),
+                    self.diagram.bundles[bundle],
+                    head_count(bundle),
+                    (bundle[0], bundle[1]),
+                )
+
+    def _boxes(self) -> Iterator[Mark]:
+        for group, outline in self.diagram.boxes.shapes.items():
+            held = self.diagram.hiding.boxes[group]
+            if self.names.isdisjoint(held) and set(self.notes).isdisjoint(held):
+                continue
+            nodes, (*behind, front) = [name for name in held if isinstance(name, str)], map(box, sheets(outline))
+            found = sum(name in self.model.evidence for name in nodes)
+            remark = ", ".join([count_text(held), *[counted(found, "finding")] * bool(found)])
+            if ring := next(filter(None, map(self.trails.rings.get, nodes)), None):
+                yield _ring_mark(ring, outline, True)
+            yield Shape(styles.UNSEEN, outline, self.diagram.end(nodes[0]) if nodes else "")
+            yield from (*(Shape(styles.SHEET, sheet) for sheet in behind), Shape(styles.BOX, front))
+            title, room = plain(title_of(self.model.looks, group), NAME_SIZE - 1), front.width - 12
+            yield Label(title.within(room), (front.x, front.y - 9))
+            yield Label(plain(remark, TAG_SIZE).within(room), (front.x, front.y + 11), color=GREY)
+
     def _factors(self) -> Iterator[Mark]:
         for number, (centre, ends, scope) in enumerate(squares(self.diagram), start=1):
             if self.names.issuperset(scope):
                 own = f"\0factor {number}"
                 for name, end in zip(scope, ends, strict=True):
-                    yield Link(styles.SPOKE, straight(centre, end), 0, (own, name))
+                    yield Link(styles.SPOKE, straight(centre, end), 0, (own, self.diagram.end(name)))
                 yield Shape(styles.FACTOR, Outline(*centre, SQUARE, SQUARE), own)
 
     def _lines(self) -> Iterator[Mark]:
         nodes = self.diagram.nodes
         for start, end, style, has_head, bend in self.trails.lines:
-            if start in self.names and end in self.names:
+            if (start, 0) in self.outlines and (end, 0) in self.outlines:
                 yield Link(style, curve_between(nodes[start], nodes[end], bend), int(has_head), (start, end))
 
     def _rings(self) -> Iterator[Mark]:
         for name, style in self.trails.rings.items():
-            if name in self.names:
-                outline, fill = self.diagram.nodes[name], mixed(WHITE, style.stroke or BLACK, 0.16)
-                ring = Style(f"{style.name} ring", style.stroke, fill, 1.3, style.dash, 10 * self.on_cards)
-                yield Shape(ring, _ring(outline))
+            if (name, 0) in self.outlines:
+                yield _ring_mark(style, self.diagram.nodes[name], self.on_cards)
 
     def _title(self, name: str, lag: int) -> Words:
         variable, view = self.model.variables[name], self.model.looks.view
@@ -248,7 +294,7 @@ class _Figure:
                 is_loop = shown[centre].lead is not None
                 around = box(Link(styles.ARROW, shown[centre]).bounds) if is_loop else Outline(*centre, 1, 1)
                 yield beside(around, lag or plain(text, TAG_SIZE))
-        for name in filter(self.names.__contains__, model.variables):
+        for name in filter(self.names.__contains__, diagram.nodes.keys):
             finding = self.readings.get((name, 0), Reading(model.evidence.get(name))).finding
             said = "do" if is_forced(finding) else _SOFT_FINDINGS.get(type(finding))
             if text := ", ".join(filter(None, [model.marks.get(name), said])):
@@ -260,6 +306,11 @@ class _Figure:
 
 def _id(name: str, lag: int) -> str:
     return f"{name}\0{lag}" if lag else name
+
+
+def _ring_mark(style: Style, outline: Outline, is_card: bool) -> Shape:
+    fill = mixed(WHITE, style.stroke or BLACK, 0.16)
+    return Shape(Style(f"{style.name} ring", style.stroke, fill, 1.3, style.dash, 10 * is_card), _ring(outline))
 
 
 def _ring(node: Outline) -> Outline:

@@ -18,14 +18,18 @@ class Square(NamedTuple):
 
 
 def squares(diagram: Diagram) -> Iterator[Square]:
-    variables, nodes = diagram.model.variables, diagram.nodes
+    variables, hidden = diagram.model.variables, diagram.hiding.box_of
     families = [
         (*(parent for parent in v.parents if parent != name), name)
         for name, v in variables.items()
         if not v.is_parameter
     ]
     for scope in (*families, *variables.potentials):
-        *others, last = outlines = [nodes[name] for name in scope]
+        if hidden:  # a box counts once, and hides the factors that lie wholly inside it
+            scope = tuple({(hidden[n],) if n in hidden else n: n for n in reversed(scope)}.values())[::-1]
+            if len(scope) == 1 and scope[0] in hidden:
+                continue
+        *others, last = outlines = list(map(diagram.standing_for, scope))
         if others:
             middle = fmean(o.x for o in others), fmean(o.y for o in others)
             near = others[0].edge_towards(last.centre) if len(others) == 1 else middle

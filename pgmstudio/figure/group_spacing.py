@@ -1,22 +1,20 @@
 """Keeping each group's frame clear of all that is not in it. A group moves as one, so it keeps its shape."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 
 import numpy as np
 
-from pgmstudio.figure.diagram import Diagram
-from pgmstudio.figure.groups import frame_round
+from pgmstudio.figure.diagram import Diagram, Item
+from pgmstudio.figure.groups import box_outline, frame_round, group_centres, middle
 from pgmstudio.figure.marks import box
 from pgmstudio.figure.shapes import Outline, enclosing
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import place
+from pgmstudio.model.grouping import Member, collapsed_groups
 from pgmstudio.model.looks import Point
 
-Member = str | int
-Item = Member | tuple[str]
-"""A node, a note, or the name of a group in a tuple."""
 Arranger = Callable[[str, dict[Item, Outline]], dict[Item, Point]]
 """New centres for some of what lies directly in a group. The outermost level is the group without a name."""
 
@@ -24,7 +22,7 @@ GAP, NEAREST = 28, 6
 
 
 def arranged(model: Model, arrange: Arranger) -> Model:
-    """From the innermost groups outwards, each arranged as a frame with all that it holds."""
+    """From the innermost groups outwards, each arranged as a frame with all that it holds, or as a box."""
     looks, diagram = model.looks, Diagram(model)
     levels: dict[str, dict[Item, Outline]] = {name: {} for name in ("", *looks.groups)}
     for name, outline in diagram.nodes.shapes.items():
@@ -33,12 +31,27 @@ def arranged(model: Model, arrange: Arranger) -> Model:
     for number, outline in diagram.notes.shapes.items():
         levels[looks.group_of.get(number, "")][number] = outline
     moves: dict[Item, Point] = {}
+    collapsed, middles = collapsed_groups(model), group_centres(looks)
+    drifts: dict[str, Point] = {}
+
+    def moved_centre(item: Item) -> Point:
+        x, y = middles[item[0]] if isinstance(item, tuple) else diagram.standing_for(item).centre
+        dx, dy = moves.get(item, (0, 0))
+        return x + dx, y + dy
+
     for group, items in reversed(levels.items()):
         centres = arrange(group, items) if items else {}
         moves |= {item: (x - items[item].x, y - items[item].y) for item, (x, y) in centres.items()}
         moved = (replace(o, x=centres[k][0], y=centres[k][1]) if k in centres else o for k, o in items.items())
         if group and (inner := enclosing(outline.bounds for outline in moved)):
-            levels[looks.groups[group].inside][group,] = box(frame_round(looks, group, inner).bounds)
+            outline = box(frame_round(looks, group, inner).bounds)
+            x, y = middle(map(moved_centre, items))
+            if group in collapsed:  # whatever happens inside, the box stays where it is
+                outline = box_outline(looks, group, middles[group])
+                drifts[group] = outline.x - x, outline.y - y
+            else:
+                middles[group] = x, y
+            levels[looks.groups[group].inside][group,] = outline
 
     def total(item: Item, group: str) -> Point:
         (dx, dy), (x, y) = moves.get(item, (0, 0)), carried[group]
@@ -46,15 +59,16 @@ def arranged(model: Model, arrange: Arranger) -> Model:
 
     carried: dict[str, Point] = {"": (0, 0)}
     for name, record in looks.groups.items():
-        carried[name] = total((name,), record.inside)
+        (x, y), (dx, dy) = total((name,), record.inside), drifts.get(name, (0, 0))
+        carried[name] = x + dx, y + dy
     outlines: dict[Member, Outline] = {**diagram.nodes.shapes, **diagram.notes.shapes}  # type: ignore[dict-item]
     shifts = {member: total(member, looks.group_of.get(member, "")) for member in outlines}
     return place(model, {k: (outlines[k].x + dx, outlines[k].y + dy) for k, (dx, dy) in shifts.items() if dx or dy})
 
 
-def clear_of_frames(items: dict[Item, Outline]) -> dict[Item, Point]:
+def clear_of_frames(items: dict[Item, Outline], only: Container[Item] | None = None) -> dict[Item, Point]:
     """Room is let in between columns and between rows, so what was left of, above or level with another stays so."""
-    frames = [place for place, item in enumerate(items) if isinstance(item, tuple)]
+    frames = [place for place, item in enumerate(items) if isinstance(item, tuple) and (only is None or item in only)]
     centres = np.array([outline.centre for outline in items.values()], dtype=np.float64)
     halves = np.array([(outline.width, outline.height) for outline in items.values()]) / 2
     _, first, which = np.unique(centres, axis=0, return_index=True, return_inverse=True)

@@ -26,7 +26,12 @@ def collisions(diagram: Diagram) -> set[tuple[str, str]]:
 
 
 def intrusion_count(diagram: Diagram) -> int:
-    return len(outsiders(diagram)) + len(collisions(diagram))
+    boxes = (
+        set(diagram.hiding.boxes[group]).isdisjoint(diagram.model.members(region))
+        for region, frame in diagram.regions.items()
+        for group in diagram.boxes.touching(frame.bounds)
+    )
+    return len(outsiders(diagram)) + len(collisions(diagram)) + sum(boxes)
 
 
 def _meet(a: Bounds, b: Bounds) -> bool:

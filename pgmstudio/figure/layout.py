@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from pgmstudio.figure.detours import detour
-from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.diagram import Diagram, Item
 from pgmstudio.figure.framed_layout import framed_layout, with_empty_regions_aside
-from pgmstudio.figure.group_spacing import Item, arranged
+from pgmstudio.figure.group_spacing import arranged
 from pgmstudio.figure.intrusions import intrusion_count
 from pgmstudio.figure.shapes import Outline, note_outline
+from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.spacing import GAP, separated, switch_view, with_groups_apart_in_regions
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import place
@@ -43,7 +44,7 @@ def automatic_layout(model: Model) -> Model:
         return model
     if model.variables.repeats:
         grouped = [_grouped_layout(with_regions_fitted(model))] if model.looks.groups else []
-        is_true = grouped and not intrusion_count(Diagram(grouped[0]))
+        is_true = grouped and not intrusion_count(Shown(grouped[0]))
         model = grouped[0] if is_true else with_groups_apart_in_regions(framed_layout(model))
     else:
         outlines = Diagram(model).nodes.shapes
@@ -52,7 +53,7 @@ def automatic_layout(model: Model) -> Model:
     centres: dict[str | int, Point] = {}
     if loose := model.looks.notes.without(k for k in model.looks.group_of if isinstance(k, int)):  # in a column
         rest = with_looks(model, notes=model.looks.notes.without(loose), bends=FrozenMap())
-        left, top, _, _ = Diagram(rest).bounds() or (0, 0, 0, 0)
+        left, top, _, _ = Shown(rest).bounds() or (0, 0, 0, 0)
         for key, note in loose.items():
             outline = note_outline(note)
             centres[key] = left - outline.width / 2 - 2 * COLUMN_GAP, top + outline.height / 2
@@ -101,7 +102,7 @@ def _centres(model: Model, arrows: list[Arrow], outlines: Block) -> dict[str, Po
 
 def routed(model: Model) -> Model:
     """With every arrow straight, or bent just enough to miss the nodes in its way."""
-    return with_looks(model, bends=FrozenMap(_detours(Diagram(with_looks(model, bends=FrozenMap())))))
+    return with_looks(model, bends=FrozenMap(_detours(Shown(with_looks(model, bends=FrozenMap())))))
 
 
 def _layered_blocks(arrows: list[Arrow], outlines: Block) -> list[Block]:
@@ -173,6 +174,10 @@ def _detours(diagram: Diagram) -> dict[Arrow, float]:
     """The slightest bends that take arrows round the nodes in their way."""
     if len(diagram.arrows.keys) > ROUTED_ARROWS:
         return {}
-    nodes, arrows = diagram.nodes, [arrow for arrow in diagram.model.arrows if not lag_of(arrow)]
-    best = {arrow: detour(nodes[arrow[0]], nodes[arrow[1]], nodes.bounds) for arrow in arrows}
+    nodes, arrows = (
+        diagram.nodes,
+        [arrow for arrow in diagram.model.arrows if not lag_of(arrow) and arrow in diagram.arrows],
+    )
+    obstacles = np.concatenate([nodes.bounds, diagram.boxes.bounds])
+    best = {arrow: detour(nodes[arrow[0]], nodes[arrow[1]], obstacles) for arrow in arrows}
     return {arrow: bend for arrow, bend in best.items() if bend}

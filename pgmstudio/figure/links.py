@@ -17,11 +17,12 @@ class Tag(NamedTuple):
 
 
 def unusual_arrows(model: Model) -> dict[Arrow, bool]:
-    """The two-headed and undirected ones and those that an intervention cuts, each with whether it is cut."""
+    """The two-headed, undirected and information arrows and those that an intervention cuts, with whether it does."""
     forced = {name for name, finding in model.evidence.items() if is_forced(finding)}
     cut: dict[Arrow, bool] = {link.arrow(name): True for name in forced for link in model.variables[name].links}
     return (
-        cut
+        {link.arrow(name): False for name, v in model.variables.items() if v.role == "decision" for link in v.links}
+        | cut
         | {arrow: not forced.isdisjoint(arrow) for arrow in model.variables.two_headed}
         | dict.fromkeys(model.variables.undirected, False)
     )
@@ -38,5 +39,5 @@ def link_tags(diagram: Diagram) -> Iterator[Tag]:
             if on_bars:
                 words += [link.aggregate] if link.aggregate else [f"[{picker.key}]" for picker in link.index]
             is_fault = on_bars and name in variables.misfits and bool(link_fault(variables, link, name))
-            if words or is_fault:
+            if (words or is_fault) and link.arrow(name) in diagram.arrows:
                 yield Tag(diagram.arrows[link.arrow(name)].at(0.5), " ".join([*words, *["?"] * is_fault]), is_fault)

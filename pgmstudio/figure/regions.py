@@ -1,6 +1,6 @@
 """Where plates and the time region are drawn, and what their corners say."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from pgmstudio.figure.shapes import Bounds, enclosing, grown, holds
@@ -39,9 +39,11 @@ def describe_region(model: Model, region: str) -> str:
     return f"Time region, with {nodes}" if region == TIME else f"Plate {region}, with {nodes}"
 
 
-def frames_of(model: Model, extents: Mapping[str, Bounds], pinned: Mapping[str, Bounds]) -> dict[str, Frame]:
+def frames_of(
+    model: Model, extents: Mapping[str, Bounds], pinned: Mapping[str, Bounds], hidden: Container[str] = ()
+) -> dict[str, Frame]:
     """The outermost first. Each holds its nodes' `extents` and the regions nested in it, unless it is `pinned`."""
-    members = {region: set(model.members(region)) for region in model.regions}
+    members = {region: set(model.members(region)) for region in model.regions if region not in hidden}
     drawn = model.looks.regions
 
     def area(region: str) -> float:

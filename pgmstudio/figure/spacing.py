@@ -7,17 +7,20 @@ from dataclasses import replace
 from itertools import count, product
 from typing import TypeVar
 
-from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.diagram import Diagram, Item
 from pgmstudio.figure.framed_layout import framed_layout, with_empty_regions_aside
-from pgmstudio.figure.group_spacing import Item, arranged, clear_of_frames
+from pgmstudio.figure.group_spacing import arranged, clear_of_frames
+from pgmstudio.figure.groups import box_outline, group_centres
 from pgmstudio.figure.intrusions import collisions, intrusion_count, outsiders
 from pgmstudio.figure.marks import box
 from pgmstudio.figure.shapes import Outline
+from pgmstudio.figure.shown import Shown
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import place
 from pgmstudio.model.edits.looks import with_looks, with_regions_fitted
 from pgmstudio.model.edits.parts import everything
 from pgmstudio.model.edits.regions import regions_of
+from pgmstudio.model.grouping import collapsed_groups
 from pgmstudio.model.looks import Point, View
 
 Key = TypeVar("Key")
@@ -83,7 +86,7 @@ def separated(outlines: Mapping[Key, Outline]) -> dict[Key, Point]:
 def free_position(diagram: Diagram, outline: Outline) -> Point:
     """The nearest place where a new shape covers nothing."""
     taken = Occupancy()
-    for other in diagram.outlines(everything(diagram.model)).values():
+    for other in diagram.items(everything(diagram.model)).values():
         taken.add(other)
     return taken.free_spot(outline)[0].centre
 
@@ -95,7 +98,12 @@ def switch_view(model: Model, view: View, least_gap: float = 1) -> Model:
     base = {key: replace(o, x=o.x / old, y=o.y / old) for key, o in outlines.items()}
     sheets: dict[str, Occupancy] = defaultdict(Occupancy)  # groups are parted as wholes, not by stretching
     spread, overlapping = 1.0, False
-    for (group, _), outline in {(model.looks.group_of.get(key, ""), o.centre): o for key, o in base.items()}.items():
+    spots = {(model.looks.group_of.get(key, ""), o.centre): o for key, o in base.items()}
+    centres = group_centres(model.looks)
+    for group in collapsed_groups(model):
+        at = centres[group][0] / old, centres[group][1] / old
+        spots[model.looks.groups[group].inside, at] = box_outline(model.looks, group, at)
+    for (group, _), outline in spots.items():
         taken = sheets[group]
         for other in taken.crowding(outline, GAP):
             # What even the widest spread would not part is moved aside afterwards.
@@ -115,13 +123,13 @@ def switch_view(model: Model, view: View, least_gap: float = 1) -> Model:
     empty = [region for region in model.regions if not model.members(region)]
 
     def faults(trial: Model) -> int:
-        return intrusion_count(Diagram(with_empty_regions_aside(trial, empty) if empty else trial))
+        return intrusion_count(Shown(with_empty_regions_aside(trial, empty) if empty else trial))
 
     if faults(changed := stretched(spread)):
         lasting = faults(stretched(max(spread, WIDEST_SPREAD)))
         while faults(changed) > lasting and spread < WIDEST_SPREAD:
             changed = stretched(spread := min(WIDEST_SPREAD, math.ceil(spread * 22) / 20))
-    return with_groups_apart_in_regions(_untangled(changed, empty))
+    return with_groups_apart_in_regions(untangled(changed))
 
 
 def with_groups_apart(model: Model) -> Model:
@@ -139,12 +147,12 @@ def with_groups_apart_in_regions(model: Model) -> Model:
     """Unless that puts a node into a plate or the time region, which would say something false about the numbers."""
     if not model.looks.groups:
         return model
-    return min(with_groups_apart(model), model, key=lambda each: intrusion_count(Diagram(each)))
+    return min(with_groups_apart(model), model, key=lambda each: intrusion_count(Shown(each)))
 
 
-def _untangled(model: Model, empty: list[str]) -> Model:
+def untangled(model: Model) -> Model:
     """What stretching could not mend: strays are moved out of frames, and if that fails all is laid out afresh."""
-    diagram = Diagram(model)
+    diagram, empty = Shown(model), [region for region in model.regions if not model.members(region)]
     hit = {region for region, _ in outsiders(diagram)}.union(*collisions(diagram))
     if not hit:
         return model
@@ -153,7 +161,7 @@ def _untangled(model: Model, empty: list[str]) -> Model:
     for name in sorted({name for _, name in outsiders(diagram)})[:MOST_STRAYS]:
         taken, own = Occupancy(), regions_of(model.variables[name])
         frames = (box(frame.bounds) for region, frame in diagram.regions.items() if region not in own)
-        for outline in (*frames, *(o for key, o in diagram.outlines(everything(model)).items() if key != name)):
+        for outline in (*frames, *(o for key, o in diagram.items(everything(model)).items() if key != name)):
             taken.add(outline)
         diagram.follow(model := place(model, {name: taken.free_spot(diagram.nodes[name])[0].centre}))
     if not intrusion_count(diagram):

@@ -11,6 +11,7 @@ FACTOR = Style("factor", None, BLACK, meaning="factor")
 
 ARROW = Style("arrow", meaning="direct dependence")
 CONFOUNDING = Style("confounding", dash="dashed", meaning="hidden common cause")
+INFORMATION = Style("information", dash="dashed", meaning="known when deciding")
 UNDIRECTED = Style("undirected", meaning="shared potential")
 SPOKE = Style("spoke", width=1.1)
 CUT = Style("cut", FAINT, dash="dashed", meaning="cut by an intervention")
@@ -22,6 +23,8 @@ SLICE = Style("slice", width=1, dash="dashed", radius=8, meaning="repeated at ea
 GHOST_SLICE = Style("earlier slice", FAINT, width=1, dash="dashed", radius=8)
 
 GROUP = Style("group", FAINT, width=1, dash="dotted", radius=4, meaning="group")
+BOX = Style("collapsed", fill="#f2f2f2", width=1.1, radius=6, meaning="collapsed group")
+SHEET = Style("sheet", GREY, WHITE, 0.9, radius=6)
 UNSEEN = Style("unseen", None)
 
 NOTE = Style("note", None, radius=4)

@@ -70,7 +70,10 @@ def to_record(model: Model) -> schema.Project:
 
 
 def _group_records(looks: Looks) -> dict[str, schema.Group]:
-    records = {name: schema.Group([], group.inside, group.label, group.notes) for name, group in looks.groups.items()}
+    records = {
+        name: schema.Group([], group.inside, group.label, group.notes, group.collapsed)
+        for name, group in looks.groups.items()
+    }
     for member, group in looks.group_of.items():
         records[group].members.append(member)
     return records
@@ -123,7 +126,15 @@ def to_model(project: schema.Project) -> Model:
     for bend in looks.bends:
         model = bend_arrow(model, _arrow(bend), bend.bend)
     for name, group in looks.groups.items():
-        model = add_group(model, name, group.members, inside=group.inside, label=group.label, notes=group.notes)
+        model = add_group(
+            model,
+            name,
+            group.members,
+            inside=group.inside,
+            label=group.label,
+            notes=group.notes,
+            collapsed=group.collapsed,
+        )
     for record in project.workbench:
         model = set_factor(model, record.id, _recipe(record))
     return _with_findings(model, project)

@@ -11,8 +11,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from pgmstudio.engine.service import Answer, Beliefs
 from pgmstudio.engine.tracks import Track
+from pgmstudio.figure.neighbourhood import Neighbourhood
+from pgmstudio.figure.opening import closed_round, with_collapsed
 from pgmstudio.gui.attached import Attached
 from pgmstudio.gui.history import History
+from pgmstudio.gui.lens import Lens, is_rearranged
 from pgmstudio.gui.presentation import Presenter
 from pgmstudio.gui.side_effects import side_effects
 from pgmstudio.model.arrays import Floats
@@ -21,6 +24,7 @@ from pgmstudio.model.edits import toggle_finding
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.findings import Evidence, Finding, Shaded
 from pgmstudio.model.focus import Focus, focused
+from pgmstudio.model.grouping import hiding_of
 from pgmstudio.model.looks import TIME, Selection
 from pgmstudio.model.observations import finding_on
 from pgmstudio.model.repetition import instance_name, steps_of
@@ -49,6 +53,8 @@ class Document(QObject):
     answer_changed = Signal()
     focus_changed = Signal()
     """Another slice or instance is looked at, or it is asked for filtered numbers."""
+    lens_changed = Signal()
+    """The canvas is to show another neighbourhood, or the whole diagram again."""
     status_changed = Signal()
     """The name, the undo steps or the unsaved mark may have changed."""
     data_changed = Signal()
@@ -65,6 +71,7 @@ class Document(QObject):
         """What is shown: the last step's model or its unrolled view, or a preview during a gesture."""
         self.focus = Focus()
         self.filtered = False
+        self.lens: Lens | None = None
         self.history = History(model)
         self.proposal: Proposal | None = None
         self.name, self.path, self.fingerprint = name, path, fingerprint
@@ -109,6 +116,11 @@ class Document(QObject):
         return self.proposed if self.is_unrolled else self.model
 
     @property
+    def drawn(self) -> Model:
+        """What the canvas draws: the model, or the neighbourhood in focus."""
+        return self.model if self.lens is None else self.lens.picture
+
+    @property
     def is_modified(self) -> bool:
         return self.proposed is not self.saved
 
@@ -145,6 +157,32 @@ class Document(QObject):
         self._dimmer.start()
         self.focus_changed.emit()
 
+    def look_round(self, neighbourhood: Neighbourhood | None) -> None:
+        """Show only this; None shows everything."""
+        if neighbourhood == (self.lens and self.lens.neighbourhood):
+            return
+        try:
+            self.lens = neighbourhood and Lens.on(self.model, neighbourhood)
+        except PGMError as error:
+            self.refused.emit(str(error))
+            return
+        selection, self.selection = self.selection, self._existing(self.selection)
+        self.lens_changed.emit()
+        if selection != self.selection:
+            self.selection_changed.emit()
+        self.status_changed.emit()
+
+    def uncover(self, selection: Selection) -> None:
+        """Move or leave the focus, or open groups, until this can be seen."""
+        nodes = tuple(filter(self.model.variables.__contains__, selection.nodes))
+        if self.lens is not None and self._existing(selection) != selection:
+            is_one = len(selection) == len(nodes) == 1
+            self.look_round(self.lens.neighbourhood._replace(node=nodes[0]) if is_one else None)
+            if self._existing(selection) != selection:
+                self.look_round(None)
+        if self.lens is None and (closed := closed_round(self.model, selection)):
+            self.edit("Open group", lambda model: with_collapsed(model, closed, False))
+
     def subject(self, name: str) -> str:
         """What a finding on this node is about: the node, or if it repeats its instance in focus."""
         found = focused(self.model, self.focus, name) if self.model.variables[name].repeats else None
@@ -173,6 +211,8 @@ class Document(QObject):
             self.preview(None)
             self.refused.emit(str(error))
             return False
+        if self.lens is not None and is_rearranged(before, after):
+            self.look_round(None)
         if self.proposal is not None and after.variables is before.variables and after.learning is before.learning:
             self.proposal = self.proposal._replace(model=after)
             kept = replace(after, variables=self.project.variables, learning=self.project.learning)
@@ -209,7 +249,7 @@ class Document(QObject):
         old, self.model = self.model, model or self.committed
         if old is self.model:
             return
-        selection = self.selection
+        selection, self.lens = self.selection, self.lens and self.lens.following(old, self.model)
         nodes = tuple(carried_names(selection.nodes, old.variables, self.model.variables))
         self.selection = self._existing(replace(selection, nodes=nodes))
         if not self.is_answered and not self._dimmer.isActive():
@@ -291,13 +331,17 @@ class Document(QObject):
         self.answer_changed.emit()
 
     def _existing(self, selection: Selection) -> Selection:
-        variables, notes = self.model.variables, self.model.looks.notes
-        return Selection(
+        """Nothing is selected that cannot be seen, so no command acts on it unawares."""
+        model = self.drawn
+        variables, notes = model.variables, model.looks.notes
+        known = Selection(
             tuple(name for name in selection.nodes if name in variables),
             tuple(filter(variables.has_arrow, selection.arrows)),
             tuple(note for note in selection.notes if note in notes),
-            tuple(region for region in selection.regions if region in self.model.regions),
+            tuple(region for region in selection.regions if region in model.regions),
+            tuple(group for group in selection.groups if group in model.looks.groups),
         )
+        return hiding_of(model).seen(known) if known else known
 
 
 def same_question(a: Model, b: Model) -> bool:

@@ -1,6 +1,7 @@
 """A figure as pixels, as a PDF, on the clipboard or on paper. Qt only paints the figure's SVG."""
 
 import sys
+from dataclasses import replace
 from functools import cache
 
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QMimeData, QRectF, QSize, QSizeF, Qt
@@ -9,14 +10,16 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from pgmstudio.figure.drawing import Trails
-from pgmstudio.figure.marks import Dash, Drawing, Style
+from pgmstudio.figure.marks import GREY, Dash, Drawing, Style
 from pgmstudio.figure.svg import size_of, to_svg
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.gui.figures import Contents, Output, figure_of
 from pgmstudio.gui.theme import LIGHT
 from pgmstudio.model import limits
+from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError, TooLarge
+from pgmstudio.model.grouping import with_contents
 
 UNITS_PER_INCH = 96
 LONGEST_SIDE, MOST_PIXELS = 32_000, 200_000_000
@@ -60,15 +63,32 @@ def trails_of(emphasis: Emphasis) -> Trails | None:
 
 def is_about_selection(document: Document, emphasis: Emphasis) -> bool:
     """One node is usually selected to see its table, and several with a dock's trails to ask about them."""
-    return (len(document.selection.nodes) > 1 or bool(document.selection.regions)) and trails_of(emphasis) is None
+    return (
+        len(document.selection.nodes) > 1 or bool(document.selection.regions or document.selection.groups)
+    ) and trails_of(emphasis) is None
 
 
 def as_shown(document: Document, emphasis: Emphasis | None = None, is_whole: bool = True) -> Drawing:
     if not document.is_answered and document.model.looks.view == "bars":
         raise PGMError("The bars are still being computed. Try again in a moment.")
-    selection, trails = None if is_whole else document.selection, trails_of(emphasis or Emphasis())
-    contents = Contents(selection=selection, trails=trails, focus=document.focus)
-    return figure_of(document.committed, contents, document.answer.posteriors)
+    contents = Contents(
+        selection=None if is_whole else document.selection,
+        trails=trails_of(emphasis or Emphasis()),
+        focus=document.focus,
+    )
+    return figure_of(*as_drawn(document, document.committed, contents), document.answer.posteriors)
+
+
+def as_drawn(document: Document, model: Model, contents: Contents) -> tuple[Model, Contents]:
+    """For a figure of what the canvas shows: a selected group means its members, and a focus its neighbourhood."""
+    contents = replace(
+        contents, selection=contents.selection and with_contents(document.model.looks, contents.selection)
+    )
+    if document.lens is None:
+        return model, contents
+    trails = contents.trails or Trails()
+    tags = {name: (f"+{count} more", Style("more", GREY)) for name, count in document.lens.beyond.items()}
+    return document.lens.picture, replace(contents, trails=replace(trails, tags={**tags, **trails.tags}))
 
 
 def renderer_of(drawing: Drawing, transparent: bool = False) -> QSvgRenderer:

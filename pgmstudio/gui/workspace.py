@@ -121,6 +121,7 @@ class Workspace(QObject):
     def reveal(self, selection: Selection) -> None:
         """Select something and bring it into view."""
         if self.current is not None:
+            self.current.uncover(selection)
             self.current.select(selection)
             self.reveal_requested.emit(selection)
 

@@ -110,6 +110,7 @@ class Group:
     """The group that it lies in, if any."""
     label: str = ""
     notes: str = ""
+    collapsed: bool = False
 
 
 @dataclass(frozen=True)
@@ -146,9 +147,16 @@ class Selection:
     arrows: tuple[Arrow, ...] = ()
     notes: tuple[int, ...] = ()
     regions: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    """Each stands for all that it holds."""
+
+    @property
+    def members(self) -> tuple[str | int, ...]:
+        """What a group can hold."""
+        return *self.nodes, *self.notes
 
     def __len__(self) -> int:
-        return len(self.nodes) + len(self.arrows) + len(self.notes) + len(self.regions)
+        return len(self.nodes) + len(self.arrows) + len(self.notes) + len(self.regions) + len(self.groups)
 
     def __or__(self, other: "Selection") -> "Selection":
         return Selection(
@@ -156,6 +164,7 @@ class Selection:
             tuple(dict.fromkeys(self.arrows + other.arrows)),
             tuple(dict.fromkeys(self.notes + other.notes)),
             tuple(dict.fromkeys(self.regions + other.regions)),
+            tuple(dict.fromkeys(self.groups + other.groups)),
         )
 
     def __sub__(self, other: "Selection") -> "Selection":
@@ -165,4 +174,5 @@ class Selection:
             tuple(arrow for arrow in self.arrows if arrow not in gone),
             tuple(note for note in self.notes if note not in gone),
             tuple(region for region in self.regions if region not in other.regions),
+            tuple(group for group in self.groups if group not in other.groups),
         )

@@ -8,8 +8,10 @@ import pytest
 import pgmstudio as pgm
 from pgmstudio import edits
 from pgmstudio.engine.inference import infer_available
-from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.layout import automatic_layout
+from pgmstudio.figure.neighbourhood import Neighbourhood
+from pgmstudio.figure.opening import with_collapsed, with_members_added, with_members_released
+from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.spacing import switch_view
 from pgmstudio.formats import project
 from pgmstudio.gui.docks.node_field import NodeField
@@ -31,7 +33,17 @@ def random_edit(rng, model, priors):
     arrow = rng.choice(model.all_arrows or [(name, other)])
     some = Selection((name, other), (), tuple(model.looks.notes)[:1])
     finding = next(iter(random_evidence(model, np.random.default_rng(rng.getrandbits(30)), 1).items()), (name, None))
+    group = rng.choice([*model.looks.groups] or [word])
+    part = rng.choice([some, Selection((name,)), Selection((name,), groups=(group,) * (group in model.looks.groups))])
     choices = [
+        lambda: edits.group_selection(model, word, part),
+        lambda: with_collapsed(edits.group_selection(model, word, part), [word], True),
+        lambda: with_collapsed(model, [group], rng.random() < 0.6),
+        lambda: with_members_added(model, group, part),
+        lambda: with_members_released(model, part),
+        lambda: edits.rename_group(edits.describe_group(model, group, word), group, word),
+        lambda: edits.ungroup(model, group),
+        lambda: edits.paste(model, edits.extract(model, part, priors), point)[0],
         lambda: edits.add_node(model, word, point),
         lambda: edits.add_arrow(model, name, other),
         lambda: edits.add_arrow(model, other, name),
@@ -96,9 +108,12 @@ def test_random_edits_undo_redo_save_and_reload(user, tmp_path, seed):
         model = document.model
         pgm.save(model, path)
         assert (path.read_bytes(), pgm.load(path)) == (timeline[now], model)
-        for layer in ("nodes", "arrows", "notes"):
-            assert getattr(user.canvas.diagram, layer).shapes == getattr(Diagram(model), layer).shapes
-        document.select(Selection(tuple(rng.sample(list(model.variables), 1))))
+        for layer in ("nodes", "arrows", "notes", "boxes", "bundles"):
+            assert getattr(user.canvas.diagram, layer).shapes == getattr(Shown(document.drawn), layer).shapes
+        (name,) = rng.sample(list(model.variables), 1)
+        if (roll := rng.random()) < 0.3:
+            document.look_round(Neighbourhood(name, rng.randrange(3)) if roll < 0.1 else None)
+        document.select(Selection((name,)))
         user.window.commands.run(
             rng.choice([name for name in user.window.commands.commands if name.startswith(("dock-", "page-"))])
         )

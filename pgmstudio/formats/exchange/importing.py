@@ -121,7 +121,7 @@ class Import:
             name = f"{name}_{len(self._groups) + 1}"
         self._depths[name] = self._depths[inside] + 1
         limits.require(self._depths[name], limits.NESTING, f"The group {name}", "levels")
-        self._groups[name] = Group(inside, "" if label.strip() == name else label.strip(), notes)
+        self._groups[name] = Group(inside, "" if label.strip() == name else label.strip(), notes, collapsed=True)
         return name
 
     def add_text(self, text: str, centre: Point, color: str | None = None, group: str = "") -> None:

@@ -80,7 +80,11 @@ class DrawArrow(Gesture):
     @property
     def _makes_child(self) -> bool:
         is_far = self._tail.distance(self.point) > NEW_CHILD_DISTANCE
-        return self.target is None and is_far and self._heads == 1 and not self.lag
+        return self.target is None and is_far and self._heads == 1 and not self.lag and not self._is_on_box
+
+    @property
+    def _is_on_box(self) -> bool:
+        return self.diagram.boxes.at(self.point, 0) is not None
 
     def release(self) -> None:
         source, target = self.source, self.target
@@ -114,16 +118,18 @@ class DrawArrow(Gesture):
         ]
         paint_rings(painter, veiled, pen(theme.canvas, 0, NO_PEN), 2, translucent(theme.canvas, 0.7))
         color = theme.danger if self.refusal else theme.accent
-        for arrow in pairwise(cycle):
+        for arrow in filter(self.diagram.arrows.__contains__, pairwise(cycle)):
             paint_arrow(painter, self.diagram.arrows[arrow], color, 3)
         end = Outline(*self.point, 1, 1) if self.target is None else nodes[self.target]
-        paint_rings(painter, [nodes[name] for name in cycle or filter(None, [self.target])], pen(color, 2), 3)
+        paint_rings(painter, [nodes[name] for name in cycle or [self.target or ""] if name in nodes], pen(color, 2), 3)
         style = Qt.PenStyle.DashLine if self.refusal else Qt.PenStyle.SolidLine
         curve = loop(end, 0) if end is self._tail else curve_between(self._tail, end, 0.25 if cycle else 0)
         paint_arrow(painter, curve, color, 2, style, self._heads)
         if self.refusal:
             has_way_out = self._in_time and not self.lag and self.document.model.variables[self.target or ""].in_time
             paint_remark(painter, self, f"{self.refusal}{' Hold Ctrl for a lag.' * has_way_out}", color)
+        elif self._is_on_box:
+            paint_remark(painter, self, "Open the group to reach its nodes", theme.muted)
         elif self._makes_child or self.lag:
             paint_remark(painter, self, f"From slice t − {self.lag}" if self.lag else "New child", color)
 

@@ -81,7 +81,7 @@ def paint_factor_graph(painter: QPainter, diagram: Diagram, color: QColor) -> No
 
 def paint_parameter_labels(painter: QPainter, diagram: Diagram, theme: Theme) -> None:
     model = diagram.model
-    for name in model.variables.parameters:
+    for name in filter(diagram.nodes.__contains__, model.variables.parameters):
         paint_parameter_label(painter, diagram.nodes[name], model.variables[name], model.looks.view, theme)
 
 

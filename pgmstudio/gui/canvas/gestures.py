@@ -4,21 +4,26 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from pgmstudio.figure.arrange import snap
-from pgmstudio.figure.shapes import Bounds, sideways, turn_towards
+from pgmstudio.figure.neighbourhood import Neighbourhood
+from pgmstudio.figure.opening import with_members_added
+from pgmstudio.figure.shapes import Bounds, grown, holds, sideways, turn_towards
 from pgmstudio.gui import theme
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.hits import Hit
-from pgmstudio.gui.canvas.membership import wanted_regions, with_regions_as_drawn
+from pgmstudio.gui.canvas.membership import drop_places, wanted_regions, with_regions_as_drawn, with_wanted_regions
 from pgmstudio.gui.canvas.pens import pen, translucent
 from pgmstudio.gui.canvas.region_painter import paint_lit
+from pgmstudio.gui.lens import HOLDS_STILL
 from pgmstudio.gui.presentation import READ_ONLY
 from pgmstudio.model import edits
-from pgmstudio.model.edits.regions import set_regions
+from pgmstudio.model.core import Model
 from pgmstudio.model.findings import Intervention, Observed
+from pgmstudio.model.grouping import title_of, with_contents
 from pgmstudio.model.looks import Arrow, Point, Selection, lag_of
 
 if TYPE_CHECKING:
@@ -70,6 +75,27 @@ class Pan(Gesture):
         self.canvas.look(camera.panned(position - camera.to_screen(self.start)))
 
 
+class Push(Gesture):
+    """On a group's button, or on the sign that a node has neighbours out of focus."""
+
+    scrolls = False
+
+    def __init__(self, canvas: Canvas, position: QPointF, hit: Hit) -> None:
+        super().__init__(canvas, position)
+        self._hit = hit
+
+    def release(self) -> None:
+        document, hit = self.document, self._hit
+        if self.canvas.hit_at(self.canvas.camera.to_screen(self.point)) != hit:
+            return
+        if hit.group is not None:
+            self.canvas.toggle_group(hit.group)
+        elif hit.node is not None and document.lens is not None:
+            node, steps = document.lens.neighbourhood
+            document.look_round(document.lens.wider if hit.node == node else Neighbourhood(hit.node, steps))
+            document.select(hit.selection)
+
+
 class RubberBand(Gesture):
     hint = "Hold Shift to add to the selection"
 
@@ -98,7 +124,7 @@ class RubberBand(Gesture):
 
 
 class Move(Gesture):
-    """On a node, a note or a region. Without a drag it is a click, which selects or sets a finding."""
+    """On a node, a note, a region or a group. Without a drag it is a click, which selects or sets a finding."""
 
     hint = "Hold Alt to move without snapping  ·  Escape cancels"
 
@@ -108,36 +134,48 @@ class Move(Gesture):
         self._was_selected = not hit.selection - self.document.selection
         keeps_others = self._was_selected or keys & ADDING
         self._moving = self.document.selection | hit.selection if keeps_others else hit.selection
-        model, nodes = self.document.committed, set(self._moving.nodes)
+        model = self.document.committed
+        nodes = set(with_contents(model.looks, self._moving).nodes)
         whole = (region for region in model.regions if len(own := model.members(region)) > 1 and nodes.issuperset(own))
         self._carried = self._moving | Selection(regions=tuple(whole))
         self._nodes = nodes.union(*map(model.members, self._carried.regions))
+        boxes = (group for group, held in self.diagram.hiding.boxes.items() if not self._nodes.isdisjoint(held))
+        self._carried |= Selection(groups=tuple(boxes))
+        self._places = drop_places(self.diagram, self._moving, self.start)
+        self._target: str | None = None
         self._base = with_regions_as_drawn(model, self.diagram)
-        self._bounds = self.diagram.bounds(Selection(tuple(self._nodes), (), self._moving.notes))
+        self._bounds = self.diagram.bounds(
+            Selection(tuple(self._nodes), (), self._moving.notes, (), self._carried.groups)
+        )
         self._guides: list[tuple[Point, Point]] = []
         self._wanted: dict[str, frozenset[str]] = {}
         canvas.provisional_selection = self._moving
 
     def drag(self, position: QPointF, keys: Keys) -> None:
         canvas, nodes = self.canvas, self.diagram.nodes
-        if self.document.is_unrolled:
-            canvas.workspace.hinted.emit(READ_ONLY)
+        if self.document.is_unrolled or self.document.lens is not None:
+            canvas.workspace.hinted.emit(refusal := READ_ONLY if self.document.is_unrolled else HOLDS_STILL)
+            self.hint = refusal
             return
+        self._target = next((group for group, at in reversed(self._places.items()) if holds(at, self.point)), None)
+        self.hint = f"Let go to add to {title_of(self._base.looks, self._target)}" if self._target else Move.hint
         offset, self._guides = (self.point[0] - self.start[0], self.point[1] - self.start[1]), []
         if self._bounds and canvas.workspace.settings.flag("snap", True) and not keys & Keys.AltModifier:
             rows = [row for row in nodes.rows_touching(canvas.visible()) if nodes.keys[row] not in self._nodes]
-            offset, self._guides = snap(self._bounds, offset, nodes.bounds[rows], SNAP_PIXELS / canvas.camera.zoom)
+            boxes = self.diagram.boxes
+            still = [row for row, group in enumerate(boxes.keys) if group not in self._carried.groups]
+            others = np.concatenate([nodes.bounds[rows], boxes.bounds[still]])
+            offset, self._guides = snap(self._bounds, offset, others, SNAP_PIXELS / canvas.camera.zoom)
         moved = edits.move(self._base, self._carried, *offset)
-        if boxes := dict(moved.looks.regions):
-            shifted = [region for region, box in boxes.items() if box != self._base.looks.regions[region]]
-            self.diagram.pinned, self._wanted = boxes, wanted_regions(moved, boxes, self._nodes, shifted)
+        if drawn := dict(moved.looks.regions.without(self.diagram.hiding.regions)):
+            shifted = [region for region, box in drawn.items() if box != self._base.looks.regions[region]]
+            self.diagram.pinned, self._wanted = drawn, wanted_regions(moved, drawn, self._nodes, shifted)
         self.document.preview(moved)
 
     def release(self) -> None:
         document, name, state = self.document, self._hit.node, self._hit.state
         if self.has_moved:
-            shown = document.model
-            document.edit("Move", lambda _: set_regions(shown, self._wanted))
+            document.edit("Add to group" if self._target else "Move", self._dropped)
             document.select(self._moving)
         elif name is None or state is None or self._keys & Keys.ControlModifier:
             toggled = document.selection - self._hit.selection if self._was_selected else self._moving
@@ -151,6 +189,11 @@ class Move(Gesture):
                 document.toggle(name, Intervention(state) if self._keys & Keys.AltModifier else Observed(state))
             document.select(self._hit.selection)
 
+    def _dropped(self, model: Model) -> Model:
+        if self._target not in self.diagram.boxes:
+            model = with_wanted_regions(self.document.model, self._wanted)
+        return with_members_added(model, self._target, self._moving) if self._target else model
+
     @property
     def lit(self) -> set[str]:
         """The regions that the nodes would lie in."""
@@ -158,6 +201,10 @@ class Move(Gesture):
 
     def paint(self, painter: QPainter) -> None:
         paint_lit(painter, self.diagram, self.lit, theme.current(), self.canvas.camera.zoom, 0.08)
+        if self._target is not None:
+            painter.setPen(pen(theme.current().accent, 2 / min(1, self.canvas.camera.zoom), Qt.PenStyle.DashLine))
+            painter.setBrush(translucent(theme.current().accent, 0.08))
+            painter.drawRoundedRect(rect(grown(self._places[self._target], 3)), 10, 10)
         painter.setPen(pen(theme.current().forced, 0, Qt.PenStyle.DashLine))
         painter.drawLines([QLineF(*start, *end) for start, end in self._guides])
 
@@ -176,7 +223,7 @@ class Bend(Gesture):
     def drag(self, position: QPointF, keys: Keys) -> None:
         tail, head = (self.diagram.nodes[name] for name in self._arrow)
         model = self.document.committed
-        if self.document.is_unrolled or (lag_of(self._arrow) and self.diagram.ghost_shifts):
+        if self.document.is_unrolled or self.document.lens or (lag_of(self._arrow) and self.diagram.ghost_shifts):
             return
         if tail is head:
             self.document.preview(edits.bend_arrow(model, self._arrow, round(4 * turn_towards(head, self.point)) / 4))

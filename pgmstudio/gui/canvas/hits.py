@@ -1,16 +1,21 @@
 """What is under the pointer, and what to say about it."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pgmstudio.figure.diagram import Diagram
-from pgmstudio.figure.groups import group_members
+from pgmstudio.figure.groups import button_bounds
 from pgmstudio.figure.regions import corners, describe_region
 from pgmstudio.figure.shapes import CARD_HEADER, grown, holds, state_at
+from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.slices import Ghost
 from pgmstudio.formats.results import belief_columns
+from pgmstudio.gui.canvas.group_painter import DETAIL_ZOOM, Signs, more_bounds
 from pgmstudio.gui.document import Document
+from pgmstudio.model.errors import counted, listed
 from pgmstudio.model.findings import Observed, describe
+from pgmstudio.model.grouping import contents, hiding_of, selection_of, title_of
 from pgmstudio.model.looks import Arrow, Point, Selection, arrow_text, lag_of
 from pgmstudio.model.misfits import link_fault
 from pgmstudio.model.numbers import format_numbers, format_probability
@@ -32,25 +37,32 @@ class Hit(NamedTuple):
     corner: int | None = None
     is_inside: bool = False
     """On the empty part of a region, and not on its edge or caption."""
-    members: tuple[str | int, ...] = ()
-    """Of the group whose title it is on."""
+    group: str | None = None
+    """On its box, or the title of its frame."""
+    on_button: bool = False
+    """Of a group, or of a node that has neighbours out of focus."""
+    bundle: Arrow | None = None
+    bundled: tuple[Arrow, ...] = ()
 
     @property
     def selection(self) -> Selection:
         if self.node is not None:
             return Selection(nodes=(self.node,))
-        if self.members:
-            nodes, notes = (
-                [m for m in self.members if isinstance(m, str)],
-                [m for m in self.members if isinstance(m, int)],
-            )
-            return Selection(tuple(nodes), (), tuple(notes))
+        if self.group is not None:
+            return Selection(groups=(self.group,))
         if self.region is not None:
             return Selection(regions=(self.region,))
         return Selection(arrows=(self.arrow,) if self.arrow else (), notes=() if self.note is None else (self.note,))
 
 
-def hit_test(diagram: Diagram, point: Point, zoom: float) -> Hit:
+def hit_test(diagram: Shown, point: Point, zoom: float, with_more: Iterable[str] = ()) -> Hit:
+    """The nodes `with_more` have neighbours out of focus."""
+    for each in with_more:
+        if holds(more_bounds(diagram.nodes[each]), point):
+            return Hit(each, on_button=True)
+    if (box := diagram.boxes.at(point, 0)) is not None:
+        button = grown(button_bounds(diagram.boxes[box].bounds, True), 3)
+        return Hit(group=box, on_button=zoom >= DETAIL_ZOOM and holds(button, point))
     if (name := diagram.nodes.at(point, RIM_OUTSIDE / zoom)) is not None:
         outline, states = diagram.nodes[name], diagram.model.variables[name].states
         if min(outline.width, outline.height) * zoom < SMALLEST_WITH_PARTS:
@@ -61,6 +73,9 @@ def hit_test(diagram: Diagram, point: Point, zoom: float) -> Hit:
             return Hit(name, state="")
         position = None if outline.is_round or zoom < 0.3 else state_at(outline, len(states), point)
         return Hit(name, state=None if position is None else states[position])
+    for group, frame in reversed(diagram.groups.items()):
+        if holds(grown(button_bounds(frame.bounds, False), 3), point):
+            return Hit(group=group, on_button=True)
     if (arrow := diagram.arrows.at(point, ARROW_REACH / zoom)) is not None:
         return Hit(arrow=arrow)
     if (ghost := diagram.ghosts.at(point, RIM_OUTSIDE / zoom)) is not None:
@@ -69,7 +84,9 @@ def hit_test(diagram: Diagram, point: Point, zoom: float) -> Hit:
         return Hit(note=note)
     for group, frame in reversed(diagram.groups.items()):
         if holds(frame.caption_bounds, point):
-            return Hit(members=tuple(group_members(diagram.model.looks, group)))
+            return Hit(group=group)
+    if (bundle := diagram.bundles.at(point, ARROW_REACH / zoom)) is not None:
+        return Hit(bundle=bundle, bundled=tuple(diagram.bundled[bundle]))
     return _region_hit(diagram, point, EDGE_REACH / zoom)
 
 
@@ -88,8 +105,15 @@ def _region_hit(diagram: Diagram, point: Point, reach: float) -> Hit:
 
 def hint(document: Document, hit: Hit) -> str:
     """For the status bar: what can be done here."""
-    if hit.members:
-        return "Drag to move the group"
+    if hit.group is not None:
+        verb = "open" if hit.group in hiding_of(document.model).boxes else "collapse"
+        return f"Click to {verb}" if hit.on_button else f"Drag to move  ·  Double-click to {verb}  ·  F2 renames"
+    if hit.on_button:
+        return "Click to move the focus here"
+    if hit.bundle is not None:
+        return "Open the group to edit these arrows"
+    if document.lens is not None and hit.state is None and not hit.on_rim:
+        return "+ widens the focus  ·  − narrows it  ·  Shift+F moves it to the selected node  ·  Escape leaves it"
     if hit.ghost is not None:
         return "Drag to a node of the present slice for a lagged arrow"
     if hit.region is not None and not hit.is_inside:
@@ -116,8 +140,30 @@ def hint(document: Document, hit: Hit) -> str:
     return "Double-click for a node  ·  Drag to select  ·  Scroll to zoom  ·  Space-drag or middle-drag to pan"
 
 
+def _describe_group(document: Document, group: str) -> str:
+    looks = document.model.looks
+    members = contents(looks)[group]
+    signs, nodes = Signs.of(document, members), selection_of(members).nodes
+    found = [name for name in nodes if name in document.model.evidence]
+    lines = [
+        f"{title_of(looks, group)}, with {signs.size}",
+        listed(nodes) if nodes else "",
+        f"Findings on {listed(found)}" if found else "",
+        f"Problems in {counted(signs.faults, 'node')}" * bool(signs.faults),
+        f"Placeholder numbers in {counted(signs.placeholders, 'node')}" * bool(signs.placeholders),
+        looks.groups[group].notes[:600],
+    ]
+    return "\n".join(filter(None, lines))
+
+
 def description(document: Document, hit: Hit) -> str:
     """For the tooltip, as plain text."""
+    if hit.group is not None:
+        return _describe_group(document, hit.group)
+    if hit.bundle is not None:
+        return listed([arrow_text(arrow) for arrow in hit.bundled])
+    if hit.node is not None and hit.on_button and document.lens is not None:
+        return f"{hit.node} has {counted(document.lens.beyond[hit.node], 'neighbour')} outside the focus."
     if hit.arrow is not None:
         variables, child = document.model.variables, hit.arrow[1]
         link = variables[child].link(hit.arrow[0], lag_of(hit.arrow))

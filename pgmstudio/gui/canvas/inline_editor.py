@@ -11,15 +11,19 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from pgmstudio.figure import shapes
+from pgmstudio.figure.spacing import free_position
+from pgmstudio.gui import group_actions
 from pgmstudio.gui.canvas.membership import settled
 from pgmstudio.gui.widgets import configure
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.looks import next_note
 from pgmstudio.model.findings import Intervention, Measured, Observed, Shaded
+from pgmstudio.model.grouping import title_of
 from pgmstudio.model.looks import Point, Selection
 from pgmstudio.model.numbers import format_numbers
 from pgmstudio.model.specs import Spec, gaussian
+from pgmstudio.model.variable import Variable
 
 if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
@@ -38,6 +42,11 @@ class InlineEditor(QObject):
     ) -> None:
         name, gesture = edits.unused_name("X1", self._document.committed.variables), object()
 
+        if self._document.lens is not None:  # the point means nothing in the whole diagram
+            near = self._document.model.looks.positions[parent or self._document.lens.neighbourhood.node]
+            self._document.look_round(None)
+            size = shapes.node_size(Variable(name), self._document.model.looks.view)
+            at = free_position(self._canvas.diagram, shapes.Outline(*near, *size))
         if spec is None and parent is not None and not self._document.committed.variables[parent].states:
             spec = gaussian()
 
@@ -63,9 +72,18 @@ class InlineEditor(QObject):
 
     def rename_plate(self, name: str, gesture: object = None) -> None:
         commit = partial(self._commit_name, name, edits.rename_plate, lambda now: Selection(regions=(now,)), gesture)
+        self._document.uncover(Selection(regions=(name,)))
         area = self._canvas.camera.screen_rect(self._canvas.diagram.regions[name].caption_bounds)
         field = configure(QLineEdit(name, self._canvas), accessibleName="Name of the plate")
         self._open(field, QRectF(area.right() - 130, area.center().y() - 14, 130, 28), commit)
+
+    def rename_group(self, name: str, gesture: object = None) -> None:
+        self._canvas.workspace.reveal(selection := Selection(groups=(name,)))
+        area = self._canvas.camera.screen_rect(self._canvas.diagram.bounds(selection) or (0, 0, 0, 0))
+        title = title_of(self._document.model.looks, name)
+        field = configure(QLineEdit(title, self._canvas), accessibleName="Name of the group")
+        commit = partial(group_actions.rename, self._document, name, gesture=gesture)
+        self._open(field, QRectF(area.left() + 2, area.top(), 150, 28), commit)
 
     def _commit_name(
         self,
@@ -104,6 +122,8 @@ class InlineEditor(QObject):
         self._open(field, QRectF(area.center().x() - width / 2, area.bottom() - 31, width, 28), commit)
 
     def add_note(self, at: Point) -> None:
+        self._document.look_round(None)
+
         def commit(text: str) -> bool:
             note = next_note(self._document.committed)
             if text.strip() and self._document.edit("Add note", lambda model: edits.add_note(model, text, at)):

@@ -32,7 +32,7 @@ def handle(canvas: Canvas, event: QKeyEvent, gesture: object) -> bool:
     if direction := _DIRECTIONS.get(event.key()):
         if keys & (Keys.ControlModifier | Keys.AltModifier):
             _select_towards(canvas, direction, bool(keys & Keys.ShiftModifier))
-        elif selection.nodes or selection.notes or selection.regions:
+        elif (selection.members or selection.regions or selection.groups) and document.lens is None:
             dx, dy = (way * (10 if keys & Keys.ShiftModifier else 1) for way in direction)
             document.edit("Nudge", lambda model: edits.move(model, selection, dx, dy), gesture)
         else:
@@ -50,7 +50,7 @@ def handle(canvas: Canvas, event: QKeyEvent, gesture: object) -> bool:
 
 def _select_towards(canvas: Canvas, direction: Point, adding: bool) -> None:
     diagram, selection = canvas.diagram, canvas.document.selection
-    origin = next(reversed(diagram.outlines(selection).values()), None)
+    origin = next(reversed(diagram.items(selection).values()), None)
     x, y = origin.centre if origin else canvas.centre()
 
     def distance(centre: Point) -> float:
@@ -60,6 +60,7 @@ def _select_towards(canvas: Canvas, direction: Point, adding: bool) -> None:
 
     choices = [(distance(o.centre), Selection(nodes=(name,))) for name, o in diagram.nodes.shapes.items()]
     choices += [(distance(o.centre), Selection(notes=(key,))) for key, o in diagram.notes.shapes.items()]
+    choices += [(distance(o.centre), Selection(groups=(name,))) for name, o in diagram.boxes.shapes.items()]
     nearest, found = min(choices, key=lambda choice: choice[0], default=(math.inf, selection))
     if nearest < math.inf:
         canvas.document.select((selection - found) | found if adding else found)

@@ -6,9 +6,11 @@ from PySide6.QtGui import QPainter, QPen
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.regions import corners
 from pgmstudio.figure.shapes import Outline, state_bounds
+from pgmstudio.figure.shown import Shown
 from pgmstudio.gui import theme as themes
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
+from pgmstudio.gui.canvas.group_painter import paint_button, paint_lit_groups
 from pgmstudio.gui.canvas.hits import Hit
 from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, draw_text, pen, translucent
 from pgmstudio.gui.canvas.region_painter import paint_lit
@@ -34,6 +36,7 @@ def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, n
     outlines = [diagram.nodes[name] for name in names if name in chosen] if chosen else []
     outlines += [diagram.notes[note] for note in selection.notes]
     paint_highlights(painter, outlines, pen(accent, 2 / min(1, zoom)))
+    paint_lit_groups(painter, diagram, selection.groups, accent, zoom)
     paint_lit(painter, diagram, selection.regions, themes.current(), zoom, 0)
     for region in selection.regions:
         for corner in corners(diagram.regions[region].bounds):
@@ -43,15 +46,20 @@ def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, n
         _paint_handle(painter, diagram.arrows[arrow].at(0.5), zoom)
 
 
-def paint_hover(painter: QPainter, diagram: Diagram, hit: Hit, pointer: Point, zoom: float) -> None:
+def paint_hover(painter: QPainter, diagram: Shown, hit: Hit, pointer: Point, zoom: float) -> None:
     accent = themes.current().accent
     if hit.arrow is not None:
         paint_arrow(painter, diagram.arrows[hit.arrow], accent, 1.6 / min(1, zoom), heads=head_count(hit.arrow))
     if hit.region is not None and not hit.is_inside:
         paint_lit(painter, diagram, [hit.region], themes.current(), zoom * 1.5, 0)
+    if hit.bundle is not None:
+        paint_arrow(painter, diagram.bundles[hit.bundle], accent, 2 / min(1, zoom), heads=head_count(hit.bundle))
+    if hit.group is not None and hit.on_button:
+        (outline,) = diagram.items(hit.selection).values()
+        paint_button(painter, outline.bounds, hit.group in diagram.boxes, accent, themes.current())
     if hit.ghost is not None:
         paint_rings(painter, [diagram.ghosts[hit.ghost]], pen(translucent(accent, 0.25), 8 / zoom), 3 / zoom)
-    if hit.node is None:
+    if hit.node is None or hit.on_button:
         return
     outline, variable = diagram.nodes[hit.node], diagram.model.variables[hit.node]
     if hit.on_rim:

@@ -29,6 +29,7 @@ class Overview(QWidget):
         self._redraw = QTimer(self, singleShot=True, interval=150)
         self._redraw.timeout.connect(self._forget_map)
         canvas.document.changed.connect(self._redraw.start)
+        canvas.document.lens_changed.connect(self._redraw.start)
 
     def follow_camera(self) -> None:
         canvas = self._canvas
@@ -55,6 +56,8 @@ class Overview(QWidget):
                 area = self._camera.screen_rect(outline.bounds)
                 area.setSize(area.size().expandedTo(QRectF(0, 0, 1, 1).size()))
                 painter.fillRect(area, theme.accent if name in diagram.model.evidence else theme.shade)
+            for outline in diagram.boxes.shapes.values():
+                painter.fillRect(self._camera.screen_rect(outline.bounds), theme.line)
         return pixmap
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -23,10 +23,6 @@ RADIUS, GHOST_OPACITY, TAG_SIZE = 10, 0.42, 10
 
 def paint_regions(painter: QPainter, diagram: Diagram, theme: Theme, time_title: str = "") -> None:
     is_notation = diagram.model.looks.view == "notation"
-    for bounds, name, place in diagram.groups.values():
-        _paint_box(painter, bounds, theme.shade, translucent(theme.line, 0.04), Qt.PenStyle.DotLine)
-        area = rect(place).adjusted(regions.CAPTION_MARGIN, 0, -2, 0)
-        draw_text(painter, area, str(name), regions.CAPTION_SIZE, theme.muted, bold=True)
     for lag, bounds in diagram.ghost_frames().items():
         _paint_box(painter, bounds, translucent(theme.line, 0.5), None, Qt.PenStyle.DashLine)
         title = QRectF(

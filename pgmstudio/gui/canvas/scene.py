@@ -12,9 +12,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from pgmstudio.figure import shapes
-from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.links import unusual_arrows
 from pgmstudio.figure.shapes import Bounds, Outline
+from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.slices import Ghost
 from pgmstudio.gui import theme as themes
 from pgmstudio.gui.canvas.camera import Camera, rect
@@ -30,6 +30,7 @@ from pgmstudio.gui.canvas.diagram_painter import (
 )
 from pgmstudio.gui.canvas.emphasis_painter import paint_tags, paint_tints, paint_under_nodes
 from pgmstudio.gui.canvas.faces import Face, answered_face
+from pgmstudio.gui.canvas.group_painter import Signs, paint_boxes, paint_bundles, paint_focus, paint_frames
 from pgmstudio.gui.canvas.learning_painter import Learnt, paint_doubts, paint_locks
 from pgmstudio.gui.canvas.node_painter import fill_color, paint_node
 from pgmstudio.gui.canvas.overlay import paint_selection
@@ -63,14 +64,17 @@ class Sprite(NamedTuple):
 class Scene:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.diagram = Diagram(document.model)
+        self.diagram = Shown(document.drawn)
         self.learnt = Learnt.of(document.model)
         self._faces: dict[str, Face] = {}
+        self._signs: dict[str, Signs] = {}
         self._sprites: dict[str, Sprite] = {}
 
     def follow(self) -> None:
-        old, new = self.diagram.model, self.document.model
+        old, new, hiding = self.diagram.model, self.document.drawn, self.diagram.hiding
         self.diagram.follow(new)
+        if hiding is not self.diagram.hiding:
+            self._signs.clear()
         if old.learning is not new.learning or old.variables is not new.variables:
             self.learnt = Learnt.of(new)
         before, after = ((m.variables, m.evidence, m.marks, m.looks.colors) for m in (old, new))
@@ -79,6 +83,12 @@ class Scene:
 
     def forget_faces(self) -> None:
         self._faces.clear()
+        self._signs.clear()
+
+    def signs(self, group: str) -> Signs:
+        if group not in self._signs:
+            self._signs[group] = Signs.of(self.document, self.diagram.hiding.boxes[group])
+        return self._signs[group]
 
     def face(self, name: str) -> Face:
         if name not in self._faces:
@@ -91,6 +101,7 @@ class Scene:
         """Returns whether everything is drawn as well as it can be."""
         theme, visible, diagram = themes.current(), camera.visible(size, SPRITE_MARGIN), self.diagram
         painter.setTransform(camera.transform)
+        paint_frames(painter, diagram, theme)
         paint_regions(painter, diagram, theme, self._time_title())
         for key in diagram.notes.touching(visible):
             paint_note(painter, diagram.notes[key], diagram.model.looks.notes[key], theme, camera.zoom >= TEXT_ZOOM)
@@ -109,12 +120,15 @@ class Scene:
         painter.setTransform(camera.transform)
         self._paint_rough(painter, rough, camera.zoom, theme)
         paint_parameter_labels(painter, diagram, theme)
+        paint_boxes(painter, diagram, visible, self.signs, emphasis, theme, camera.zoom)
         if camera.zoom >= TEXT_ZOOM:
             paint_doubts(painter, diagram, self.learnt.unsettled, theme)
             paint_locks(painter, diagram, names, theme)
         paint_tints(painter, diagram, emphasis, names, camera.zoom)
         paint_selection(painter, diagram, selection, names, camera.zoom)
         paint_tags(painter, diagram, emphasis, names, camera.zoom)
+        if (lens := self.document.lens) is not None:
+            paint_focus(painter, diagram, lens.neighbourhood.node, lens.beyond, theme)
         return is_complete
 
     def _time_title(self) -> str:
@@ -138,6 +152,7 @@ class Scene:
             paint_factor_graph(painter, self.diagram, color)
             return
         unusual, shown = unusual_arrows(self.diagram.model), layer.touching(visible)
+        paint_bundles(painter, self.diagram, visible, unusual, emphasis, color, zoom)
         for arrow in (unusual.keys() & shown) - emphasis.arrows.keys():
             paint_unusual_arrow(painter, arrow, layer[arrow], unusual[arrow], color, theme)
         weights = emphasis.weights or self.learnt.strengths

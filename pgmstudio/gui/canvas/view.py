@@ -2,7 +2,7 @@
 
 import json
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -20,11 +20,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from pgmstudio.figure.shapes import Bounds
-from pgmstudio.gui import theme
+from pgmstudio.gui import group_actions, theme
 from pgmstudio.gui.canvas import hits, keyboard, overlay
 from pgmstudio.gui.canvas.arrow_gesture import DrawArrow
 from pgmstudio.gui.canvas.camera import Camera
-from pgmstudio.gui.canvas.gestures import Bend, Gesture, Keys, Move, Pan, RubberBand
+from pgmstudio.gui.canvas.focus_bar import FocusBar
+from pgmstudio.gui.canvas.gestures import Bend, Gesture, Keys, Move, Pan, Push, RubberBand
 from pgmstudio.gui.canvas.hits import Hit
 from pgmstudio.gui.canvas.inline_editor import InlineEditor
 from pgmstudio.gui.canvas.overview import Overview
@@ -33,6 +34,7 @@ from pgmstudio.gui.canvas.rule_gesture import RULE_HINT, DrawRule
 from pgmstudio.gui.canvas.scene import Scene
 from pgmstudio.gui.canvas.stock import COLUMNS_MIME_TYPE, MIME_TYPE, STOCK
 from pgmstudio.gui.document import Document
+from pgmstudio.gui.lens import HOLDS_STILL
 from pgmstudio.gui.widgets import tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
@@ -60,6 +62,10 @@ class Canvas(QWidget):
         """If the next drag from anywhere on a node draws an arrow: how many heads that has, or its rule."""
         self.editor: InlineEditor = InlineEditor(self)
         self.overview = Overview(self)
+        self.focus_bar = FocusBar(self, document)
+        self._left: tuple[Camera, bool] | None = None
+        """During a focus: the camera before it, and whether that kept fitting."""
+        self._has_pushed = False
         self._keeps_fitting = bool(document.model.variables)
         self._pointer, self._keys, self._hover = QPointF(), Keys.NoModifier, Hit()
         self._space_is_down, self._unfolded = False, self._unfolding()
@@ -76,6 +82,7 @@ class Canvas(QWidget):
         self.setAcceptDrops(True)
         self.setMinimumSize(240, 160)
         document.changed.connect(self._follow_model)
+        document.lens_changed.connect(self._follow_model)
         document.answer_changed.connect(self._follow_answer)
         document.focus_changed.connect(self._follow_answer)
         document.selection_changed.connect(self.update)
@@ -102,7 +109,8 @@ class Canvas(QWidget):
 
     def fit(self, selection: Selection | None = None) -> None:
         if bounds := self.diagram.bounds(selection):
-            self.look(Camera.fitting(bounds, self.size(), FIT_MARGIN))
+            covered = 0 if self.document.lens is None else self.focus_bar.sizeHint().height()
+            self.look(Camera.fitting(bounds, self.size() - QSize(0, covered), FIT_MARGIN).panned(QPointF(0, covered)))
             self._keeps_fitting = selection is None
 
     def reveal(self, selection: Selection) -> None:
@@ -112,6 +120,10 @@ class Canvas(QWidget):
                 self.fit(selection)
             elif not QRectF(self.rect()).contains(self.camera.screen_rect(bounds)):
                 self.look(Camera.fitting(bounds, self.size(), FIT_MARGIN, self.camera.zoom))
+
+    def toggle_group(self, group: str) -> None:
+        group_actions.toggle(self.document, group)
+        self.reveal(Selection(groups=(group,)))
 
     def settle(self) -> None:
         self.editor.finish()
@@ -130,14 +142,31 @@ class Canvas(QWidget):
         other_view = self.diagram.model.looks.view != self.document.model.looks.view
         spread = self.document.model.looks.spread / self.diagram.model.looks.spread
         was_unfolded, self._unfolded = self._unfolded, self._unfolding()
+        places = self.diagram.model.looks.positions
         self.scene.follow()
-        if was_unfolded != self._unfolded or (other_view and self._keeps_fitting):
+        self.focus_bar.follow()
+        if self.document.lens is not None:
+            self._left = self._left or (self.camera, self._keeps_fitting)
+            if places is not self.diagram.model.looks.positions:
+                self.fit()
+        elif self._left is not None:
+            self._return_from_focus(was_unfolded != self._unfolded)
+        elif was_unfolded != self._unfolded or (other_view and self._keeps_fitting):
             self.fit()
         elif other_view:  # the same nodes stay in the middle
             x, y = self.centre()
             self.look(Camera.centred((x * spread, y * spread), self.size(), self.camera.zoom))
         self._hover = Hit()
         self.update()
+
+    def _return_from_focus(self, must_fit: bool) -> None:
+        assert self._left is not None
+        (camera, was_fitting), self._left = self._left, None
+        self.look(camera)
+        if was_fitting or must_fit:
+            self.fit()
+        else:
+            self.reveal(self.document.selection)
 
     def _follow_answer(self) -> None:
         self.scene.forget_faces()
@@ -148,7 +177,9 @@ class Canvas(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.current().canvas)
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-            if not (self.diagram.nodes.keys or self.diagram.notes.keys or self.diagram.regions):
+            if not (
+                self.diagram.nodes.keys or self.diagram.notes.keys or self.diagram.boxes.keys or self.diagram.regions
+            ):
                 overlay.paint_first_steps(painter, QRectF(self.rect()), self.document.data is not None)
             shown, hurried = self.document.selection if selection is None else selection, self._hurry.isActive()
             is_complete = self.scene.paint(painter, self.camera, self.size(), shown, self.workspace.emphasis, hurried)
@@ -160,6 +191,7 @@ class Canvas(QWidget):
                 overlay.paint_hover(painter, self.diagram, self._hover, self.camera.to_diagram(self._pointer), zoom)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.focus_bar.setGeometry(0, 0, self.width(), self.focus_bar.sizeHint().height())
         top, self._top = self._top, self.mapTo(self.window(), QPoint()).y()
         if self._keeps_fitting:
             self.fit()
@@ -168,16 +200,20 @@ class Canvas(QWidget):
         self.overview.follow_camera()
 
     def hit_at(self, position: QPointF) -> Hit:
-        return hits.hit_test(self.diagram, self.camera.to_diagram(position), self.camera.zoom)
+        with_more = () if self.document.lens is None else self.document.lens.beyond
+        return hits.hit_test(self.diagram, self.camera.to_diagram(position), self.camera.zoom, with_more)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.workspace.settling.emit()
         position, keys, button = event.position(), event.modifiers(), event.button()
         hit, self._pointer = self.hit_at(position), position
+        self._has_pushed = hit.on_button
         if button == Qt.MouseButton.MiddleButton or (button == Qt.MouseButton.LeftButton and self._space_is_down):
             self.gesture = Pan(self, position)
         elif button != Qt.MouseButton.LeftButton:
             return
+        elif hit.on_button:
+            self.gesture = Push(self, position, hit)
         elif hit.ghost is not None:
             self.gesture = DrawArrow(self, position, hit.ghost[0], 1, hit.ghost[1])
         elif hit.region is not None and hit.corner is not None:
@@ -217,16 +253,22 @@ class Canvas(QWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         hit = self.hit_at(event.position())
+        if self._has_pushed:  # the first click has put something else under the pointer
+            return
         if event.button() != Qt.MouseButton.LeftButton or hit.state is not None or hit.on_rim or self._space_is_down:
             self.mousePressEvent(event)
         elif hit.node is not None:
             self.editor.rename(hit.node)
-        elif hit.ghost is not None or hit.members or (hit.region == TIME and not hit.is_inside):
+        elif hit.group is not None:
+            self.toggle_group(hit.group)
+        elif hit.ghost is not None or hit.bundle or (hit.region == TIME and not hit.is_inside):
             self.mousePressEvent(event)
         elif hit.region is not None and not hit.is_inside:
             self.editor.rename_plate(hit.region)
         elif hit.note is not None:
             self.editor.edit_note(hit.note)
+        elif self.document.lens is not None:
+            self.workspace.hinted.emit(HOLDS_STILL)
         elif arrow := hit.arrow:
             self.document.edit("Straighten arrow", lambda model: edits.bend_arrow(model, arrow, 0))
         else:
@@ -246,7 +288,7 @@ class Canvas(QWidget):
         hit, shape = self.hit_at(self._pointer), Qt.CursorShape
         if self.arrow_tool is not None:
             hit = Hit(hit.node, on_rim=hit.node is not None)
-        cursor = shape.PointingHandCursor if hit.state is not None else shape.ArrowCursor
+        cursor = shape.PointingHandCursor if hit.state is not None or hit.on_button else shape.ArrowCursor
         if hit.region is not None and not hit.is_inside:
             diagonals = shape.SizeFDiagCursor, shape.SizeBDiagCursor
             cursor = shape.SizeAllCursor if hit.corner is None else diagonals[hit.corner % 2]
@@ -298,7 +340,9 @@ class Canvas(QWidget):
             self._show_hover()
         elif event.key() == Qt.Key.Key_Escape:
             if self.gesture is None and self.arrow_tool is None:
-                self.document.select(Selection())
+                if self.document.lens is None:
+                    self.document.select(Selection())
+                self.document.look_round(None)
             self.arrow_tool = None
             self.settle()
             self._show_hover()

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from pgmstudio.figure.arrange import Axis, align, distribute
 from pgmstudio.figure.layout import automatic_layout
 from pgmstudio.gui import swatches, theme
-from pgmstudio.gui.commands.record import Command, Menu, has_document, has_nodes, has_selected
+from pgmstudio.gui.commands.group_commands import GROUPS, has_parts
+from pgmstudio.gui.commands.record import Command, Condition, Menu, has_document, has_nodes, has_selected
 from pgmstudio.gui.workers import Job
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
@@ -39,18 +40,22 @@ def _lay_out(window: MainWindow) -> None:
     window.workspace.long_jobs.submit(Job("Laying out", automatic_layout, (sketch,), apply))
 
 
+def _can_arrange(count: int) -> Condition:
+    return lambda w: has_parts(count)(w) and w.document.lens is None
+
+
 def _align(title: str, icon: str, axis: Axis, side: float) -> Command:
     def run(window: MainWindow) -> None:
         window.document.edit("Align", lambda _: align(window.canvas.diagram, window.document.selection, axis, side))
 
-    return Command(f"align-{title}", f"Align {title}", run, (), f"align-{icon}", has_selected(2))
+    return Command(f"align-{title}", f"Align {title}", run, (), f"align-{icon}", _can_arrange(2))
 
 
 def _distribute(title: str, icon: str, axis: Axis) -> Command:
     def run(window: MainWindow) -> None:
         window.document.edit("Distribute", lambda _: distribute(window.canvas.diagram, window.document.selection, axis))
 
-    return Command(f"distribute-{title}", f"Distribute {title}", run, (), f"distribute-{icon}-center", has_selected(3))
+    return Command(f"distribute-{title}", f"Distribute {title}", run, (), f"distribute-{icon}-center", _can_arrange(3))
 
 
 def _bend(name: str, title: str, key: str, step: float) -> Command:
@@ -64,7 +69,7 @@ def _bend(name: str, title: str, key: str, step: float) -> Command:
         title,
         lambda w: w.document.edit(title, lambda model: change(model, w)),
         (key,),
-        enabled=lambda w: has_document(w) and w.document.selection.arrows,
+        enabled=lambda w: has_document(w) and w.document.selection.arrows and w.document.lens is None,
         on_canvas=True,
     )
 
@@ -94,6 +99,7 @@ ARRANGE = Menu(
                 _distribute("down", "vertical", 1),
             ],
         ),
+        GROUPS,
         None,
         _bend("bend-left", "Bend arrow left", "[", -BEND_STEP),
         _bend("bend-right", "Bend arrow right", "]", BEND_STEP),

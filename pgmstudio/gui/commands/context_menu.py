@@ -34,9 +34,14 @@ ON_NODE = [
     "Rules for learning",
     "Colour",
     "",
+    "Focus",
+    "Groups",
+    "",
     *_CLIPBOARD,
 ]
 ON_SEVERAL = [
+    "group",
+    "Groups",
     "add-plate",
     "add-time",
     "",
@@ -49,7 +54,19 @@ ON_SEVERAL = [
     "",
     *_CLIPBOARD,
 ]
-ON_NOTE = ["rename", "Colour", "", *_CLIPBOARD]
+ON_NOTE = ["rename", "Colour", "Groups", "", *_CLIPBOARD]
+ON_GROUP = [
+    "open-group",
+    "collapse-group",
+    "rename-group",
+    "ungroup",
+    "",
+    "group",
+    "add-to-group",
+    "leave-group",
+    "",
+    *_CLIPBOARD,
+]
 ON_REGION = ["rename", "bind-data", "add-plate", "", "delete"]
 ON_ARROW = ["reverse", "reveal-cause", "", "bend-left", "bend-right", "straighten", "", "delete"]
 ON_NOTHING = ["paste", "select-all", "", "layout", "fit", "clear-evidence", "", "copy-picture"]
@@ -59,8 +76,10 @@ MOST_STATES = 40
 def show_context_menu(window: MainWindow, hit: Hit, at: QPoint) -> None:
     menu, selection, canvas = QMenu(window), window.document.selection, window.canvas
     menu.aboutToHide.connect(menu.deleteLater)
-    if len(selection.nodes) + len(selection.notes) > 1:
+    if len(selection.members) + len(selection.groups) > 1:
         items = ON_SEVERAL
+    elif selection.groups:
+        items = ON_GROUP
     elif selection.nodes:
         items = ON_NODE
         if window.document.model.variables[selection.nodes[0]].states:

@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication
 
 from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.groups import count_text
+from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.spacing import switch_view
 from pgmstudio.formats.files import DAGITTY
 from pgmstudio.gui import analyses, clipboard, picture
-from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_document, has_nodes, has_selected
+from pgmstudio.gui.commands.group_commands import has_parts
+from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_document, has_nodes
 from pgmstudio.gui.commands.repeat_menu import instance_values
 from pgmstudio.gui.dialogs.picker import Entry, Picker
 from pgmstudio.gui.docks.outline import Outline
@@ -24,7 +27,9 @@ from pgmstudio.gui.workers import Job
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.parts import Clipping, everything, missing_parents
+from pgmstudio.model.edits.regions import place_region
 from pgmstudio.model.errors import PGMError, listed
+from pgmstudio.model.grouping import hiding_of, title_of, with_contents
 from pgmstudio.model.looks import Selection
 
 if TYPE_CHECKING:
@@ -52,16 +57,25 @@ def _routed(verb: str, on_diagram: Run) -> Run:
 def _selected_part(window: MainWindow) -> Clipping:
     model, selection = window.document.model, window.document.selection
     inside = Selection(tuple(name for region in selection.regions for name in model.members(region)))
+    held = set(with_contents(model.looks, selection).nodes)
+    for plate in model.plates.keys() & hiding_of(model).regions:
+        if held.issuperset(model.members(plate)):  # with its frame it is pasted as a plate of its own
+            model = place_region(model, plate, Diagram(model).regions[plate].bounds)
+            inside |= Selection(regions=(plate,))
     return edits.extract(model, selection | inside, window.document.priors)
 
 
 def _copy(window: MainWindow) -> None:
-    if has_selected(1)(window) or window.document.selection.regions:
+    if has_parts(1)(window) or window.document.selection.regions:
         clipboard.put_clipping(_selected_part(window))
 
 
 def _delete(window: MainWindow, title: str = "Delete") -> None:
     document = window.document
+    looks, box_of = document.model.looks, hiding_of(document.drawn).box_of
+    if unseen := [member for member in with_contents(looks, document.selection).members if member in box_of]:
+        boxes = listed([title_of(looks, box) for box in dict.fromkeys(box_of[member] for member in unseen)], 4)
+        document.noticed.emit(f"This removes {count_text(unseen)} inside {boxes}. Undo brings that back.")
     document.edit(title, lambda model: edits.remove(model, document.selection, document.priors))
 
 
@@ -113,16 +127,17 @@ def _copy_dagitty(window: MainWindow) -> None:
 
 def insert(window: MainWindow, clipping: Clipping, title: str) -> None:
     """Where it was if that is in view, or else in the middle; moved right until it covers no node."""
+    window.document.look_round(None)
     canvas, shapes = (
         window.canvas,
-        Diagram(edits.looks.with_looks(clipping.model, view=window.document.model.looks.view)),
+        Shown(edits.looks.with_looks(clipping.model, view=window.document.model.looks.view)),
     )
     if (bounds := shapes.bounds(everything(clipping.model) - Selection(clipping.stubs))) is None:
         return
     dx = dy = 0.0
-    if not shapes.nodes.touching(canvas.visible()) and not shapes.notes.touching(canvas.visible()):
+    if not any(layer.touching(canvas.visible()) for layer in (shapes.nodes, shapes.notes, shapes.boxes)):
         dx, dy = (canvas.centre()[0] - (bounds[0] + bounds[2]) / 2, canvas.centre()[1] - (bounds[1] + bounds[3]) / 2)
-    layers = canvas.diagram.nodes, canvas.diagram.notes
+    layers = canvas.diagram.nodes, canvas.diagram.notes, canvas.diagram.boxes
     while covered := [
         layer.bounds[row, 2]
         for layer in layers
@@ -137,7 +152,7 @@ def insert(window: MainWindow, clipping: Clipping, title: str) -> None:
         return
     if not window.document.edit(title, lambda _: joined):
         return
-    window.workspace.reveal(added)
+    window.workspace.reveal(hiding_of(joined).seen(added))
     if missing:
         has_formulas = any(own.mentions for name in added.nodes if (own := joined.variables[name].distribution))
         window.workspace.noticed.emit(
@@ -191,13 +206,13 @@ EDIT = Menu(
             lambda w: insert(w, _selected_part(w), "Duplicate"),
             ("Ctrl+D",),
             "content-duplicate",
-            has_selected(1),
+            has_parts(1),
         ),
         Command("delete", "Delete", _routed("delete", _delete), ("Del", "Backspace"), "trash-can-outline"),
         Command(
             "select-all",
             "Select all",
-            _routed("select_all", lambda w: w.document.select(everything(w.document.model))),
+            _routed("select_all", lambda w: w.document.select(everything(w.document.drawn))),
             (Standard.SelectAll,),
         ),
         None,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pgmstudio.figure.spacing import switch_view
+from pgmstudio.gui.commands.group_commands import FOCUS
 from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_document
 from pgmstudio.gui.commands.repeat_menu import UNFOLDINGS
 from pgmstudio.gui.dialogs.help import show_about, show_keys, show_manual
@@ -95,6 +96,7 @@ VIEW = Menu(
             enabled=lambda w: has_document(w) and w.document.selection,
             on_canvas=True,
         ),
+        FOCUS,
         None,
         _option("overview", "Overview map"),
         _option("snap", "Snap to other nodes"),

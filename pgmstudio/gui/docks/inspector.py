@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit,
 from pgmstudio.figure.shapes import caption
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.fields import LiveText
+from pgmstudio.gui.docks.group_section import GroupSection, selected_group
 from pgmstudio.gui.docks.kind_section import KindSection
 from pgmstudio.gui.docks.link_section import LinkSection
 from pgmstudio.gui.docks.panel import Panel
@@ -70,7 +71,17 @@ class Inspector(Panel):
         self._colors = boxed(swatch_row(workspace))
         self._filler = boxed(column(None))
 
-        pages = self._node_page, self._project_page, self._summary, self.link, self.region, self._colors, self._filler
+        self.group = GroupSection(workspace)
+        pages = (
+            self._node_page,
+            self.group,
+            self._project_page,
+            self._summary,
+            self.link,
+            self.region,
+            self._colors,
+            self._filler,
+        )
         scroller = configure(QScrollArea(widgetResizable=True), focusPolicy=Qt.FocusPolicy.NoFocus)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setWidget(boxed(column(*pages, margin=10, spacing=theme.SPACE), "panel"))
@@ -86,14 +97,15 @@ class Inspector(Panel):
         model, selection, name = document.model, document.selection, document.node
         self._node_page.setVisible(name is not None)
         self._project_page.setVisible(not selection)
-        self._summary.setVisible(name is None)
+        self.group.setVisible(is_group := selected_group(document) is not None)
+        self._summary.setVisible(name is None and not is_group)
         self._colors.setVisible(bool(selection.nodes or selection.notes))
-        self._filler.setVisible(name is None and bool(selection))
+        self._filler.setVisible(name is None and bool(selection) and not is_group)
         self.link.show_arrow(document, selection.arrows[0] if len(selection) == 1 and selection.arrows else None)
         self.region.setVisible(is_region := len(selection) == 1 and bool(selection.regions))
         if is_region:
             self.region.show_region(document, selection.regions[0])
-        self.setFocusProxy(self.title.field if name is None else self.name)
+        self.setFocusProxy(self.group.name if is_group else self.title.field if name is None else self.name)
         if name is not None:
             self._show_node(document, name)
         elif selection:
@@ -132,6 +144,7 @@ class Inspector(Panel):
             (selection.arrows, "arrow"),
             (selection.notes, "note"),
             (selection.regions, "region"),
+            (selection.groups, "group"),
         )
         return ", ".join(counted(len(part), noun) for part, noun in parts if part) + " selected."
 

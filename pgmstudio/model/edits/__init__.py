@@ -3,9 +3,19 @@
 from pgmstudio.model.edits.arrows import add_arrow, change_arrow, remove_arrow, remove_two_headed, reorder_parents
 from pgmstudio.model.edits.cases import apply_case, pin_case, remove_case, rename_case, save_case
 from pgmstudio.model.edits.causal import add_two_headed, reveal_hidden_cause, set_mark
+from pgmstudio.model.edits.decisions import order_decisions
 from pgmstudio.model.edits.evidence import clear_evidence, set_finding, set_findings, toggle_excluded, toggle_finding
 from pgmstudio.model.edits.fields import add_potential
-from pgmstudio.model.edits.groups import add_group
+from pgmstudio.model.edits.groups import (
+    add_group,
+    describe_group,
+    group_selection,
+    leave_group,
+    move_to_group,
+    rename_group,
+    set_collapsed,
+    ungroup,
+)
 from pgmstudio.model.edits.kinds import (
     convert_to_table,
     set_distribution,
@@ -72,15 +82,20 @@ __all__ = [
     "constrain_arrow",
     "constrain_nodes",
     "convert_to_table",
+    "describe_group",
     "describe_node",
     "describe_plate",
     "extract",
+    "group_selection",
     "interpolate_rows",
+    "leave_group",
     "make_random",
     "make_uniform",
     "merge_states",
     "move",
+    "move_to_group",
     "normalise_rows",
+    "order_decisions",
     "paste",
     "pin_case",
     "place",
@@ -93,6 +108,7 @@ __all__ = [
     "remove_table",
     "remove_two_headed",
     "rename_case",
+    "rename_group",
     "rename_node",
     "rename_plate",
     "rename_sequence",
@@ -103,6 +119,7 @@ __all__ = [
     "reverse_arrow",
     "save_case",
     "set_cells",
+    "set_collapsed",
     "set_color",
     "set_combinations",
     "set_distribution",
@@ -126,6 +143,7 @@ __all__ = [
     "tie",
     "toggle_excluded",
     "toggle_finding",
+    "ungroup",
     "untie",
     "unused_name",
 ]

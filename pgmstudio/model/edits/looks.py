@@ -8,6 +8,7 @@ from typing import Any
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidModel
+from pgmstudio.model.grouping import with_contents
 from pgmstudio.model.looks import Arrow, Bounds, Note, Point, Selection
 
 COLOR_PATTERN = "^#[0-9a-fA-F]{6}$"
@@ -49,7 +50,8 @@ def centres_of(model: Model, selection: Selection) -> dict[str | int, Point]:
 
 
 def move(model: Model, selection: Selection, dx: float, dy: float) -> Model:
-    """A region carries its nodes, and the regions that have no others."""
+    """A region carries its nodes, and the regions that have no others. A group carries all that it holds."""
+    selection = with_contents(model.looks, selection)
     if selection.regions:
         carried = {name for region in selection.regions for name in model.members(region)}
         boxes = {

@@ -14,10 +14,12 @@ from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.edits.arrows import remove_arrow, remove_two_headed
 from pgmstudio.model.edits.evidence import with_each_evidence
 from pgmstudio.model.edits.fields import remove_potentials
+from pgmstudio.model.edits.groups import rename_group, ungroup, whole_groups, without_emptied_groups
 from pgmstudio.model.edits.looks import move, next_note, with_looks
 from pgmstudio.model.edits.nodes import rename_nodes, unused_name
 from pgmstudio.model.edits.regions import regions_of, remove_region, rename_plate, with_instances_carried
 from pgmstudio.model.errors import MissingNumbers
+from pgmstudio.model.grouping import hiding_of, with_contents
 from pgmstudio.model.looks import Point, Selection, TwoHeaded, Undirected, lag_of
 from pgmstudio.model.repetition import instances_of, node_of, plate_size
 from pgmstudio.model.series import Series
@@ -39,6 +41,7 @@ def everything(model: Model) -> Selection:
 
 def remove(model: Model, selection: Selection, priors: Priors | None = None) -> Model:
     """Children that stay are averaged over the parents that they lose, by `priors` where it has them."""
+    selection = with_contents(model.looks, selection)
     before, gone = model, {model.variables[name].name for name in selection.nodes}
     cut = [*selection.arrows, *(arrow for arrow in model.all_arrows if not gone.isdisjoint(arrow))]
     links = [arrow for arrow in selection.arrows if isinstance(arrow, Undirected)]
@@ -53,7 +56,10 @@ def remove(model: Model, selection: Selection, priors: Priors | None = None) -> 
     looks = (model := with_looks(model, group_of=model.looks.group_of.without(selection.notes))).looks
     bends = looks.bends.without(arrow for arrow in looks.bends if arrow[1] in gone)
     model = with_looks(_without_entries(model, gone), bends=bends, notes=looks.notes.without(selection.notes))
-    return reduce(remove_region, selection.regions, with_instances_carried(before, model))
+    hidden = hiding_of(before).regions if selection.groups else ()
+    emptied = (region for region in hidden if region in model.regions and not model.members(region))
+    regions = dict.fromkeys([*selection.regions, *emptied])
+    return reduce(remove_region, regions, with_instances_carried(before, without_emptied_groups(before, model)))
 
 
 def _without_entries(model: Model, names: set[str]) -> Model:
@@ -69,6 +75,8 @@ def _without_entries(model: Model, names: set[str]) -> Model:
 
 def extract(model: Model, selection: Selection, priors: Priors | None = None) -> Clipping:
     """The selected nodes and notes, whole: a parent that is not selected comes along as a stub with its prior."""
+    kept, selection = whole_groups(model, selection), with_contents(model.looks, selection)
+    model = reduce(ungroup, [group for group in model.looks.groups if group not in kept], model)
     variables, chosen = model.variables, set(selection.nodes)
     outsiders = tuple(dict.fromkeys(p for name in selection.nodes for p in variables[name].parents if p not in chosen))
     known = {
@@ -81,7 +89,7 @@ def extract(model: Model, selection: Selection, priors: Priors | None = None) ->
         for v in map(variables.__getitem__, outsiders)
     )
     regions = tuple({region for name in (*chosen, *outsiders) for region in regions_of(variables[name])})
-    model = _with_sizes_kept(model, chosen)
+    model = with_sizes_kept(model, chosen)
     ties = Selection(arrows=tuple(arrow for arrow in variables.two_headed if not chosen.issuperset(arrow)))
     model = remove_potentials(remove(model, ties), lambda scope: not chosen.issuperset(scope)).with_variables(*stubs)
     part = remove(model, everything(model) - selection - Selection(outsiders, regions=regions))
@@ -91,7 +99,7 @@ def extract(model: Model, selection: Selection, priors: Priors | None = None) ->
     return Clipping(replace(part.question, looks=looks, marks=part.marks), outsiders)
 
 
-def _with_sizes_kept(model: Model, chosen: set[str]) -> Model:
+def with_sizes_kept(model: Model, chosen: set[str]) -> Model:
     """A plate whose size comes from parameters that stay behind gets it as a number."""
     alone = replace(model, variables=model.variables.without(set(model.variables.parameters) - chosen))
     sizes = {name: plate_size(model, name) for name in model.plates if plate_size(alone, name) is None}
@@ -124,7 +132,10 @@ def paste(model: Model, clipping: Clipping, offset: Point = (0, 0)) -> tuple[Mod
     for plate in sorted((part.looks.regions.keys() & model.plates.keys()) - kept):  # its frame was copied too
         part = rename_plate(part, plate, unused_name(plate, {*model.plates, *part.plates}))
     part = _without_entries(part, shared)
+    for group in [group for group in part.looks.groups if group in model.looks.groups]:
+        part = rename_group(part, group, unused_name(group, {*model.looks.groups, *part.looks.groups}))
     notes = dict(enumerate(part.looks.notes.values(), start=next_note(model)))
+    group_of = part.looks.group_of.renamed(dict(zip(part.looks.notes, notes, strict=True)))
     plates = model.plates.updated(part.plates.without(model.plates))  # one of the same name is joined
     cells = model.cells + tuple(each for each in part.cells if model.plates.keys().isdisjoint(each.plates))
     misplaced = [
@@ -143,6 +154,8 @@ def paste(model: Model, clipping: Clipping, offset: Point = (0, 0)) -> tuple[Mod
         bends=looks.bends.updated(part.looks.bends),
         notes=looks.notes.updated(notes),
         regions=looks.regions.updated(new_regions),
+        groups=looks.groups.updated(part.looks.groups),
+        group_of=looks.group_of.updated(group_of),
     )
     return joined, Selection(tuple(part.variables), (), tuple(notes), tuple(new_regions))
 
