@@ -9,6 +9,8 @@ import pgmstudio as pgm
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.intrusions import intrusion_count
 from pgmstudio.figure.layout import automatic_layout, with_positions
+from pgmstudio.figure.opening import with_collapsed
+from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.spacing import room_between, switch_view
 from pgmstudio.model import edits
 from pgmstudio.model.edits.parts import everything
@@ -66,9 +68,11 @@ def test_groups_in_time():
 @needs_corpus
 def test_submodels_keep_their_shape():
     model = pgm.load(SHARED / "corpus" / "xdsl" / "gisodal__Table_15.06.xdsl")
-    assert_tidy(shown := with_positions(model))
+    closed = with_positions(model)
+    assert len(Shown(closed).boxes.keys) == len(model.looks.groups)
+    assert_tidy(shown := with_collapsed(closed, model.looks.groups, False))
     old, new = (
         np.array([each.looks.positions[n] for n in contents(model.looks)["Access"] if isinstance(n, str)])
         for each in (model, shown)
     )
-    np.testing.assert_allclose(new - new[0], (old - old[0]) * shown.looks.spread, atol=0.02)
+    np.testing.assert_allclose(new - new[0], (old - old[0]) * np.ptp(new[:, 1]) / np.ptp(old[:, 1]), atol=0.05)

@@ -170,3 +170,4 @@ def test_neighbourhoods_agree_with_networkx(seed):
             part = cut_out(model, names, node)
             assert set(part.arrows) == set(graph.subgraph(names).edges)
             assert_nothing_covered(part)
+            assert not any(variable.distribution for variable in part.variables.values())

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from pgmstudio.figure.boxed_layout import boxed_layout
 from pgmstudio.figure.detours import detour
 from pgmstudio.figure.diagram import Diagram, Item
-from pgmstudio.figure.framed_layout import framed_layout, with_empty_regions_aside
+from pgmstudio.figure.framed_layout import with_empty_regions_aside
 from pgmstudio.figure.group_spacing import arranged
 from pgmstudio.figure.intrusions import intrusion_count
 from pgmstudio.figure.shapes import Outline, note_outline
@@ -24,6 +25,7 @@ COLUMN_GAP, ROW_GAP = 28, 48
 NOTATION_AIRINESS = 1.4
 """Circles need more room across than cards, or their arrows would crowd."""
 PAGE_SHAPE = 1.8
+SCREEN_SHAPE, SCREEN_WIDTH = 2.2, 800
 FOLDED_WIDTH = 2400
 ROUTED_ARROWS = 400
 Block = dict[str, Outline]
@@ -45,7 +47,7 @@ def automatic_layout(model: Model) -> Model:
     if model.variables.repeats:
         grouped = [_grouped_layout(with_regions_fitted(model))] if model.looks.groups else []
         is_true = grouped and not intrusion_count(Shown(grouped[0]))
-        model = grouped[0] if is_true else with_groups_apart_in_regions(framed_layout(model))
+        model = grouped[0] if is_true else with_groups_apart_in_regions(boxed_layout(model))
     else:
         outlines = Diagram(model).nodes.shapes
         model = _grouped_layout(model) if model.looks.groups else place(model, _centres(model, model.arrows, outlines))
@@ -59,6 +61,22 @@ def automatic_layout(model: Model) -> Model:
             centres[key] = left - outline.width / 2 - 2 * COLUMN_GAP, top + outline.height / 2
             top += outline.height + COLUMN_GAP
     return routed(with_looks(place(model, centres), spread=1.0))
+
+
+def screen_layout(model: Model) -> Model:
+    """Downwards, or from left to right if that shows larger on a screen. For a model without groups or notes."""
+    if model.regions:
+        return automatic_layout(model)
+    outlines = Diagram(model).nodes.shapes
+    turned = {name: replace(o, width=o.height, height=o.width) for name, o in outlines.items()}
+    across = {name: (y, x) for name, (x, y) in _centres(model, model.arrows, turned).items()}
+
+    def size(trial: Model) -> float:
+        left, top, right, bottom = Diagram(trial).bounds() or (0, 0, 0, 0)
+        return max(right - left, (bottom - top) * SCREEN_SHAPE, SCREEN_WIDTH)
+
+    trials = place(model, _centres(model, model.arrows, outlines)), place(model, across)
+    return routed(min(trials, key=size))
 
 
 def _grouped_layout(model: Model) -> Model:

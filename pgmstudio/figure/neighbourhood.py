@@ -1,10 +1,10 @@
-"""The neighbourhood of a node as a small diagram of its own. It is only for showing: its tables are not cut down."""
+"""The neighbourhood of a node as a small diagram of its own. It is only for showing, so it has no tables."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from pgmstudio.figure.layout import automatic_layout
+from pgmstudio.figure.layout import screen_layout
 from pgmstudio.graph.dag import Dag
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.looks import move
@@ -64,7 +64,7 @@ def cut_out(model: Model, names: set[str], centre: str, earlier: Model | None = 
 
     def cut(variable: Variable) -> Variable:
         return replace(
-            variable,
+            variable if variable.is_parameter else variable.with_each_form(lambda *_: None),
             links=tuple(link for link in variable.links if link.parent in names),
             confounded_with=variable.confounded_with & names,
             potentials=tuple(each for each in variable.potentials if names.issuperset(each.others)),
@@ -81,7 +81,7 @@ def cut_out(model: Model, names: set[str], centre: str, earlier: Model | None = 
     )
     if earlier is not None and _shape(earlier) == _shape(part):
         return replace(part, looks=replace(part.looks, positions=earlier.looks.positions, bends=earlier.looks.bends))
-    part = automatic_layout(part)
+    part = screen_layout(part)
     (x, y), (now_x, now_y) = looks.positions.get(centre, (0, 0)), part.looks.positions[centre]
     return move(part, everything(part), x - now_x, y - now_y)
 

@@ -7,7 +7,6 @@ import numpy as np
 from pgmstudio.figure.diagram import Diagram, Item
 from pgmstudio.figure.group_spacing import GAP, arranged, clear_of_frames
 from pgmstudio.figure.groups import group_centres
-from pgmstudio.figure.intrusions import intrusion_count
 from pgmstudio.figure.marks import box
 from pgmstudio.figure.shapes import Outline, holds
 from pgmstudio.figure.shown import Shown
@@ -51,7 +50,7 @@ def with_room_round(model: Model, groups: Iterable[str]) -> Model:
     if not model.regions:
         return roomy
     roomy = roomy if roomy.looks == model.looks else with_regions_fitted(roomy)
-    return untangled(roomy) if intrusion_count(Shown(roomy)) else roomy
+    return untangled(roomy)
 
 
 def with_members_added(model: Model, group: str, selection: Selection) -> Model:

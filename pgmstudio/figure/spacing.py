@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count, product
 from typing import TypeVar
 
+from pgmstudio.figure.boxed_layout import boxed_layout
 from pgmstudio.figure.diagram import Diagram, Item
-from pgmstudio.figure.framed_layout import framed_layout, with_empty_regions_aside
+from pgmstudio.figure.framed_layout import with_empty_regions_aside
 from pgmstudio.figure.group_spacing import arranged, clear_of_frames
 from pgmstudio.figure.groups import box_outline, group_centres
 from pgmstudio.figure.intrusions import collisions, intrusion_count, outsiders
@@ -20,7 +21,7 @@ from pgmstudio.model.edits import place
 from pgmstudio.model.edits.looks import with_looks, with_regions_fitted
 from pgmstudio.model.edits.parts import everything
 from pgmstudio.model.edits.regions import regions_of
-from pgmstudio.model.grouping import collapsed_groups
+from pgmstudio.model.grouping import hiding_of
 from pgmstudio.model.looks import Point, View
 
 Key = TypeVar("Key")
@@ -96,21 +97,15 @@ def switch_view(model: Model, view: View, least_gap: float = 1) -> Model:
     outlines = Diagram(with_looks(model, view=view)).outlines(everything(model))
     old = model.looks.spread
     base = {key: replace(o, x=o.x / old, y=o.y / old) for key, o in outlines.items()}
-    sheets: dict[str, Occupancy] = defaultdict(Occupancy)  # groups are parted as wholes, not by stretching
-    spread, overlapping = 1.0, False
-    spots = {(model.looks.group_of.get(key, ""), o.centre): o for key, o in base.items()}
-    centres = group_centres(model.looks)
-    for group in collapsed_groups(model):
+    hiding, centres = hiding_of(model), group_centres(model.looks)
+    sheets: dict[str, list[Outline]] = defaultdict(list)  # groups are parted as wholes, not by stretching
+    for key, outline in base.items():
+        if key not in hiding.box_of:
+            sheets[model.looks.group_of.get(key, "")].append(outline)
+    for group in hiding.boxes:
         at = centres[group][0] / old, centres[group][1] / old
-        spots[model.looks.groups[group].inside, at] = box_outline(model.looks, group, at)
-    for (group, _), outline in spots.items():
-        taken = sheets[group]
-        for other in taken.crowding(outline, GAP):
-            # What even the widest spread would not part is moved aside afterwards.
-            if (room := room_between(outline, other, GAP)) * WIDEST_SPREAD >= 1:
-                spread, overlapping = max(spread, 1 / room), overlapping or room_between(outline, other, least_gap) < 1
-        taken.add(outline)
-    spread = math.ceil(spread * 20) / 20 if overlapping else 1.0
+        sheets[model.looks.groups[group].inside].append(box_outline(model.looks, group, at))
+    spread = max((_spread_for(sheet, least_gap) for sheet in sheets.values()), default=1.0)
     fitted = with_looks(with_regions_fitted(model), view=view)
 
     def stretched(by: float) -> Model:
@@ -132,13 +127,31 @@ def switch_view(model: Model, view: View, least_gap: float = 1) -> Model:
     return with_groups_apart_in_regions(untangled(changed))
 
 
-def with_groups_apart(model: Model) -> Model:
-    """Nothing overlaps, and each group's frame holds only its members."""
+def _spread_for(outlines: Iterable[Outline], least_gap: float) -> float:
+    """The stretch that leaves room for arrows, if any two are nearer than `least_gap`."""
+    taken, spread, overlapping = Occupancy(), 1.0, False
+    for outline in {each.centre: each for each in outlines}.values():
+        for other in taken.crowding(outline, GAP):
+            # What even the widest spread would not part is moved aside afterwards.
+            if (room := room_between(outline, other, GAP)) * WIDEST_SPREAD >= 1:
+                spread, overlapping = max(spread, 1 / room), overlapping or room_between(outline, other, least_gap) < 1
+        taken.add(outline)
+    return math.ceil(spread * 20) / 20 if overlapping else 1.0
 
-    def parted(_: str, items: dict[Item, Outline]) -> dict[Item, Point]:
+
+def with_groups_apart(model: Model) -> Model:
+    """Nothing overlaps, and each group's frame holds only its members. What a box holds is stretched by itself."""
+    hiding = hiding_of(model)
+
+    def parted(group: str, items: dict[Item, Outline]) -> dict[Item, Point]:
+        stretched: dict[Item, Point] = {}
+        if group in hiding.boxes or group in hiding.groups:
+            by = _spread_for((outline for item, outline in items.items() if not isinstance(item, tuple)), 1)
+            items = {item: replace(o, x=o.x * by, y=o.y * by) for item, o in items.items()}
+            stretched = {item: outline.centre for item, outline in items.items()}
         moves = separated({item: outline for item, outline in items.items() if not isinstance(item, tuple)})
         moved = {item: replace(items[item], x=x, y=y) for item, (x, y) in moves.items()}
-        return moves | clear_of_frames(items | moved)
+        return stretched | moves | clear_of_frames(items | moved)
 
     return arranged(model, parted)
 
@@ -154,7 +167,7 @@ def untangled(model: Model) -> Model:
     """What stretching could not mend: strays are moved out of frames, and if that fails all is laid out afresh."""
     diagram, empty = Shown(model), [region for region in model.regions if not model.members(region)]
     hit = {region for region, _ in outsiders(diagram)}.union(*collisions(diagram))
-    if not hit:
+    if not intrusion_count(diagram):
         return model
     model = with_empty_regions_aside(model, empty) if hit.intersection(empty) else model
     diagram.follow(model)
@@ -166,5 +179,5 @@ def untangled(model: Model) -> Model:
         diagram.follow(model := place(model, {name: taken.free_spot(diagram.nodes[name])[0].centre}))
     if not intrusion_count(diagram):
         return model
-    model = framed_layout(model)
-    return place(model, separated(Diagram(model).outlines(everything(model))))
+    model = boxed_layout(model)
+    return place(model, separated(Shown(model).outlines(everything(model))))

@@ -84,7 +84,7 @@ def as_drawn(document: Document, model: Model, contents: Contents) -> tuple[Mode
     contents = replace(
         contents, selection=contents.selection and with_contents(document.model.looks, contents.selection)
     )
-    if document.lens is None:
+    if document.lens is None or contents.unfolding not in (None, document.project.looks.unfolding):
         return model, contents
     trails = contents.trails or Trails()
     tags = {name: (f"+{count} more", Style("more", GREY)) for name, count in document.lens.beyond.items()}

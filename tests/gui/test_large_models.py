@@ -78,7 +78,9 @@ def test_a_dropped_node_joins_a_box_but_an_arrow_does_not(exam):
 
 def test_a_box_tells_of_findings_and_problems(exam):
     user = exam
-    user.document.edit("Edit", lambda model: pgm.edits.set_finding(model, "Difficulty", model.variables["Difficulty"].states[0]))
+    user.document.edit(
+        "Edit", lambda model: pgm.edits.set_finding(model, "Difficulty", model.variables["Difficulty"].states[0])
+    )
     user.document.edit("Edit", lambda model: pgm.edits.set_cells(model, "Grade", [2], [0], 0.5))
     assert user.canvas.scene.signs("Exam") == ("2 nodes", 1, 1, 0)
     assert "Findings on Difficulty" in hits.description(user.document, user.canvas.hit_at(box(user)))

@@ -21,7 +21,7 @@ from pgmstudio.gui.theme import Theme, mix
 from pgmstudio.model.grouping import Member, selection_of, title_of
 from pgmstudio.model.looks import Arrow, Selection, head_count
 
-DETAIL_ZOOM, LEGIBLE_PIXELS = 0.55, 10
+DETAIL_ZOOM, LEGIBLE_PIXELS = 0.55, 9
 MANY_BUNDLES = 80
 MORE_WIDTH, MORE_HEIGHT = 34, 18
 
@@ -119,7 +119,7 @@ def paint_boxes(
             _paint_signs(
                 painter, QRectF(top.x(), top.bottom(), front.width() - 18, 20), own, looks.view == "bars", theme
             )
-        elif (size := round(LEGIBLE_PIXELS / zoom)) <= 0.8 * front.height():
+        elif (size := round(LEGIBLE_PIXELS / zoom)) <= 1.1 * front.height():
             title = "! " * bool(own.faults) + "✓ " * bool(own.findings) + title_of(looks, group)
             draw_text(painter, front.adjusted(4, 0, -4, 0), title, size, theme.text, CENTRE, bold=True)
         tones = map(emphasis.tints.get, selection_of(diagram.hiding.boxes[group]).nodes) if emphasis.tints else ()
