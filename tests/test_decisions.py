@@ -9,12 +9,14 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio import edits
+from pgmstudio.engine import service
 from pgmstudio.engine.decisions.diagram import EarlyEvidence
 from pgmstudio.engine.decisions.information import NotYetKnown, information_values, value_of_information
 from pgmstudio.engine.decisions.order import AmbiguousOrder
 from pgmstudio.engine.decisions.solution import solve
 from pgmstudio.graph.decisions import Agenda
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer
+from pgmstudio.model.focus import Focus
 from tests.decision_models import decision, fence_model, random_diagram, utility
 from tests.support import SHARED, needs_corpus
 
@@ -94,6 +96,20 @@ def test_policies_are_as_good_as_the_best_of_all_strategies(batch):
     assert compared > 25
 
 
+def test_information_is_worth_what_an_arrow_adds_to_the_best_strategy():
+    gains = []
+    for seed in range(120):
+        model, evidence = random_diagram(seed)
+        agenda, node = Agenda(model.variables), next(name for name in model.variables if name[0] == "c")
+        name = next(each for each in agenda.order if each not in evidence)
+        if not agenda.unordered and name not in agenda.dag.with_ancestors([node]) and node not in agenda.known(name):
+            values = [best_strategy(m, agenda.order, evidence) for m in (model, edits.add_arrow(model, node, name))]
+            if None not in values:
+                gains.append(values[1] - values[0])
+                assert value_of_information(model, node, name, evidence).value == pytest.approx(gains[-1], abs=1e-9)
+    assert max(gains) > 0.5
+
+
 def test_the_fence():
     solution = solve(model := fence_model())
     assert solution.options["Fence"] == pytest.approx({"yes": -34.890, "no": -38.3032}, abs=1e-9)
@@ -157,7 +173,7 @@ def test_findings_are_known_at_every_decision_unless_they_come_after_one():
 
 def test_an_order_that_matters_is_explained_and_an_arrow_settles_it():
     model = decision(umbrella(), "Look", ["Rain"])
-    with pytest.raises(AmbiguousOrder, match=r"also know Rain.*-1 with Take first, and -0.3 with Look first") as caught:
+    with pytest.raises(AmbiguousOrder, match=r"sees Rain.*-1 with Take first, and -0.3 with Look first") as caught:
         solve(model)
     assert solve(edits.order_decisions(model, caught.value.nodes)).expected_utility == pytest.approx(-1)
     assert solve(edits.order_decisions(model, ["Look", "Take"])).expected_utility == pytest.approx(-0.3)
@@ -227,6 +243,24 @@ def test_decisions_in_time_follow_the_slices():
     solution = solve(edits.set_role(model, "U", "utility"), steps=40)
     assert solution.expected_utility == pytest.approx(-sum(2 / 3 - 0.7**t / 6 for t in range(40)))
     assert solution.policies["Take[39]"].parents == ("Rain[39]",)
+
+
+def test_decisions_in_a_plate_need_no_order_while_each_minds_its_own():
+    model = edits.add_plate(umbrella("Forecast"), "Town", 12, ["Rain", "Forecast", "Take", "Comfort"])
+    solution = solve(model)
+    assert solution.expected_utility == pytest.approx(-0.91 * 12)
+    assert solution.policies["Take[7]"].parents == ("Forecast[7]",)
+    with pytest.raises(AmbiguousOrder):
+        solve(edits.add_plate(umbrella("Forecast"), "Town", 12, ["Forecast", "Take", "Comfort"]))
+
+
+def test_the_bars_are_those_under_the_best_policies():
+    shown = service.beliefs(umbrella("Forecast"), None, Focus(), False)
+    assert shown["Take"] == pytest.approx([0.31, 0.69]) and [each.text for each in shown.options("Take")] == [
+        "☆ -1",
+        "-3",
+    ]
+    assert shown.summaries["Comfort"].edges[::45] == [-10, 0]
 
 
 def test_what_cannot_be_solved_says_why():

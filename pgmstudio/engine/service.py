@@ -20,7 +20,6 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.findings import Evidence, with_force
 from pgmstudio.model.focus import Focus, focused
-from pgmstudio.model.laws import Point
 from pgmstudio.model.observations import inputs_of
 from pgmstudio.model.repetition import steps_of
 from pgmstudio.model.timeline import Time
@@ -47,11 +46,12 @@ class Update(NamedTuple):
 def _summary(marginal: Marginal) -> Summary:
     """The bins of a few certain amounts, such as a utility's, run from the least to the greatest."""
     summary, mixture = Summary.of(marginal), marginal.mixture
-    if not summary.edges or not marginal.exact or not isinstance(mixture.law, Point):
+    if not summary.edges or not marginal.exact or 2 * np.count_nonzero(summary.masses) > len(summary.masses):
         return summary
+    means, spreads = mixture.law.moments()
     is_possible = mixture.weights > 0
-    values = np.broadcast_to(mixture.law.value[:, 0], len(is_possible))[is_possible]
-    if 2 * np.count_nonzero(summary.masses) > len(summary.masses) or np.ptp(values) <= 1e-9 * abs(values[0]):
+    values = np.broadcast_to(means[:, 0], len(is_possible))[is_possible]
+    if spreads.any() or np.ptp(values) <= 1e-9 * abs(values[0]):
         return summary
     masses, edges = np.histogram(values, BINS, weights=mixture.weights[is_possible])
     return summary._replace(edges=edges.tolist(), masses=masses.tolist())
@@ -140,7 +140,12 @@ def answer(update: Update, question: Model, memory: int | None, focus: Focus, fi
         for name, finding in evidence.items()
     }
     seen = _decided(model, observed, memory)[1] if observed != evidence else Beliefs()
-    return replace(_totals(posterior), priors=priors, posteriors=posteriors, seen=seen)
+    waiting = posterior.waiting
+    if posteriors.unsolved is not None:
+        names = [name for name in waiting.reasons if model.variables[name].role == "decision"]
+        reasons = {name: f"the best option for {name} cannot be found; Problems says why" for name in names}
+        waiting = waiting._replace(reasons={**waiting.reasons, **reasons})
+    return replace(_totals(posterior), priors=priors, posteriors=posteriors, seen=seen, waiting=waiting)
 
 
 def _decided(model: Model, evidence: Evidence, memory: int | None) -> tuple[Posterior | PGMError, Beliefs]:

@@ -61,10 +61,10 @@ def test_a_fence_is_drawn_priced_and_chosen(user, tmp_path):
     assert card(user, "Fence") == ["★ -34.89", "-38.303"]
     assert user.document.belief(DECLINE)[0] == pytest.approx(0.2989) and not find_problems(user.document)
     information = page(user, Information)
-    assert [column_texts(information.list, part)[0][:7] for part in range(3)] == ["Drought", "Fence", "0.26880"]
+    assert [column_texts(information.list, part)[0] for part in range(3)] == ["Drought", "Fence", "0.2688"]
     user.click(user.state("Fence", "no"))
     assert not card(user, "Fence") and user.window.docks[Decisions].headline.text() == "Expected utility -38.3032"
-    check_undo_redo_and_reopen(user, tmp_path / "b.pgms")
+    check_undo_redo_and_reopen(user, tmp_path / "a.pgms")
 
 
 def test_the_pages_follow_the_selection_and_the_findings(user):

@@ -85,7 +85,7 @@ class Risk(NamedTuple):
 
 
 def risk_of(model: Model, memory: int | None) -> Risk:
-    outcome = solve(model, memory=memory).outcome
+    outcome = (solution := solve(model, memory=memory)).outcome
     is_discrete = outcome.is_discrete and len(outcome.values) <= 4 * BINS
     edges, masses = (outcome.values, outcome.probabilities) if is_discrete else outcome.mixture.histogram(BINS)
     if outcome.is_discrete:
@@ -94,7 +94,7 @@ def risk_of(model: Model, memory: int | None) -> Risk:
         sheet = Sheet(["Total utility", "Probability", "This or less"], rows, len(outcome.values))
     else:
         sheet = Sheet(["Total utility", "This or less"], [[outcome.quantile(s), s] for s in SHARES], len(SHARES))
-    return Risk(sheet, outcome.mean, outcome.sd, edges, masses, is_discrete, outcome.exact)
+    return Risk(sheet, solution.expected_utility, outcome.sd, edges, masses, is_discrete, outcome.exact)
 
 
 def prospects(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -20,9 +19,20 @@ from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.engine.unrolled import repeats
 from pgmstudio.graph.decisions import Agenda, payoffs
 from pgmstudio.model.arrays import Floats
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, NodesError, NoExactAnswer, listed
-from pgmstudio.model.findings import Evidence, FixedProbability, Measured, Shaded, as_evidence, is_forced, state_weights
+from pgmstudio.model.findings import (
+    Evidence,
+    Finding,
+    FixedProbability,
+    Likelihood,
+    Measured,
+    Shaded,
+    as_evidence,
+    is_forced,
+    state_weights,
+)
 from pgmstudio.model.observations import posed
 from pgmstudio.model.unrolling import unrolled
 from pgmstudio.model.variable import Link
@@ -79,7 +89,9 @@ class Layout:
         self.is_certain = utilities.is_certain
         self.single = {name: 0 for name, size in zip(self.network.number, self.network.sizes, strict=True) if size == 1}
         seen = [name for name in evidence if name in self.network.number and name not in self.forced]
-        self.outline = Outline(self.network, [term.scope for term in self.terms], {*certain, *self.single}, seen)
+        strict = [name for name in seen if not _is_lenient(evidence[name])]
+        scopes = [term.scope for term in self.terms]
+        self.outline = Outline(self.network, scopes, {*certain, *self.single}, seen, strict)
         self._programs: dict[tuple[str, ...], list[Program]] = {}
         self.doubt: tuple[str, str] | bool | None = None
         """Once it is known: two decisions whose order may matter, or False."""
@@ -133,7 +145,10 @@ class Diagram:
         else:
             self.weights = {name: np.array(state_weights(variables[name], each)) for name, each in evidence.items()}
             certain = exact.certain_states(self.weights)
-            key = limit, {name: (name in certain, is_forced(each)) for name, each in evidence.items()}
+            key = (
+                limit,
+                {name: (name in certain, is_forced(each), _is_lenient(each)) for name, each in evidence.items()},
+            )
             kept = next((each for known, each in _RECENT if each.variables is variables and known == key), None)
             self.layout = kept or Layout(model, evidence, frozenset(certain), None, limit)
             if kept is None:
@@ -174,7 +189,7 @@ class Diagram:
                 if program.stage.decision is not None:
                     is_held = option is not None and at == len(done) - 1
                     best = tables[at][..., option] if is_held else tables[at].max(axis=-1)
-                    terms.append(np.where(best == best, best, 0.0))
+                    terms.append(np.where(best == best, best, 0.0) if best.ndim else np.asarray(best))
                 if progress:
                     progress((at + 1) / len(steps))
         if math.isnan(tables[-1]):
@@ -182,10 +197,14 @@ class Diagram:
         return tables
 
 
+def _is_lenient(finding: Finding) -> bool:
+    return isinstance(finding, Likelihood) and all(finding.weights)
+
+
 def _weighted(factor: Floats, weights: Floats) -> Floats:
     """In logarithms if the product could underflow."""
-    scaled = weights / weights.max()
-    if scaled[weights > 0].min() > 1e-30:
-        return factor * np.asarray(scaled, np.float64)
+    largest = max(given := weights.tolist())
+    if min(filter(None, given)) > 1e-30 * largest:
+        return factor * (weights / float(largest))
     with np.errstate(divide="ignore"):
         return (np.log(factor) + np.log(weights) - np.log(weights.max())).view(Logs)  # type: ignore[no-any-return]

@@ -34,7 +34,9 @@ def require_order(diagram: Diagram) -> None:
         else:
             return
     extra = agenda.dag.in_order((agenda.observed(first) ^ agenda.observed(second)) - diagram.fixed.keys())
-    reason = f" The later one would also know {listed(extra)}." if extra else ""
+    reason = (
+        f" Only one of them sees {listed(extra)}, and the later would remember what the earlier saw." if extra else ""
+    )
     raise AmbiguousOrder(
         f"No arrows say whether {first} or {second} is decided first.{reason} {figures} "
         "Draw an arrow from the earlier decision to the later one.",

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from itertools import compress, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pgmstudio.model.arrays import Flags, Floats, Indices
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.errors import InvalidQuery, UnknownName, listed
 
 if TYPE_CHECKING:
@@ -20,9 +19,9 @@ TIE = 1e-12
 PRINTED_ROWS = 64
 
 
-def are_best(values: Floats, best: ArrayLike) -> Flags:
+def are_best(values: Floats, best: Any) -> Flags:
     """Whether they fall short of the best by no more than rounding."""
-    return np.asarray(~(np.subtract(best, values) > TIE * np.maximum(abs(values), np.abs(best))))
+    return np.asarray(~(values < best - TIE * abs(best)))
 
 
 def one_hot(positions: Indices, count: int) -> Floats:

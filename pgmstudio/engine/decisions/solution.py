@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -19,9 +19,10 @@ from pgmstudio.engine.network import Network, Node
 from pgmstudio.engine.query import Findings
 from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.model.arrays import Floats
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.table import Table
-from pgmstudio.model.errors import UnknownName, listed
+from pgmstudio.model.errors import TooLarge, UnknownName, listed
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.variable import Link
 
@@ -49,12 +50,15 @@ class _ByDecision(Mapping[str, T]):
     """Each value is worked out when it is first asked for."""
 
     def __init__(self, names: Sequence[str], find: Callable[[str], T]) -> None:
-        self._names, self._find = names, cache(find)
+        self._names, self._find = names, find
+        self._found: dict[str, T] = {}
 
     def __getitem__(self, name: str) -> T:
         if name not in self._names:
             raise UnknownName(f"“{name}” is not an open decision. Those are: {listed(self._names) or 'none'}.")
-        return self._find(name)
+        if name not in self._found:
+            self._found[name] = self._find(name)
+        return self._found[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -112,10 +116,11 @@ class Solution:
 
     @cached_property
     def outcome(self) -> Outcome:
-        """The distribution of the total utility."""
+        """The distribution of the total utility. Where that cannot be exact it is sampled, and says so."""
         diagram = self.diagram
         if diagram.layout.is_certain:
-            return certain_outcome(self._nodes, diagram.weights, diagram.layout.terms, diagram.limit)
+            with suppress(TooLarge):
+                return certain_outcome(self._nodes, diagram.weights, diagram.layout.terms, diagram.limit)
         return noisy_outcome(self.model, diagram.layout.payoffs, diagram.limit)
 
     @cached_property

@@ -34,14 +34,25 @@ class Stage(NamedTuple):
 
 
 class Outline:
-    """A diagram without its numbers. `fixed` nodes are sliced away, and `seen` has all that have a finding."""
+    """A diagram without its numbers. `fixed` nodes are sliced away, and `seen` has all that have a finding.
 
-    def __init__(self, network: Network, terms: Sequence[Scope], fixed: Collection[str], seen: Collection[str]) -> None:
+    Only findings that rule a state out can be impossible, so only those in `strict` need checking.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        terms: Sequence[Scope],
+        fixed: Collection[str],
+        seen: Collection[str],
+        strict: Collection[str],
+    ) -> None:
         self.network, self.fixed = network, fixed
         self.terms = [tuple([name for name in scope if name not in fixed]) for scope in terms]
         parents = network.dag.parents
         self.scopes = {name: tuple([n for n in (*parents[name], name) if n not in fixed]) for name in parents}
         self.evidence = network.relevant(seen)
+        self.checks = self.evidence if strict or network.anchors else set()
 
     def stages(self, agenda: Agenda, order: Sequence[str], taken: Collection[str]) -> Iterator[Stage]:
         """From the last decision to the first, without those that are `taken`."""
@@ -89,8 +100,9 @@ class Program:
         ]
         rest = [term for term in stage.terms if not stage.known.issuperset(scopes[term])]
         groups = [rest[at : at + TERMS_AT_ONCE] for at in range(0, len(rest), TERMS_AT_ONCE)]
-        checks = outline.evidence if stage.decision is None else set()  # only impossible evidence sums to 0
+        checks = outline.checks if stage.decision is None else set()  # only impossible evidence sums to 0
         self._sums = []
+        self._parts: dict[int, tuple[Floats, Floats]] = {}
         for terms in groups or [[]] * bool(checks):
             targets = {name for term in terms for name in scopes[term]}
             present = outline.network.dag.with_ancestors(targets | stage.known) if len(groups) > 1 else stage.present
@@ -114,11 +126,7 @@ class Program:
             total += terms[term].transpose(axes).reshape(spread)
         for nodes, numbers, plan, shape in self._sums:
             inputs = [factors[name] for name in nodes]
-            for at, term in enumerate(numbers):
-                parts = np.ones((1 + 2 * len(numbers), *terms[term].shape))
-                gains = np.maximum(terms[term], 0, out=parts[2 * at + 1, ...])
-                np.subtract(gains, terms[term], out=parts[2 * at + 2, ...])
-                inputs.append(parts)
+            inputs += [self._split(term, terms[term], at, len(numbers)) for at, term in enumerate(numbers)]
             machine = memory.machine(plan, limit)
             sums = machine.run(inputs, {}).values
             if not sums.size:
@@ -132,6 +140,15 @@ class Program:
             if numbers:
                 total += (sums[1] - sums[2] if len(numbers) == 1 else (sums[1::2] - sums[2::2]).sum(axis=0)) / chances
         return total
+
+    def _split(self, term: int, values: Floats, at: int, count: int) -> Floats:
+        """A term as a factor. It is kept, since the kernel skips work on an array that it has seen."""
+        if term not in self._parts or self._parts[term][0] is not values:
+            parts = np.ones((1 + 2 * count, *values.shape))
+            gains = np.maximum(values, 0, out=parts[2 * at + 1, ...])
+            np.subtract(gains, values, out=parts[2 * at + 2, ...])
+            self._parts[term] = values, parts
+        return self._parts[term][1]
 
 
 def _spread(keep: Scope, shape: tuple[int, ...], members: Collection[str]) -> list[int]:

@@ -91,23 +91,31 @@ class Utilities:
         if name in self._informed:
             return [self._conditioned(name, element)]
         self.is_certain &= is_computed(variables[name])
-        if type(form) is Amounts and form.rows.shape[1] == 1:
-            parents = variables[name].parents
-            return [Term(parents, form.rows.reshape([len(variables[parent].states) for parent in parents]))]
-        if not (unknown := self._unknown[name]) or not form.is_linear_gaussian(unknown):
+        if not form.is_linear_gaussian(unknown := self._unknown[name]):
             return [self._tabulated(name, element)]
-        sizes, spans = self._sizes([name]), spans_of(variables, unknown)
-        zeros = {parent: np.zeros((1, variables[parent].domain.length)) for parent in unknown}
-        values = {**self._known, **combinations(sizes), **zeros}
-        terms = [_term(sizes, self._mean_at(name, values)[:, element]).narrowed()]
+        sizes = self._sizes([name])
+        bias, *slopes = self._coefficients(name, element, sizes)
+        if not unknown:
+            return [_term(sizes, bias)]
+        terms = [_term(sizes, bias).narrowed()]
         owners = [(parent, at) for parent in unknown for at in range(variables[parent].domain.length)]
-        for place, weights in linear_weights(variables, name, values, spans):
-            weight = _term(sizes, weights[:, element]).narrowed()
-            for term in self._mean(*owners[place]) if weight.values.any() else ():
+        for owner, slope in zip(owners, slopes, strict=True):
+            weight = _term(sizes, slope).narrowed()
+            for term in self._mean(*owner) if slope.any() else ():
                 scope = tuple(dict.fromkeys(term.scope + weight.scope))
                 require_bytes(8 * math.prod(len(variables[each].states) for each in scope), self._limit)
                 terms.append(Term(scope, np.asarray(term.over(scope) * weight.over(scope))))
         return merged(terms)
+
+    def _coefficients(self, name: str, element: int, sizes: dict[str, int]) -> list[Floats]:
+        """For each row: the mean if the unknown parents are 0, then the weight of each of their elements."""
+        variables, form, unknown = self._variables, self._variables[name].distribution, self._unknown[name]
+        if type(form) is Amounts and len(sizes) + len(unknown) == len(variables[name].parents):
+            return list(form.rows.T)
+        zeros = {parent: np.zeros((1, variables[parent].domain.length)) for parent in unknown}
+        values = {**self._known, **combinations(sizes), **zeros}
+        slopes = linear_weights(variables, name, values, spans_of(variables, unknown))
+        return [self._mean_at(name, values)[:, element], *(weights[:, element] for _, weights in slopes)]
 
     def _conditioned(self, name: str, element: int) -> Term:
         """Of a node that a continuous finding below it tells of."""
@@ -145,4 +153,4 @@ class Utilities:
 
 def _term(sizes: dict[str, int], values: Floats) -> Term:
     shape = tuple(sizes.values())
-    return Term(tuple(sizes), np.broadcast_to(values, math.prod(shape)).reshape(shape))
+    return Term(tuple(sizes), values.reshape(shape) if len(values) > 1 else np.full(shape, values[0]))
