@@ -61,7 +61,9 @@ def test_a_case_without_an_answer_does_not_stop_the_others():
 
 def test_continuous_targets_and_sampled_numbers():
     model = pgm.Model().add("x", distribution=pgm.family("normal", mean=0, sd=1))
-    model = model.add("y", distribution=pgm.family("normal", mean="x", sd=1)).add("z", distribution=pgm.formula("x * x"))
+    model = model.add("y", distribution=pgm.family("normal", mean="x", sd=1)).add(
+        "z", distribution=pgm.formula("x * x")
+    )
     found = compare_cases(model, ["x", "z"], {"Seen": {"y": 2}, "Set": {"y": pgm.Intervention(2)}})
     assert [found.value(case, "x", "mean") for case in found.cases] == pytest.approx([1, 0])
     assert found.value("Seen", "x", "sd") == pytest.approx(0.5**0.5)
@@ -81,7 +83,9 @@ def test_targets_in_time_share_their_slices():
         expected = pgm.infer(model, evidence, steps=model.time.steps + 2)[rain].probabilities
         assert found.cases[name].values == pytest.approx(expected.ravel())
     far = compare_cases(model, [f"{rain}[40]"], cases)
-    assert far.cases["Short"].values == pytest.approx(pgm.infer(model, cases["Short"], steps=41)[rain].probabilities[40])
+    assert far.cases["Short"].values == pytest.approx(
+        pgm.infer(model, cases["Short"], steps=41)[rain].probabilities[40]
+    )
 
 
 @pytest.mark.parametrize(
@@ -135,7 +139,9 @@ def test_the_examples_findings_come_back(tmp_path, example, ending):
 
 def test_a_table_as_typed_and_nothing_overwritten(tmp_path):
     path = tmp_path / "typed.csv"
-    path.write_text("case;drought;Grazing;Who\nBoth;YES;;me\nNew;Likelihood(0,8 : 20%);DO( no );\nNew;;;\nBaseline;;;\n")
+    path.write_text(
+        "case;drought;Grazing;Who\nBoth;YES;;me\nNew;Likelihood(0,8 : 20%);DO( no );\nNew;;;\nBaseline;;;\n"
+    )
     with pytest.warns(pgm.LossWarning) as notes:
         model = import_cases(with_cases(decline_model(), CASES), path)
     assert list(model.cases) == [*CASES, "Both (2)", "New", "New (2)"] and "“Who”" in str(notes[0].message)
@@ -177,7 +183,9 @@ def test_command_line(tmp_path, monkeypatch, capsys):
     assert main(["cases", "bare.pgms", "--from", "cases.xlsx", "--json", "-o", "out.csv", "--save", "b.pgms"]) == 0
     cases = json.loads(capsys.readouterr().out)["cases"]
     assert [each["targets"][DECLINE]["yes"] for each in cases.values()] == pytest.approx(DECLINES)
-    assert cases["Both"]["log_evidence"] == pytest.approx(math.log(0.3)) and list(pgm.load("b.pgms").cases) == list(CASES)
+    assert cases["Both"]["log_evidence"] == pytest.approx(math.log(0.3)) and list(pgm.load("b.pgms").cases) == list(
+        CASES
+    )
     assert "0.69904" in (tmp_path / "out.csv").read_text(encoding="utf-8")
     assert main(["cases", "bare.pgms"]) == 1 and "no cases" in capsys.readouterr().err
     assert main(["cases", "a.pgms", "--from", "cases.xlsx", "-o", "cases.xlsx"]) == 1

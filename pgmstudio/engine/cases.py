@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from pgmstudio.engine.decisions.solution import solve
 from pgmstudio.engine.inference import infer, infer_available
 from pgmstudio.engine.marginals import Marginals
 from pgmstudio.engine.memory import budget
@@ -29,7 +30,7 @@ from pgmstudio.model.timeline import Findings as Saved
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_NUMBERS = 2_000_000
+MOST_NUMBERS, USUAL_TARGETS = 2_000_000, 12
 
 
 class Measure(NamedTuple):
@@ -141,6 +142,12 @@ def compare_cases(
     return CaseComparison(model, measures, outcomes, pinned if reference is None else reference)
 
 
+def usual_targets(model: Model) -> list[str]:
+    """Where none are chosen and there is little room: the outcomes, or else the last nodes, which are the effects."""
+    random = [name for name, variable in model.variables.items() if not variable.is_parameter]
+    return model.marked("outcome") or random[::-1][:USUAL_TARGETS]
+
+
 def _chosen(model: Model, cases: Iterable[str] | Mapping[str, Findings] | None) -> dict[str, Saved]:
     if isinstance(cases, Mapping):
         if not all(isinstance(findings, Mapping) for findings in cases.values()):
@@ -210,14 +217,14 @@ class _Question(NamedTuple):
     def outcome(self, model: Model) -> Outcome:
         nothing = np.full(self.size, math.nan)
         outcome = Outcome(model.evidence, nothing, nothing, (True,) * self.size)
+        places = list(self.places.values())
         try:
             if any(variable.role != "random" for variable in model.variables.values()):
-                from pgmstudio.engine.decisions.solution import solve
-
-                solution = solve(model, memory=self.memory)
+                solution = solve(model, steps=model.time.steps if model.variables.in_time else None, memory=self.memory)
                 model, outcome = solution.model, outcome._replace(expected_utility=solution.expected_utility)
-            posterior, reason = self._posterior(model)
-            parts = [_numbers(model, posterior, *place) for place in self.places.values()]
+                places = [(target, 0) for target in self.places]  # the solved model is unrolled
+            posterior, reason = self._posterior(model, list(dict.fromkeys(node for node, _ in places)))
+            parts = [_numbers(model, posterior, *place) for place in places]
         except PGMError as error:
             return outcome._replace(reason=str(error))
         values, errors, exact = np.concatenate(parts, axis=1)
@@ -229,9 +236,9 @@ class _Question(NamedTuple):
             )
         return outcome
 
-    def _posterior(self, model: Model) -> tuple[Posterior, str]:
+    def _posterior(self, model: Model, nodes: list[str]) -> tuple[Posterior, str]:
         """A target that lacks numbers does not keep the others waiting."""
-        nodes, is_timed = dict.fromkeys(node for node, _ in self.places.values()), bool(model.variables.in_time)
+        is_timed = bool(model.variables.in_time)
         steps, filtered = model.time.steps if is_timed else None, self.filtered and is_timed
         try:
             return infer(model, targets=nodes, steps=steps, filtered=filtered, seed=self.seed, memory=self.memory), ""

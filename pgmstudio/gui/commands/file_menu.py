@@ -11,6 +11,8 @@ from pgmstudio.formats.files import PROJECT, WRITTEN, Format
 from pgmstudio.gui import picture
 from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_nodes
 from pgmstudio.gui.dialogs.export_figure import ExportFigure
+from pgmstudio.gui.dialogs.report import ExportReport
+from pgmstudio.gui.docks.cases.dock import CaseTable
 from pgmstudio.gui.docks.results import Results
 from pgmstudio.gui.widgets import menu_text, on_trigger
 
@@ -61,6 +63,14 @@ FILE = Menu(
             lambda w: ExportFigure(w, w.workspace, w.document).open(),
             ("Ctrl+Shift+X",),
             "file-image-outline",
+            has_nodes,
+        ),
+        Command(
+            "export-report",
+            "Export report…",
+            lambda w: ExportReport(w, w.workspace, w.document, w.docks[CaseTable].targets.names).open(),
+            (),
+            "file-document-outline",
             has_nodes,
         ),
         Command(

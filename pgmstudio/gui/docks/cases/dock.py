@@ -1,12 +1,11 @@
 """The Cases dock: saved findings side by side, as a table and a chart."""
 
 from dataclasses import replace
-from itertools import islice
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from pgmstudio.engine.cases import CaseComparison
+from pgmstudio.engine.cases import CaseComparison, usual_targets
 from pgmstudio.formats.case_files import export_cases
 from pgmstudio.formats.case_results import comparison_rows, findings_text, has_utilities
 from pgmstudio.gui import clipboard
@@ -25,8 +24,6 @@ from pgmstudio.gui.workers import Cancelled
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.errors import PGMError
-
-UNASKED_TARGETS = 12
 
 
 class CaseTable(Panel):
@@ -89,10 +86,8 @@ class CaseTable(Panel):
         self.list.customContextMenuRequested.connect(self._open_menu)
 
     def _targets(self, document: Document) -> list[str]:
-        """Until some are chosen, the outcomes, or else the last nodes. One that repeats is its instance in focus."""
-        model = document.committed
-        random = (name for name in reversed(list(model.variables)) if not model.variables[name].is_parameter)
-        names = self.targets.names or model.marked("outcome") or list(islice(random, UNASKED_TARGETS))
+        """A node that repeats is its instance in focus."""
+        names = self.targets.names or usual_targets(document.committed)
         return [document.subject(name) for name in names if name in document.model.variables]
 
     def refresh(self, document: Document) -> None:

@@ -61,7 +61,7 @@ class CaseList(RowList):
                 return "…"
             if part > len(measures):
                 return texts.evidence_text(found, outcome) if part == len(titles) - 2 else texts.utility_text(outcome)
-            change = texts.difference_text(found, name, part - 1)
+            change = "pinned case" if name == found.reference else texts.difference_text(found, name, part - 1)
             return texts.value_text(measures[part - 1], outcome, part - 1) + f"  ({change})" * bool(change)
 
         def status(name: str) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""A report on a model: its contents as plain blocks, and those as HTML or as a workbook."""
