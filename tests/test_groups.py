@@ -126,6 +126,12 @@ def test_groups_beside_plates_and_time_are_true_or_refused(example):
     assert outcomes == {True, False}
 
 
+def test_a_loop_in_time_is_drawn_beside_a_box():
+    model = pgm.Model().add("Season").add("Rain", parents=["Season", "Rain[t-1]"], in_time=True)
+    shown = Shown(automatic_layout(edits.add_group(model, "Climate", ["Season"], collapsed=True)))
+    assert (len(shown.arrows.keys), list(shown.bundled.values())) == (1, [[("Season", "Rain")]])
+
+
 @pytest.mark.parametrize("shows_factors", [False, True])
 def test_a_figure_shows_the_box_unless_part_of_it_is_asked_for(shows_factors):
     model = edits.add_group(pgm.load(example_path("student")), "Exam", ["Grade", "Difficulty"], collapsed=True)

@@ -212,7 +212,7 @@ class Diagram:
             return curve_between(tail, head, bend + LAGGED_BEND * (1 + rank))
         variables = self.model.variables
         others = {*variables[arrow[1]].parents, *variables.children[arrow[1]]} - {arrow[1]}
-        return loop(head, bend or free_turn(head, [self.nodes[name] for name in others]), rank)
+        return loop(head, bend or free_turn(head, [self.nodes[name] for name in others if name in self.nodes]), rank)
 
     def outlines(self, selection: Selection) -> dict[str | int, Outline]:
         nodes: dict[str | int, Outline] = {name: self.nodes[name] for name in selection.nodes if name in self.nodes}

@@ -7,6 +7,7 @@ import numpy as np
 from pgmstudio.figure.diagram import Diagram, Item
 from pgmstudio.figure.group_spacing import GAP, arranged, clear_of_frames
 from pgmstudio.figure.groups import group_centres
+from pgmstudio.figure.intrusions import intrusion_count
 from pgmstudio.figure.marks import box
 from pgmstudio.figure.shapes import Outline, holds
 from pgmstudio.figure.shown import Shown
@@ -20,7 +21,7 @@ from pgmstudio.model.looks import Point, Selection
 
 def with_collapsed(model: Model, groups: Iterable[str], collapsed: bool) -> Model:
     groups = list(groups)
-    return with_room_round(set_collapsed(model, groups, collapsed), groups) if groups else model
+    return _with_room_round(model, set_collapsed(model, groups, collapsed), groups) if groups else model
 
 
 def closed_round(model: Model, selection: Selection) -> list[str]:
@@ -35,7 +36,7 @@ def closed_round(model: Model, selection: Selection) -> list[str]:
     return [group for group in collapsed if group in outer]
 
 
-def with_room_round(model: Model, groups: Iterable[str]) -> Model:
+def _with_room_round(before: Model, model: Model, groups: Iterable[str]) -> Model:
     """Their neighbours step aside, and so do those of the groups round them."""
     changed = {(each,) for group in groups if group in model.looks.groups for each in lineage(model.looks, group)}
 
@@ -50,7 +51,7 @@ def with_room_round(model: Model, groups: Iterable[str]) -> Model:
     if not model.regions:
         return roomy
     roomy = roomy if roomy.looks == model.looks else with_regions_fitted(roomy)
-    return untangled(roomy)
+    return untangled(roomy) if intrusion_count(Shown(roomy)) > intrusion_count(Shown(before)) else roomy
 
 
 def with_members_added(model: Model, group: str, selection: Selection) -> Model:
@@ -66,11 +67,11 @@ def with_members_added(model: Model, group: str, selection: Selection) -> Model:
     if is_box:
         (x, y), (now_x, now_y) = group_centres(model.looks)[group], group_centres(joined.looks)[group]
         joined = move(set_collapsed(joined, group), Selection(groups=(group,)), x - now_x, y - now_y)
-    return with_room_round(joined, [group])
+    return _with_room_round(model, joined, [group])
 
 
 def with_members_released(model: Model, selection: Selection) -> Model:
     looks = model.looks
     homes = {looks.group_of.get(member, "") for member in selection.members}
     homes.update(looks.groups[group].inside for group in selection.groups)
-    return with_room_round(leave_group(model, selection), homes)
+    return _with_room_round(model, leave_group(model, selection), homes)

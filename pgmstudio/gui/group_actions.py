@@ -46,7 +46,7 @@ def collapse_all(document: Document) -> None:
     able = [group for group, members in held.items() if straddled_region(document.model, members) is None]
     if collapse(document, able or list(held)) and (left := len(held) - len(able)):
         document.noticed.emit(
-            f"{left:,} of the groups cannot be collapsed, since a plate or the time region holds only part of each."
+            f"{left:,} of the groups stayed open: a box cannot cross a plate’s edge or lie in the time region."
         )
 
 

@@ -114,6 +114,8 @@ def test_a_drag_never_takes_hidden_nodes_out_of_a_plate(user):
 
 def test_the_focus_widens_moves_and_leaves_no_trace(exam):
     user, document, canvas = exam, exam.document, exam.canvas
+    assert "Letter" not in {m.name for m in picture.as_shown(document, None, False).marks if isinstance(m, Shape)}
+    canvas.zoom_by(0.8)
     project, camera = document.project, canvas.camera
     user.click(user.title("Letter"))
     user.keys("Shift+F")
@@ -130,7 +132,7 @@ def test_the_focus_widens_moves_and_leaves_no_trace(exam):
     assert document.lens.neighbourhood == ("SAT", 1)
     user.keys("Escape")
     assert document.project is project and document.lens is None and not canvas.focus_bar.isVisible()
-    assert canvas.diagram.boxes.keys == ["Exam"] and canvas.camera.zoom == pytest.approx(camera.zoom)
+    assert canvas.diagram.boxes.keys == ["Exam"] and canvas.camera == camera
 
 
 def test_findings_and_renaming_keep_the_focus_and_layout_ends_it(user):

@@ -1,4 +1,4 @@
-"""The canvas's own keys: arrows to nudge and to get about, digits to observe."""
+"""The canvas's own keys: arrows to nudge and to get about, digits to observe, F2 to rename a group."""
 
 from __future__ import annotations
 
@@ -37,6 +37,9 @@ def handle(canvas: Canvas, event: QKeyEvent, gesture: object) -> bool:
             document.edit("Nudge", lambda model: edits.move(model, selection, dx, dy), gesture)
         else:
             canvas.look(canvas.camera.panned(QPointF(*direction) * -PAN_PIXELS))
+        return True
+    if event.key() == Qt.Key.Key_F2 and len(selection) == len(selection.groups) == 1:
+        canvas.editor.rename_group(selection.groups[0])
         return True
     if name is not None and Qt.Key.Key_0.value <= event.key() <= Qt.Key.Key_9.value:
         number, states = event.key() - Qt.Key.Key_0.value, document.model.variables[name].states

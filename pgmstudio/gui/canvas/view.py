@@ -118,12 +118,15 @@ class Canvas(QWidget):
         if bounds := self.diagram.bounds(selection):
             if self.camera.zoom < LEGIBLE_ZOOM * 0.6:
                 self.fit(selection)
+            elif selection.groups and self._keeps_fitting:
+                self.fit()
             elif not QRectF(self.rect()).contains(self.camera.screen_rect(bounds)):
                 self.look(Camera.fitting(bounds, self.size(), FIT_MARGIN, self.camera.zoom))
 
     def toggle_group(self, group: str) -> None:
         group_actions.toggle(self.document, group)
-        self.reveal(Selection(groups=(group,)))
+        if group in self.diagram.groups:
+            self.reveal(Selection(groups=(group,)))
 
     def settle(self) -> None:
         self.editor.finish()

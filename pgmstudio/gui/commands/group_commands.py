@@ -49,6 +49,11 @@ def _frames(window: MainWindow) -> list[str]:
     return [group for group in _meant(window) if group not in boxes]
 
 
+def _open(window: MainWindow) -> None:
+    if group_actions.collapse(window.document, _boxes(window), False):
+        window.canvas.reveal(window.document.selection)
+
+
 def _collapse(window: MainWindow) -> None:
     if group_actions.collapse(window.document, groups := _frames(window)):
         window.document.select(Selection(groups=tuple(groups)))
@@ -103,10 +108,9 @@ GROUPS = Menu(
             "rename-group",
             "Rename group",
             lambda w: w.canvas.editor.rename_group(w.document.selection.groups[0]),
-            ("F2",),
+            (),
             "pencil-outline",
             lambda w: has_document(w) and len(w.document.selection) == len(w.document.selection.groups) == 1,
-            on_canvas=True,
         ),
         Command(
             "add-to-group", "Add to group…", _add, enabled=lambda w: has_parts(1)(w) and w.document.model.looks.groups
@@ -121,7 +125,7 @@ GROUPS = Menu(
         Command(
             "open-group",
             "Open group",
-            lambda w: group_actions.collapse(w.document, _boxes(w), False),
+            _open,
             ("Return", "Enter"),
             "plus-box-outline",
             _boxes,
