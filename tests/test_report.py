@@ -81,7 +81,8 @@ def test_decisions_in_cases_and_reports(tmp_path):
     found = compare_cases(fenced(), [DECLINE, "Build"], {"Open": {}, "None": {"Build": "no"}})
     assert [each.expected_utility for each in found.cases.values()] == pytest.approx([-34.89, -38.3032])
     assert found.value("Open", "Build", "yes") == 1 and found.value("Open", DECLINE, "yes") == pytest.approx(0.2989)
-    page = page_of(fenced(), tmp_path)
+    page = page_of(fenced(), tmp_path, targets=[DECLINE])
+    assert "could not" not in page.text and not any(row[0].startswith("P(Build") for row in page.rows)
     assert page.has_row("Expected utility", "-34.89") and page.has_row("no", "-38.3032")
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pgmstudio.cli import common
-from pgmstudio.engine.cases import CaseComparison, compare_cases
+from pgmstudio.engine.case_comparison import CaseComparison
+from pgmstudio.engine.cases import compare_cases
 from pgmstudio.formats import case_results as texts
 from pgmstudio.formats.case_files import export_cases, read_cases
 from pgmstudio.formats.files import write_file

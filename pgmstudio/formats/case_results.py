@@ -2,7 +2,7 @@
 
 import math
 
-from pgmstudio.engine.cases import CaseComparison, Measure, Outcome
+from pgmstudio.engine.case_comparison import CaseComparison, Measure, Outcome
 from pgmstudio.formats.results import evidence_title
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.model.findings import Evidence, describe_all

@@ -18,8 +18,19 @@ from pgmstudio.model.numbers import format_number, format_percent
 BARS = 10
 
 
+def _settled(model: Model, memory: int) -> tuple[Model, tuple[str, ...], list[Block]]:
+    """With each open decision following its best policy; those decisions; and a remark that says so."""
+    if all(each.role != "decision" or name in model.evidence for name, each in model.variables.items()):
+        return model, (), []
+    solution = solve(model, memory=memory)
+    return solution.model, solution.order, [Paragraph("The decisions keep to the policies that are best now.", "muted")]
+
+
 def information(model: Model, target: str, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
+    model, chosen, remarks = _settled(model, memory)
     ranking = mutual_information(model, target, memory=memory, progress=progress)
+    ranking[:] = [each for each in ranking if each.node not in chosen]
+    yield from remarks
     if not ranking:
         yield Paragraph("No other node is left to observe.")
         return
@@ -51,8 +62,11 @@ def impacts(model: Model, target: str, room: Room, memory: int, progress: Progre
 
 
 def sensitivities(model: Model, target: str, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
+    model, chosen, remarks = _settled(model, memory)
     found = sensitivity(model, target, spread="10%", memory=memory, progress=progress)
-    bars, watched = found.bars(BARS), found.watched
+    bars = [bar for bar in found.bars(None if chosen else BARS) if bar.entry.node not in chosen][:BARS]
+    watched = found.watched
+    yield from remarks
     yield Paragraph(
         f"{watched.text} is {watched.format(watched.posterior)}. Each entry of the tables is moved, alone, by 10%"
         " of its value; the rest of its row keeps its proportions, and the findings stay.",

@@ -55,7 +55,13 @@ class Table(NamedTuple):
         return [Bar if Bar in each else Number if Number in each else str for each in found]
 
     def split(self, most: int) -> Iterator["Table"]:
-        """Into tables of at most so many columns besides the keys, and about equally wide."""
+        """Into tables of at most so many columns besides the keys, and about equally wide. Many keys share one."""
+        if self.keys > most - 2:
+            headings, *rows = (
+                [", ".join(map(text_of, row[: self.keys])), *row[self.keys :]] for row in (self.headings, *self.rows)
+            )
+            yield from Table(list(map(str, headings)), rows, 1, self.marked).split(most - 2)
+            return
         count = len(self.headings) - self.keys
         step = -(-count // -(-count // most)) if count else 1
         for start in range(self.keys, max(len(self.headings), self.keys + 1), step):

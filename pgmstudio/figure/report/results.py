@@ -6,7 +6,8 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from pgmstudio.engine.cases import CaseComparison, Outcome, compare_cases, instance_names, place_count
+from pgmstudio.engine.case_comparison import CaseComparison, Outcome
+from pgmstudio.engine.cases import compare_cases, instance_names, place_count
 from pgmstudio.figure.report.blocks import (
     Bar,
     Block,

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from pgmstudio.engine.cases import CaseComparison
+from pgmstudio.engine.case_comparison import CaseComparison
 from pgmstudio.formats.case_results import measure_title
 from pgmstudio.gui import theme
 from pgmstudio.gui.canvas.pens import CENTRE, RIGHT, draw_text, pen

@@ -5,9 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from pgmstudio.engine.cases import CaseComparison, usual_targets
+from pgmstudio.engine.case_comparison import CaseComparison
+from pgmstudio.engine.cases import usual_targets
 from pgmstudio.formats.case_files import export_cases
-from pgmstudio.formats.case_results import comparison_rows, findings_text, has_utilities
+from pgmstudio.formats.case_results import comparison_rows, findings_text
 from pgmstudio.gui import clipboard
 from pgmstudio.gui.dialogs.prompts import ask_for_text
 from pgmstudio.gui.docks.case_bar import ask_to_save_case, is_applied, pin_legend, save_under, toggle_pin
@@ -24,6 +25,8 @@ from pgmstudio.gui.workers import Cancelled
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.errors import PGMError
+
+COPIED_NUMBERS = 20_000
 
 
 class CaseTable(Panel):
@@ -137,9 +140,7 @@ class CaseTable(Panel):
         for button in self._per_case:
             button.setEnabled(bool(name) and not (button in (self.apply, self.renew) and is_applied(model, name)))
         self.pin.setChecked(bool(name) and name == model.looks.pinned_case)
-        at, count = self.list.currentIndex().column() - 1, 0 if found is None else len(found.measures)
-        is_utility = found is not None and has_utilities(found) and not 0 <= at < count
-        self.chart.show_measure(found, None if is_utility else at if 0 <= at < count else 0, name)
+        self.chart.show_measure(found, None if found is None else self.list.measure_in(found), name)
         reason = found.cases[name].reason if found is not None and name in found.cases else ""
         sentences = [f"{name}: {findings_text(model.cases[name])[:400]}."] if name else []
         if pinned := model.looks.pinned_case:
@@ -189,8 +190,12 @@ class CaseTable(Panel):
             self.document.edit_project("Remove case", lambda model: edits.remove_case(model, name))
 
     def copy(self) -> None:
-        if self.comparison is not None and not self._inquiry.is_pending:
-            clipboard.put_table(comparison_rows(self.comparison))
+        if (found := self.comparison) is None or self._inquiry.is_pending:
+            return
+        if len(found.cases) * len(found.measures) > COPIED_NUMBERS:
+            self.workspace.failed.emit("The comparison is too large to copy. Export it, or choose fewer targets.")
+        else:
+            clipboard.put_table(comparison_rows(found))
             self.workspace.hinted.emit("Copied the comparison.")
 
     def _export_results(self) -> None:

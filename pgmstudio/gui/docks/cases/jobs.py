@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from pgmstudio.engine.cases import CaseComparison, compare_cases
+from pgmstudio.engine.case_comparison import CaseComparison
+from pgmstudio.engine.cases import compare_cases
 from pgmstudio.formats.case_results import comparison_rows
 from pgmstudio.formats.sheets import write_rows
 from pgmstudio.gui.worker_process import report

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
-from pgmstudio.engine.cases import CaseComparison
+from pgmstudio.engine.case_comparison import CaseComparison
 from pgmstudio.formats import case_results as texts
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.case_bar import is_applied, pin_legend
@@ -19,6 +19,7 @@ class CaseList(RowList):
     def __init__(self) -> None:
         super().__init__("Cases", ("Case",), EMPTY)
         self.names: list[str] = []
+        self._first_measure = 1
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -35,6 +36,11 @@ class CaseList(RowList):
         position = self.currentIndex().row()
         return self.names[position] if 0 <= position < len(self.names) else ""
 
+    def measure_in(self, found: CaseComparison) -> int | None:
+        """That of the current column; or else the first, or None for the expected utility."""
+        at = self.currentIndex().column() - self._first_measure
+        return at if 0 <= at < len(found.measures) else None if self._first_measure > 1 else 0
+
     def choose(self, name: str, column: int | None = None) -> None:
         column = min(max(0, self.currentIndex().column() if column is None else column), self.rows.columnCount() - 1)
         if name in self.names:
@@ -45,13 +51,10 @@ class CaseList(RowList):
         position, part, was = self.currentIndex().row(), self.currentIndex().column(), self.current
         names, earlier = list(model.cases), set(self.names)
         self.names, measures = names, () if found is None else found.measures
-        totals = [] if found is None else [*["Expected\nutility"] * texts.has_utilities(found), "P(evidence)"]
-        titles = [
-            "Case",
-            *(f"{_one_line(each.target)}\n{_one_line(each.name)}" for each in measures),
-            *totals,
-            "Findings",
-        ]
+        self._first_measure = first = 1 + (found is not None and texts.has_utilities(found))
+        titles = ["Case", *["Expected\nutility"] * (first - 1)]
+        titles += [f"{_one_line(each.target)}\n{_one_line(each.name)}" for each in measures]
+        titles += [*["P(evidence)"] * (found is not None), "Findings"]
 
         def text(name: str, part: int) -> str:
             outcome = None if found is None else found.cases.get(name)
@@ -59,10 +62,10 @@ class CaseList(RowList):
                 return texts.findings_text(model.cases[name]) if part else name
             if found is None or outcome is None:
                 return "…"
-            if part > len(measures):
-                return texts.evidence_text(found, outcome) if part == len(titles) - 2 else texts.utility_text(outcome)
-            change = "pinned case" if name == found.reference else texts.difference_text(found, name, part - 1)
-            return texts.value_text(measures[part - 1], outcome, part - 1) + f"  ({change})" * bool(change)
+            if not 0 <= (at := part - first) < len(measures):
+                return texts.utility_text(outcome) if at < 0 else texts.evidence_text(found, outcome)
+            change = "pinned case" if name == found.reference else texts.difference_text(found, name, at)
+            return texts.value_text(measures[at], outcome, at) + f"  ({change})" * bool(change)
 
         def status(name: str) -> dict[str, str]:
             reason = found.cases[name].reason if found is not None and name in found.cases else ""
