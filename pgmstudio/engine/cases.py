@@ -71,9 +71,9 @@ def compare_cases(
 
 def usual_targets(model: Model) -> list[str]:
     """Where none are chosen and there is little room: the outcomes, or else the nodes that most cases leave open."""
-    random = [name for name, variable in model.variables.items() if not variable.is_parameter]
+    random = [name for name, variable in model.variables.items() if not variable.is_parameter][::-1]
     given = Counter(name for findings in model.cases.values() for name in findings)
-    return model.marked("outcome") or sorted(random[::-1], key=given.__getitem__)[:USUAL_TARGETS]
+    return model.marked("outcome") or sorted(random, key=given.__getitem__)[:USUAL_TARGETS]
 
 
 def _chosen(model: Model, cases: Iterable[str] | Mapping[str, Findings] | None) -> dict[str, Saved]:

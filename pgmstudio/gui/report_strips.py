@@ -124,7 +124,9 @@ def _widths(table: Table, kinds: list[type], room: float) -> tuple[int, list[flo
             cells = {blocks.text_of(row[at]) for row in table.rows}
             body = BAR_WIDTH if kind is Bar else max(map(Type(size).width, cells), default=0)
             wanted.append(max(body, Type(size, is_bold=True).width(heading)) + 2 * PADDING + 2)
-            least.append(min(wanted[-1], max(6 * size, 0 if kind is str else body) + 2 * PADDING + 2))
+            least.append(
+                min(wanted[-1], max(6 * size, min(body / 3, 0.45 * room) if kind is str else body) + 2 * PADDING + 2)
+            )
         if sum(least) <= room:
             break
     for cap in range(math.ceil(room), 0, -4):

@@ -60,7 +60,7 @@ class Table(NamedTuple):
             headings, *rows = (
                 [", ".join(map(text_of, row[: self.keys])), *row[self.keys :]] for row in (self.headings, *self.rows)
             )
-            yield from Table(list(map(str, headings)), rows, 1, self.marked).split(most - 2)
+            yield from Table(list(map(str, headings)), rows, 1, self.marked).split(most // 2)
             return
         count = len(self.headings) - self.keys
         step = -(-count // -(-count // most)) if count else 1
