@@ -1,5 +1,10 @@
 """PGM Studio: probabilistic graphical models, drawn and computed. Importing this does not import Qt."""
 
+from pgmstudio.engine.cases import compare_cases
+from pgmstudio.engine.decisions.diagram import EarlyEvidence
+from pgmstudio.engine.decisions.information import NotYetKnown, value_of_information
+from pgmstudio.engine.decisions.order import AmbiguousOrder
+from pgmstudio.engine.decisions.solution import solve
 from pgmstudio.engine.discretisation import discretise
 from pgmstudio.engine.elimination import eliminate, junction_tree
 from pgmstudio.engine.explanation import k_most_probable
@@ -8,10 +13,15 @@ from pgmstudio.engine.imap import check_imap, minimal_imap
 from pgmstudio.engine.inference import infer, joint, moments
 from pgmstudio.engine.likeliest import most_probable
 from pgmstudio.engine.marginals import Marginals
+from pgmstudio.engine.matters.arrows import arrow_strengths
+from pgmstudio.engine.matters.conflict import finding_conflicts
+from pgmstudio.engine.matters.findings import finding_impacts
+from pgmstudio.engine.matters.information import mutual_information
 from pgmstudio.engine.plates.curve import curve
 from pgmstudio.engine.plates.predictive import predictive
 from pgmstudio.engine.posterior import Marginal, Posterior
 from pgmstudio.engine.sampling.frames import sample
+from pgmstudio.engine.sensitivity.analysis import sensitivity
 from pgmstudio.engine.time.sequences import sample_sequences
 from pgmstudio.engine.time.stationary import stationary
 from pgmstudio.engine.versions import compare
@@ -19,6 +29,7 @@ from pgmstudio.figure.export import notebook_svg
 from pgmstudio.figure.factorisation import as_latex as factorisation_latex
 from pgmstudio.figure.factorisation import as_text as factorisation
 from pgmstudio.figure.unfolding import unroll
+from pgmstudio.formats.case_files import export_cases, import_cases
 from pgmstudio.formats.files import load, save
 from pgmstudio.formats.plate_data import with_data
 from pgmstudio.formats.pymc_script import pymc_script
@@ -37,6 +48,7 @@ from pgmstudio.graph.questions import (
     trails,
 )
 from pgmstudio.gui.figures import render
+from pgmstudio.gui.reports import write_report
 from pgmstudio.learning.columns import describe_data, from_columns
 from pgmstudio.learning.parameters.fitting import fit, fit_report
 from pgmstudio.learning.prediction import predict, write_predictions
@@ -82,8 +94,10 @@ from pgmstudio.version import __version__
 Model._repr_svg_ = notebook_svg  # type: ignore[attr-defined]
 
 __all__ = [
+    "AmbiguousOrder",
     "Bins",
     "CycleError",
+    "EarlyEvidence",
     "Excluded",
     "Factor",
     "FileError",
@@ -100,6 +114,7 @@ __all__ = [
     "MissingNumbers",
     "Model",
     "NoExactAnswer",
+    "NotYetKnown",
     "Observed",
     "PGMError",
     "Posterior",
@@ -112,9 +127,11 @@ __all__ = [
     "adjustment_faults",
     "adjustment_sets",
     "amounts",
+    "arrow_strengths",
     "check_imap",
     "check_independences",
     "compare",
+    "compare_cases",
     "compare_structures",
     "curve",
     "d_separated",
@@ -122,10 +139,13 @@ __all__ = [
     "discretise",
     "edits",
     "eliminate",
+    "export_cases",
     "factorisation",
     "factorisation_latex",
     "family",
     "field",
+    "finding_conflicts",
+    "finding_impacts",
     "fit",
     "fit_report",
     "formula",
@@ -133,6 +153,7 @@ __all__ = [
     "front_door_sets",
     "gaussian",
     "hidden_markov_model",
+    "import_cases",
     "independences",
     "infer",
     "instruments",
@@ -148,6 +169,7 @@ __all__ = [
     "moments",
     "monotonicity",
     "most_probable",
+    "mutual_information",
     "noisy_max",
     "noisy_or",
     "parameter",
@@ -159,15 +181,19 @@ __all__ = [
     "sample",
     "sample_sequences",
     "save",
+    "sensitivity",
     "softmax",
+    "solve",
     "stationary",
     "table",
     "textbook_shape",
     "trails",
     "unroll",
     "validate",
+    "value_of_information",
     "with_data",
     "with_sequences",
     "write_predictions",
+    "write_report",
     "write_samples",
 ]

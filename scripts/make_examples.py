@@ -6,7 +6,7 @@ from pathlib import Path
 import pgmstudio as pgm
 from pgmstudio.formats.examples import RESOURCES, example_path
 from pgmstudio.formats.project_schema import json_schema
-from scripts.examples import decisions, in_time, kinds, plates, tables
+from scripts.examples import decisions, in_time, kinds, lessons, plates, tables
 
 SCHEMA: Path = RESOURCES / "project.schema.json"
 
@@ -18,6 +18,7 @@ EXAMPLES = {
     "or-gate": tables.or_gate,
     "car-trouble": tables.car_trouble,
     "statins": kinds.statins,
+    **lessons.LESSONS,
     "heights": kinds.heights,
     "greenhouse": kinds.greenhouse,
     "weather": kinds.weather,

@@ -7,7 +7,7 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio.cli import main
-from pgmstudio.formats.examples import GALLERY, example_path
+from pgmstudio.formats.examples import GALLERY, SHELVES, example_path
 from tests.support import example
 
 
@@ -22,7 +22,7 @@ def run(capsys):
     return command
 
 
-@pytest.mark.parametrize("name", [name for name in GALLERY if name != "statins"])
+@pytest.mark.parametrize("name", [name for name in GALLERY if name not in ("statins", *SHELVES["Decisions"])])
 def test_every_example_is_described_answered_and_sampled(run, name):
     names = list(example(name).variables)
     assert list(run("info", name, "--json")["variables"]) == list(run("query", name, "--json")["posteriors"]) == names

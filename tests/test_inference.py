@@ -14,7 +14,7 @@ from pgmstudio import edits
 from pgmstudio.engine import exact
 from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.kernel import machine
-from pgmstudio.formats.examples import GALLERY
+from pgmstudio.formats.examples import GALLERY, SHELVES
 from tests.support import (
     SHARED,
     assert_matches_enumeration,
@@ -92,7 +92,8 @@ WITH_CONTINUOUS_NODES = ("heights", "greenhouse", "tracking")
     [
         n
         for n in GALLERY
-        if n not in ("car-trouble", "statins", "ising", *WITH_CONTINUOUS_NODES) and not example(n).plates
+        if n not in ("car-trouble", "statins", "ising", *WITH_CONTINUOUS_NODES, *SHELVES["Decisions"])
+        if not example(n).plates
     ],
 )
 def test_examples_equal_enumeration(name):

@@ -165,3 +165,10 @@ def test_the_dialect_of_1998_gives_the_same_tables():
     )
     for name, variable in new.items():
         assert old[name.replace("-", "_")].distribution == variable.distribution
+
+
+def test_rows_that_all_sum_to_100_are_percentages(tmp_path):
+    pgm.save(pgm.Model().add("A", table=[0.25, 0.75]), path := tmp_path / "a.xmlbif")
+    path.write_text(path.read_text(encoding="utf-8").replace("0.25", "25").replace("0.75", "75"), encoding="utf-8")
+    with pytest.warns(pgm.LossWarning, match="percentages"):
+        assert pgm.infer(pgm.load(path))["A"]["yes"] == 0.25

@@ -60,7 +60,8 @@ def readings_of(model: Model, beliefs: Beliefs, focus: Focus) -> Mapping[tuple[s
         if isinstance(finding, Series) and (found := focused(model, focus, name)):
             finding = finding_on(model, instance_name(*found.instance))
         posterior = beliefs[name].tolist() if name in beliefs else None
-        readings[name, 0] = Reading(finding, posterior, beliefs.summaries.get(name), name in beliefs.errors)
+        summary, is_sampled = beliefs.summaries.get(name), name in beliefs.errors
+        readings[name, 0] = Reading(finding, posterior, summary, is_sampled, beliefs.options(name))
     return readings
 
 

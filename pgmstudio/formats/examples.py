@@ -9,6 +9,17 @@ RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PA
 
 SHELVES = {
     "Bayesian networks": ("burglary", "sprinkler", "student", "or-gate", "car-trouble", "statins"),
+    "Lessons": (
+        "chain-rule",
+        "missing-arrows",
+        "counting-parameters",
+        "factors",
+        "active-trails",
+        "independence-maps",
+        "naive-bayes",
+        "two-slices",
+        "nested-plates",
+    ),
     "Other kinds of node": ("heights", "greenhouse", "weather", "diagnosis", "ising"),
     "Decisions": ("drilling", "test-and-treat"),
     "Models in time": ("umbrella", "machine-wear", "vehicle", "tracking", "dirichlet-chain"),

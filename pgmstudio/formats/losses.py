@@ -27,6 +27,7 @@ def left_out(model: Model, format_name: str, kept: Collection[str] = (), lost: C
         f"the shading of {listed(shaded, 3)} as observed without a value": shaded,
         "the other sequences": len(model.time.sequences) > 1,
         "cases": model.cases,
+        "the costs of observing": any(variable.cost is not None for variable in variables),
         "groups": looks.groups,
         "the roles of decisions and utilities": any(variable.role != "random" for variable in variables),
         "the labels of states": any(domain.labels for domain in discrete),

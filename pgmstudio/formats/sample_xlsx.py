@@ -42,7 +42,7 @@ def write(file: BinaryIO, titles: Headings, batches: Iterable[list[NDArray[Any]]
 
 def _fill(sheet: Any, titles: Headings, batches: Iterable[list[NDArray[Any]]]) -> None:
     for column, title in enumerate(titles):
-        _write_text(sheet, 0, column, title)
+        write_text(sheet, 0, column, title)
     row, step = 0, max(1, _CELLS_AT_ONCE // len(titles))
     for columns in batches:
         for start in range(0, len(columns[0]), step):
@@ -51,17 +51,17 @@ def _fill(sheet: Any, titles: Headings, batches: Iterable[list[NDArray[Any]]]) -
                 for column, (value, states) in enumerate(zip(line, titles.values(), strict=True)):
                     if states:
                         if value >= 0:
-                            _write_text(sheet, row, column, states[value])
+                            write_text(sheet, row, column, states[value])
                     elif isinstance(value, str):
                         if value:
-                            _write_text(sheet, row, column, value)
+                            write_text(sheet, row, column, value)
                     elif math.isfinite(value):
                         sheet.write_number(row, column, value)
                     elif math.isinf(value):
                         sheet.write_string(row, column, str(value))
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str) -> None:
     if text.startswith("<r>"):  # xlsxwriter would take it for its own markup, and not escape it
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:

@@ -31,7 +31,7 @@ def workbook_of(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> bytes:
                     if not isinstance(cell, str) and math.isfinite(cell):
                         sheet.write_number(down, across, cell)
                     elif text := str(cell):
-                        sample_xlsx._write_text(sheet, down, across, text)
+                        sample_xlsx.write_text(sheet, down, across, text)
                         if len(row) > 1 and down < _MEASURED_ROWS:
                             widths[across] = max(widths.get(across, _NARROWEST), len(text) + 2)
             for across, width in widths.items():

@@ -59,7 +59,7 @@ class MainWindow(QMainWindow):
         self.tabs: Tabs = Tabs(workspace, self.storage)
         self.banner = Banner()
         self.proposal_bar = ProposalBar(workspace)
-        self.tour = Tour(workspace)
+        self.tour: Tour = Tour(workspace)
         self.tabs.add_below(self.tour)
         self.tabs.add_below(self.proposal_bar)
         self.tabs.add_below(self.banner)

@@ -56,6 +56,9 @@ def checks(folder: Path) -> Iterator[Check]:
     for ending, sign in {".svg": b"<use ", ".pdf": b"%PDF", ".png": b"PNG", ".tex": b"tikzpicture"}.items():
         pgm.render(examples["lda"], path := folder / f"figure{ending}")
         yield f"a figure is written as {ending}", sign in path.read_bytes()
+    for ending, sign in {".html": b"<svg", ".pdf": b"%PDF", ".xlsx": b"PK"}.items():
+        pgm.write_report(examples["drilling"], path := folder / f"report{ending}")
+        yield f"a report is written as {ending}", sign in path.read_bytes()
 
 
 def _formats(model: pgm.Model, folder: Path) -> Iterator[Check]:

@@ -14,6 +14,7 @@ from pgmstudio.formats.exchange.markup import Element, parse
 from pgmstudio.formats.exchange.recipes import NotUnderstood, Recipe
 from pgmstudio.formats.exchange.tokens import is_number
 from pgmstudio.model import limits
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.domains import Site
@@ -112,7 +113,11 @@ def _definition(found: Import, element: Element) -> None:
     elif table and table.text.strip():
         numbers = table.numbers(f"The table of {node.id}")
         is_old = element.tag == "probability"
-        node.recipe = recipes.table(numbers, child_first=is_old) if node.states else recipes.amounts(numbers)
+        is_percent = bool(node.states) and _is_in_per_cent(numbers, len(node.states or ()), is_old)
+        found.losses += ["Tables whose rows all sum to 100 are read as percentages."] * is_percent
+        node.recipe = (
+            recipes.table(numbers, weights=is_percent, child_first=is_old) if node.states else recipes.amounts(numbers)
+        )
     if node.recipe and node.role == "decision":
         found.losses.append(f"The table of the decision {node.id} is left out.")
     _report_others(found, element, "for", "given", "table", "entry", "default", "property")
@@ -146,3 +151,10 @@ def _by_entries(element: Element, name: str) -> Recipe:
         return recipes.table(rows)(site)
 
     return recipe
+
+
+def _is_in_per_cent(numbers: Floats, width: int, child_first: bool) -> bool:
+    if len(numbers) % width:
+        return False
+    rows = numbers.reshape(width, -1).T if child_first else numbers.reshape(-1, width)
+    return bool((abs(rows.sum(axis=1) - 100) <= 0.1).all())

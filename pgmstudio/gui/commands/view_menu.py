@@ -114,6 +114,7 @@ HELP = Menu(
     "&Help",
     [
         Command("manual", "Manual", show_manual, ("F1",), "help-circle-outline", always),
+        Command("tour", "Guided tour", lambda w: w.tour.start(), (), "map-marker-path", always),
         Command("keys", "Mouse and keyboard", show_keys, ("Shift+F1",), "keyboard-outline", always),
         Command("about", "About PGM Studio", show_about, enabled=always),
     ],

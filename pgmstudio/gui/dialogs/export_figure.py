@@ -141,7 +141,8 @@ class ExportFigure(QDialog):
         )
         is_known = has_same_nodes and document.is_answered and document.answer.error is None
         beliefs = document.answer.posteriors if is_known else None
-        self._inquiry.ask(figure_of, document.proposed, contents, beliefs, self._workspace.settings.memory)
+        drawn = picture.as_drawn(document, document.proposed, contents)
+        self._inquiry.ask(figure_of, *drawn, beliefs, self._workspace.settings.memory)
         self._describe()
 
     def _receive(self, result: Drawing | PGMError) -> None:

@@ -35,6 +35,7 @@ GESTURES = {
     "Nudge": "Arrow keys; Shift for ten times as far",
     "Zoom": "Scroll, or pinch",
     "Pan": "Drag with Space or the middle button; two fingers; arrow keys with nothing selected",
+    "Open or collapse a group": "Double-click its box or its title; Enter and Shift+Enter",
     "Cancel a drag": "Escape",
 }
 

@@ -81,7 +81,7 @@ DOCKS = [
     _later("Explanation", Explanation, "lightbulb-on-outline", needs_plain=True),
     _later("Cases", CaseTable, "folder-multiple-outline", 280),
     _later("What matters", Matters, "target", 280, needs_plain=True),
-    _later("Sensitivity", Sensitivity, "tune-variant", 320, needs_plain=True),
+    _later("Sensitivity", Sensitivity, "tune-variant", 350, needs_plain=True),
     _later("Decisions", Decisions, "source-branch", 280, needs_plain=True),
     _later("Compare", Compare, "compare-horizontal", 280),
 ]

@@ -26,7 +26,7 @@ from pgmstudio.model.edits.kinds import (
 )
 from pgmstudio.model.edits.learning import constrain_arrow, constrain_nodes, set_locked, set_tier
 from pgmstudio.model.edits.looks import add_note, bend_arrow, move, place, set_color, set_note_text
-from pgmstudio.model.edits.nodes import add_node, describe_node, rename_node, unused_name
+from pgmstudio.model.edits.nodes import add_node, describe_node, rename_node, set_cost, unused_name
 from pgmstudio.model.edits.parts import extract, paste, remove
 from pgmstudio.model.edits.priors import add_prior
 from pgmstudio.model.edits.regions import (
@@ -122,6 +122,7 @@ __all__ = [
     "set_collapsed",
     "set_color",
     "set_combinations",
+    "set_cost",
     "set_distribution",
     "set_finding",
     "set_findings",
