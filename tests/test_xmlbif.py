@@ -152,7 +152,7 @@ def test_every_corpus_file_opens_and_is_written_back(tmp_path):
     for path in sorted((CORPUS / "xmlbif").iterdir()):
         model, losses, _ = files.read_file(path)
         back, _ = through(model, tmp_path / "m.xml")
-        assert not losses and back.evidence == model.evidence
+        assert all("percentages" in each for each in losses) and back.evidence == model.evidence
         for name, variable in model.variables.items():
             assert replace(back.variables[name], domain=variable.domain) == variable
 

@@ -77,7 +77,8 @@ class FindingDialog(QDialog):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setVerticalHeaderLabels(list(self._variable.states))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.table.setEditTriggers(self.table.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
+        # At once: Qt's own trigger waits for a double click, and drops the keys that are typed meanwhile.
+        self.table.itemClicked.connect(lambda item: issubclass(self._kind, Weighted) and self.table.editItem(item))
         standard = QDialogButtonBox.StandardButton
         self._buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         self.setLayout(column(self.kinds, self.table, self._explanation, self._buttons, margin=16, spacing=theme.SPACE))
