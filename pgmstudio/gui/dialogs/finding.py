@@ -77,8 +77,7 @@ class FindingDialog(QDialog):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setVerticalHeaderLabels(list(self._variable.states))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        # At once: Qt's own trigger waits for a double click, and drops the keys that are typed meanwhile.
-        self.table.itemClicked.connect(lambda item: issubclass(self._kind, Weighted) and self.table.editItem(item))
+        self.table.itemClicked.connect(self._begin_typing)
         standard = QDialogButtonBox.StandardButton
         self._buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
         self.setLayout(column(self.kinds, self.table, self._explanation, self._buttons, margin=16, spacing=theme.SPACE))
@@ -118,6 +117,11 @@ class FindingDialog(QDialog):
         self.table.blockSignals(False)
         self.table.setCurrentCell(0, 0)
         self._preview()
+
+    def _begin_typing(self, item: QTableWidgetItem) -> None:
+        """At once: Qt's own trigger waits for a double click, and drops the keys that are typed meanwhile."""
+        if issubclass(self._kind, Weighted):
+            self.table.editItem(item)
 
     def _edited(self, edited: QTableWidgetItem) -> None:
         others = [item for item in self._items() if item.row() != edited.row()]
