@@ -4,14 +4,13 @@ The cases lie along the last axis, since NumPy is quick only along a long one. A
 cases may have just one.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM
-from pgmstudio.engine.kernel.plan import Plan, Scope, Step
+from pgmstudio.engine.kernel.plan import Plan, Schedule, Scope, Step
 from pgmstudio.engine.kernel.tracing import index_of, settle
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.laws import draw_states
@@ -21,22 +20,31 @@ WORTH_THE_BLAS = 512
 """Products in one case of one step."""
 
 
-class Forward(ABC):
-    """One forward pass, from which the rest follows. The plan keeps some variables, and asks for no marginals."""
+def leading_to(schedule: Schedule, leaves: Collection[int]) -> set[int]:
+    """These factors, and all that is made from them but the total."""
+    found = set()
+    for tensor in leaves:
+        while tensor not in found and tensor != schedule.total:
+            found.add(tensor)
+            tensor = schedule.consumer[tensor]
+    return found
 
-    one: float
+
+class Batch:
+    """One forward pass, from which the rest follows. The plan keeps some variables, and asks for no marginals.
+
+    It works in logarithms, which lose nothing.
+    """
 
     def __init__(self, plan: Plan, factors: Sequence[Floats]) -> None:
         self._schedule = schedule = plan.schedule
         self._scopes, self._sizes = plan.problem.scopes, plan.problem.sizes
         self._steps = [step for level in schedule.levels for step in level]
-        self._tensors = {
-            leaf: np.full((schedule.entries[leaf], 1), self.one) for leaf in range(len(factors), len(plan.leaves))
-        }
+        self._tensors = {leaf: np.zeros((schedule.entries[leaf], 1)) for leaf in range(len(factors), len(plan.leaves))}
         for leaf, factor in enumerate(factors):
             self._tensors[leaf] = self._arranged(factor, self._scopes[leaf], schedule.axes[leaf])
         for step in self._steps:
-            product = self._product(*self._operands(step))
+            product = log_product(*self._operands(step), plan.problem.is_maximum)
             order = step.batch + step.rows + step.columns
             self._tensors[step.result] = self._arranged(product, order, schedule.axes[step.result])
         self.totals = self._tensors[schedule.total]
@@ -47,19 +55,9 @@ class Forward(ABC):
         """How many cases to run at a time, so that they stay in the processor's cache."""
         return max(1, CHUNK_ENTRIES // sum(plan.schedule.entries))
 
-    @abstractmethod
-    def _product(self, left: Floats, right: Floats) -> Floats: ...
-
-    def _slope(self, left: Floats, right: Floats, tensor: int) -> Floats:
-        return self._product(left, right)
-
     def _slopes(self, seed: Floats, leaves: Collection[int]) -> dict[int, Floats]:
         """The backward pass: the derivatives by these factors of the totals, weighted by the seed."""
-        schedule, needed = self._schedule, set()
-        for tensor in leaves:
-            while tensor not in needed and tensor != schedule.total:
-                needed.add(tensor)
-                tensor = schedule.consumer[tensor]
+        schedule, needed = self._schedule, leading_to(self._schedule, leaves)
         slopes = {schedule.total: seed}
         for step in (step for step in reversed(self._steps) if step.result in slopes):
             left, right = self._operands(step)
@@ -67,9 +65,9 @@ class Forward(ABC):
                 slopes.pop(step.result), schedule.axes[step.result], step.batch + step.rows + step.columns
             ).reshape(len(left), left.shape[1], right.shape[2], -1)
             if step.left in needed:
-                slopes[step.left] = self._slope(slope, right.swapaxes(1, 2), step.left)
+                slopes[step.left] = log_product(slope, right.swapaxes(1, 2))
             if step.right in needed:
-                slopes[step.right] = self._slope(left.swapaxes(1, 2), slope, step.right)
+                slopes[step.right] = log_product(left.swapaxes(1, 2), slope)
         return slopes
 
     def _as_given(self, tensor: Floats, leaf: int) -> Floats:
@@ -85,18 +83,6 @@ class Forward(ABC):
             return tensor
         spread = tensor.reshape(*(self._sizes[v] for v in present), -1)
         return spread.transpose(*map(present.index, wanted), len(present)).reshape(tensor.shape)
-
-
-class Batch(Forward):
-    """In logarithms, which lose nothing."""
-
-    one = 0.0
-
-    def _product(self, left: Floats, right: Floats) -> Floats:
-        return log_product(left, right, self._schedule.problem.is_maximum)
-
-    def _slope(self, left: Floats, right: Floats, tensor: int) -> Floats:
-        return log_product(left, right)
 
     def posteriors(self, kept: Floats, leaves: Collection[int]) -> Mapping[int, Floats]:
         """Over the scopes of some factors, given the posterior over the kept variables."""
@@ -118,48 +104,6 @@ class Batch(Forward):
             drawn = logs.argmax(axis=1) if rng is None else draw_states(np.exp(logs), rng.random(len(cases)))
             settle(step.inner, drawn, states, self._sizes)
         return states
-
-
-class PlainBatch(Forward):
-    """In plain floats, several times as fast. A case whose total is tiny must be repeated in logarithms."""
-
-    one = 1.0
-
-    def _product(self, left: Floats, right: Floats) -> Floats:
-        return plain_product(left, right)
-
-    def _slope(self, left: Floats, right: Floats, tensor: int) -> Floats:
-        if self._tensors[tensor].shape[1] > 1 or left.shape[3] == 1:
-            return plain_product(left, right)
-        (batch, rows), columns = left.shape[:2], right.shape[2]
-        summed = left.reshape(batch, rows, -1) @ right.swapaxes(1, 2).reshape(batch, columns, -1).swapaxes(1, 2)
-        return summed.reshape(-1, 1)
-
-    def expected(self, shares: Floats, leaves: Collection[int]) -> Mapping[int, Floats]:
-        """Each factor times the derivative by it of the sum of `shares * totals`.
-
-        For a factor that all cases have in common, that is summed over them.
-        """
-        seed = shares if self.totals.shape[1] > 1 else shares.sum(axis=1, keepdims=True)
-        slopes = self._slopes(seed, leaves)
-        return {leaf: self._as_given(slopes[leaf] * self._tensors[leaf], leaf) for leaf in leaves}
-
-
-def plain_product(left: Floats, right: Floats) -> Floats:
-    """As `log_product`. An operand that all cases share makes it one matrix product."""
-    (batch, rows, inner, _), columns, cases = left.shape, right.shape[2], max(left.shape[3], right.shape[3])
-    if inner == 1:
-        product = left * right
-    elif left.shape[3] == 1:
-        product = left[..., 0] @ right.reshape(batch, inner, -1)
-    elif right.shape[3] == 1:
-        product = right[:, None, :, :, 0].swapaxes(2, 3) @ left
-    elif rows * inner * columns > 8 * WORTH_THE_BLAS or cases < 8:
-        a, b = (np.ascontiguousarray(each.transpose(3, 0, 1, 2)) for each in (left, right))
-        product = (a @ b).transpose(1, 2, 3, 0)
-    else:
-        product = np.einsum("bric,bikc->brkc", left, right)
-    return np.asarray(product).reshape(-1, cases)
 
 
 def log_product(left: Floats, right: Floats, is_maximum: bool = False) -> Floats:

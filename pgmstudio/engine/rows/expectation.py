@@ -157,26 +157,20 @@ def _tally(
 ) -> Floats:
     factors = [term.factor(chunk) for term in sweep.terms]
     wanted = [at for at, term in enumerate(sweep.terms) if isinstance(term, TableTerm) or factors[at].cases]
-    for at, term in enumerate(sweep.terms):
-        if isinstance(term, TableTerm) and term.name in masks:  # a shared factor would get only the sum over the rows
-            factors[at] = factors[at]._replace(entries=np.broadcast_to(factors[at].entries, (term.size, chunk.rows)))
-
-    def told(name: str, posterior: Floats) -> Floats:
-        return posterior * masks[name] if name in masks else posterior
-
-    logs, posteriors = sweep.expected(factors, weights, wanted)
+    named = ((at, term.name) for at, term in enumerate(sweep.terms) if isinstance(term, TableTerm | LawTerm))
+    logs, posteriors = sweep.expected(factors, weights, wanted, {at: masks[n] for at, n in named if n in masks})
     for at, posterior in zip(wanted, posteriors, strict=True):
         term = sweep.terms[at]
         if isinstance(term, TableTerm):
             cells = np.broadcast_to(term.cells(chunk), posterior.shape)
-            np.add.at(tallies[term.name].reshape(-1), cells.ravel(), told(term.name, posterior).ravel())
+            np.add.at(tallies[term.name].reshape(-1), cells.ravel(), posterior.ravel())
         elif isinstance(term, LawTerm) and term.name in moments:
-            moments[term.name].add(chunk.variables.site(term.name), factors[at], {}, told(term.name, posterior))
+            moments[term.name].add(chunk.variables.site(term.name), factors[at], {}, posterior)
         elif isinstance(term, LawTerm) and term.name in cases:
-            used = np.flatnonzero(told(term.name, posterior).ravel())
+            used = np.flatnonzero(posterior)
             values = {name: each[used % len(each)] for name, each in factors[at].cases.items()}
             cases[term.name].append((values, posterior.ravel()[used]))
         elif isinstance(term, ClusterTerm):
             for name in moments.keys() & term.spans.keys():
-                moments[name].add(chunk.variables.site(name), factors[at], term.spans, told(name, posterior))
+                moments[name].add(chunk.variables.site(name), factors[at], term.spans, posterior * masks.get(name, 1))
     return logs

@@ -1,16 +1,17 @@
 """Summing the product of some terms for a chunk of rows: in plain floats, and again in logarithms where need be."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from pgmstudio.engine.kernel import Plan, Problem
-from pgmstudio.engine.kernel.batch import Batch, PlainBatch
+from pgmstudio.engine.kernel.batch import Batch
 from pgmstudio.engine.kernel.machine import SAFE_TOTAL
+from pgmstudio.engine.kernel.plain_batch import PlainBatch
 from pgmstudio.engine.kernel.plan import ANNEALING_MOVE_COST, LONGEST_SEARCH
 from pgmstudio.engine.rows.terms import Factor, Term
-from pgmstudio.model.arrays import Floats
+from pgmstudio.model.arrays import Flags, Floats
 from pgmstudio.model.laws import ATOM
 
 CHUNK_FLOATS = 2**23
@@ -53,20 +54,30 @@ class Sweep:
 
     def totals(self, factors: Sequence[Factor], rows: int) -> Floats:
         """Logarithms, in the shape (states of the kept nodes, rows)."""
-        return self._run(factors, rows, None, ())[0]
+        return self._run(factors, rows, None, (), {})[0]
 
     def expected(
-        self, factors: Sequence[Factor], weights: Floats, wanted: Sequence[int]
+        self, factors: Sequence[Factor], weights: Floats, wanted: Sequence[int], masks: Mapping[int, Flags]
     ) -> tuple[Floats, list[Floats]]:
-        """Each row's log-likelihood, and for some terms the weighted posteriors in the shapes of their factors."""
-        logs, found = self._run(factors, len(weights), weights, [at for at in wanted if self.terms[at].free])
+        """Each row's log-likelihood, and for some terms the weighted posteriors in the shapes of their factors.
+
+        A term that has a mask counts only those rows.
+        """
+        logs, found = self._run(factors, len(weights), weights, [at for at in wanted if self.terms[at].free], masks)
         if any(factor.has_atoms for factor in factors):
             logs -= ATOM * np.round(logs / ATOM).clip(min=0)
         counted = np.where(logs > -np.inf, weights, 0)
-        return logs[0], [found[at] if at in found else _like(counted, factors[at].entries) for at in wanted]
+        return logs[0], [
+            found[at] if at in found else _like(counted * masks.get(at, 1), factors[at].entries) for at in wanted
+        ]
 
     def _run(
-        self, factors: Sequence[Factor], rows: int, weights: Floats | None, wanted: Sequence[int]
+        self,
+        factors: Sequence[Factor],
+        rows: int,
+        weights: Floats | None,
+        wanted: Sequence[int],
+        masks: Mapping[int, Flags],
     ) -> tuple[Floats, dict[int, Floats]]:
         constant = sum(
             (f.logs for f, term in zip(factors, self.terms, strict=True) if not term.free), np.zeros((1, rows))
@@ -74,16 +85,17 @@ class Sweep:
         scale, plain = constant.copy(), []
         leaf_of = {at: leaf for leaf, at in enumerate(self._leaves)}
         leaves, found = [leaf_of[at] for at in wanted], {}
+        masks = {leaf_of[at]: masks[at] for at in wanted if at in masks}
         with np.errstate(all="ignore"):
             for factor in (factors[at] for at in self._leaves):
                 if factor.is_log:
                     scale += (largest := factor.entries.max(axis=0))
                 plain.append(np.exp(factor.entries - largest.clip(min=-1e308)) if factor.is_log else factor.entries)
-            batch = PlainBatch(self._plan, plain)
+            batch = PlainBatch(self._plan, plain, leaves)
             logs, is_possible = np.log(batch.totals) + scale, scale[0] > -np.inf
             is_safe = ((batch.totals > SAFE_TOTAL) & (batch.totals < np.inf)).all(axis=0) & is_possible
             if weights is not None and wanted:
-                found = dict(batch.expected(np.where(is_safe, weights / batch.totals, 0), leaves))
+                found = batch.expected(np.where(is_safe, weights / batch.totals, 0), masks)
             if len(again := np.flatnonzero(is_possible & ~is_safe)):
                 parts = (factors[at].logs for at in self._leaves)
                 exact = Batch(self._plan, [part[:, again] if part.shape[1] > 1 else part for part in parts])
@@ -91,7 +103,9 @@ class Sweep:
                 if weights is not None and wanted:
                     for leaf, part in exact.posteriors(np.log(weights[None, again]), leaves).items():
                         where = again if found[leaf].shape[1] > 1 else slice(None)
-                        found[leaf][:, where] += _like(np.exp(part), found[leaf])
+                        found[leaf][:, where] += _like(
+                            np.exp(part) * (masks[leaf][again] if leaf in masks else 1), found[leaf]
+                        )
         return logs, {at: found[leaf_of[at]] for at in wanted}
 
 
