@@ -131,6 +131,7 @@ def compare(model: pgm.Model) -> list[float]:
 
     def first(_: int) -> float:
         exact._quick_plan.cache_clear()
+        exact._single_step.cache_clear()
         memory._machines.clear()
         return our_value(replace(model, variables=Variables(model.variables)), {})
 

@@ -4,13 +4,16 @@ import os
 import re
 import statistics
 import time
-from collections.abc import Callable
+from argparse import Namespace
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import pgmstudio as pgm
+from benchmarks import generated
 from benchmarks.common import isolated, network_path, parser, to_pyagrum
 from pgmstudio.model.core import topological_order
 
@@ -83,19 +86,32 @@ def theirs(path: Path, evidence: list[Evidence], kind: str, threads: int) -> Tim
         return None
 
 
+def files(options: Namespace) -> Iterator[tuple[str, Path]]:
+    if options.generated:
+        with TemporaryDirectory() as folder:
+            for name, model in generated.networks(options.seed):
+                if name in options.names or not options.names:
+                    pgm.save(model, path := Path(folder) / f"{name}.pgms")
+                    yield name, path
+        return
+    found = sorted(path.name.split(".")[0] for path in options.networks.glob("*.bif.gz"))
+    for name in options.names or found or ["alarm"]:
+        yield name, network_path(options.networks, name)
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("names", nargs="*", help="only these networks")
+    arguments.add_argument("--generated", action="store_true", help="random networks, which follow the seed")
     arguments.add_argument("--calls", type=int, default=20, help="after the first")
     arguments.add_argument("--seed", type=int, default=0)
     arguments.add_argument("--patience", type=float, default=180, help="seconds for all calls of one engine")
     options = arguments.parse_args()
-    names = options.names or sorted(path.name.split(".")[0] for path in options.networks.glob("*.bif.gz")) or ["alarm"]
     print("| Network | Nodes | Ours, ms | pyAgrum, ms | Ratio | First call: ours | pyAgrum | Our peak, MB |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     ratios = []
-    for name in names:
-        model = pgm.load(path := network_path(options.networks, name))
+    for name, path in files(options):
+        model = pgm.load(path)
         if len(model.variables) < 20:
             continue
         evidence = cases(model, options.calls + 1, options.seed)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -13,6 +13,7 @@ from pgmstudio.engine.network import Network, Node
 from pgmstudio.graph.dag import Dag, unnameable
 from pgmstudio.model import specs
 from pgmstudio.model.arrays import Floats
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.core import topological_order
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.potential import Weights
@@ -27,6 +28,7 @@ SMALL_NOISY_MAX = 256
 """Up to so many rows a noisy-MAX is expanded; beyond, it becomes a chain of hidden nodes."""
 
 _RECENT: list[Compiled] = []
+_uniform = lru_cache(maxsize=64)(Table.uniform)
 
 
 class Compiled:
@@ -44,7 +46,7 @@ class Compiled:
         self.variables = source.updated({name: _stand_in(source[name]) for name in (*cut, *self.missing)})
         """Those that are cut or missing have no parents here, and a plain prior."""
         self.tables.update(
-            {name: tabulate(self.variables, name) for name in (*cut, *self.missing) if source[name].states}
+            {name: _table(self.variables, name) for name in (*cut, *self.missing) if source[name].states}
         )
         self.continuous = [name for name, v in source.items() if not v.states and name not in self.parameters]
         self.has_fields = any(variable.is_in_field for variable in source.values())
@@ -67,7 +69,7 @@ class Compiled:
             if isinstance(variable.distribution, NoisyMax) and source.site(name).row_count > SMALL_NOISY_MAX:
                 return ""
         try:
-            self.tables[name] = tabulate(source, name)
+            self.tables[name] = _table(source, name)
         except MissingNumbers as error:
             return reason_of(error)
         except TooLarge as error:
@@ -122,11 +124,17 @@ class Compiled:
         )
 
 
+def _table(variables: Variables, name: str) -> Floats:
+    form = variables[name].distribution
+    return form.normalised if type(form) is Table else tabulate(variables, name)
+
+
 def _stand_in(variable: Variable) -> Variable:
     if variable.is_in_field:
         return variable
-    spec, site = specs.table() if variable.states else specs.gaussian(), Site(variable.name, variable.domain, {})
-    return replace(variable, links=(), distribution=spec.build(site))
+    if variable.states:
+        return replace(variable, links=(), distribution=_uniform(1, len(variable.states)))
+    return replace(variable, links=(), distribution=specs.gaussian().build(Site(variable.name, variable.domain, {})))
 
 
 def chain_nodes(variable: Variable, distribution: NoisyMax, site: Site, names: Iterator[str]) -> Iterator[Node]:

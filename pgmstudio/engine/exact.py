@@ -6,15 +6,15 @@ and the targets are split into groups that are each cheap.
 """
 
 import math
-from collections.abc import Collection, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from pgmstudio.engine import memory
-from pgmstudio.engine.kernel import Outcome, Plan, Problem
+from pgmstudio.engine.kernel import Outcome, Plan, Problem, Runner, SingleStep
 from pgmstudio.engine.network import Network, Weights
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.errors import TooLarge
@@ -104,6 +104,7 @@ def cheap_plan(problem: Problem) -> Plan | None:
 
 _whole_plan = lru_cache(maxsize=8)(cheap_plan)
 _quick_plan = lru_cache(maxsize=256)(Plan)
+_single_step = lru_cache(maxsize=256)(SingleStep)
 
 
 def _finish(plan: Plan, limit: int) -> None:
@@ -116,6 +117,13 @@ def _finish(plan: Plan, limit: int) -> None:
 def finished_plan(problem: Problem, limit: int) -> Plan:
     _finish(plan := _quick_plan(problem), limit)
     return plan
+
+
+def prepared_sum(problem: Problem, limit: int) -> Callable[[], Runner]:
+    """Priced now, and allocated only when it is called for. The problem has no sizes but those of its variables."""
+    if SingleStep.suits(problem, limit):
+        return partial(_single_step, problem)
+    return partial(memory.machine, finished_plan(problem, limit), limit)
 
 
 def certain_states(weights: Weights) -> dict[str, int]:

@@ -1,7 +1,9 @@
 """The memory budget, and the machines that are kept within it between queries."""
 
 import math
+import os
 import re
+import sys
 import threading
 from functools import cache
 
@@ -19,6 +21,8 @@ lock = threading.RLock()
 
 @cache
 def default_budget() -> int:
+    if sys.platform != "win32":  # importing psutil takes longer than a query on a small network
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
     import psutil
 
     return int(psutil.virtual_memory().total) // 2

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ import numpy as np
 from pgmstudio.engine.kernel import Logs, Problem
 from pgmstudio.graph.dag import Dag
 from pgmstudio.model.arrays import Floats
+from pgmstudio.model.caching import cached_property
 
 Weights = dict[str, Floats]
 """Evidence as the kernel takes it: for some variables, a weight for each state."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from pgmstudio.engine.network import Network, Weights
 from pgmstudio.engine.posterior import Waiting
 from pgmstudio.graph.influence import Given
 from pgmstudio.model.arrays import Floats, Values
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import ImpossibleEvidence, InvalidQuery, NoExactAnswer, PGMError
 from pgmstudio.model.findings import (

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
 from itertools import combinations
 from typing import TypeVar
 
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.variables import Variables
 
 T = TypeVar("T")

@@ -1,10 +1,10 @@
 """The order of decisions, what each of them knows, and which of that bears on it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import combinations
 
 from pgmstudio.graph.dag import Dag, closure
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.variables import Variables
 
 

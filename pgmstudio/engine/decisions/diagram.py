@@ -185,7 +185,7 @@ class Diagram:
             steps, tables, terms = self.layout.programs(order), list(done), list(self.terms)
             for at, program in enumerate(steps):
                 if at == len(tables):
-                    tables.append(program.run(self.factors, terms, self.limit))
+                    tables.append(program.run(self.factors, terms))
                 if program.stage.decision is not None:
                     is_held = option is not None and at == len(done) - 1
                     best = tables[at][..., option] if is_held else tables[at].max(axis=-1)

@@ -5,14 +5,14 @@ can stand for all that the decision affects, and no earlier stage need look past
 """
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from pgmstudio.engine import exact, memory
 from pgmstudio.engine.decisions.utilities import Scope
-from pgmstudio.engine.kernel import Plan, Problem
+from pgmstudio.engine.kernel import Problem, Runner
 from pgmstudio.engine.network import Network
 from pgmstudio.graph.decisions import Agenda, bearing
 from pgmstudio.model.arrays import Floats
@@ -80,7 +80,7 @@ class _Sum(NamedTuple):
 
     nodes: list[str]
     terms: list[int]
-    plan: Plan
+    runner: Callable[[], Runner]
     shape: tuple[int, ...]
 
 
@@ -116,18 +116,18 @@ class Program:
                 tuple([size(name) if name else 1 + 2 * len(terms) for name in number]),
                 keep=tuple([number[name] for name in ("", *keep) if name in number]),
             )
-            plan = exact.finished_plan(problem, limit)
-            self._sums.append(_Sum(nodes, terms, plan, (-1, *_spread(keep, self.shape, number))))
+            runner = exact.prepared_sum(problem, limit)
+            self._sums.append(_Sum(nodes, terms, runner, (-1, *_spread(keep, self.shape, number))))
 
-    def run(self, factors: Mapping[str, Floats], terms: Sequence[Floats], limit: int) -> Floats:
+    def run(self, factors: Mapping[str, Floats], terms: Sequence[Floats]) -> Floats:
         """An axis for each parent and one for the options; NaN in situations that cannot arise."""
         total = np.zeros(self.shape)
         for term, axes, spread in self._direct:
             total += terms[term].transpose(axes).reshape(spread)
-        for nodes, numbers, plan, shape in self._sums:
+        for nodes, numbers, runner, shape in self._sums:
             inputs = [factors[name] for name in nodes]
             inputs += [self._split(term, terms[term], at, len(numbers)) for at, term in enumerate(numbers)]
-            machine = memory.machine(plan, limit)
+            machine = runner()
             sums = machine.run(inputs, {}).values
             if not sums.size:
                 return total + np.nan

@@ -17,6 +17,7 @@ class Logs(np.ndarray[tuple[int, ...], np.dtype[np.float64]]):
 
 class Arithmetic(Protocol):
     one: float
+    times: np.ufunc
 
     def encode(self, values: Floats, weights: Floats | None) -> Floats:
         """A factor, times weights along its last axis that are scaled to a largest weight of 1."""
@@ -24,12 +25,13 @@ class Arithmetic(Protocol):
     def matrix_product(self, left: Floats, right: Floats, out: Floats) -> Action:
         """What computes `out = left @ right` for stacks of matrices."""
 
-    def sum_products(self, pairs: Floats, targets: Indices, count: int) -> Floats:
-        """For each of `count` targets, the sum of `pairs[0] * pairs[1]` over the pairs aimed at it."""
+    def sums(self, terms: Floats, targets: Indices, count: int) -> Floats:
+        """For each of `count` targets, the sum of the terms aimed at it."""
 
 
 class Plain:
     one = 1.0
+    times: np.ufunc = np.multiply
 
     def encode(self, values: Floats, weights: Floats | None) -> Floats:
         values = np.exp(np.asarray(values)) if type(values) is Logs else values
@@ -38,14 +40,15 @@ class Plain:
     def matrix_product(self, left: Floats, right: Floats, out: Floats) -> Action:
         return partial(np.multiply if left.shape[2] == 1 else np.matmul, left, right, out)
 
-    def sum_products(self, pairs: Floats, targets: Indices, count: int) -> Floats:
-        return np.bincount(targets, pairs[0] * pairs[1], count)  # type: ignore[return-value]
+    def sums(self, terms: Floats, targets: Indices, count: int) -> Floats:
+        return np.bincount(targets, terms, count)  # type: ignore[return-value]
 
 
 class Logarithmic:
     """Never loses a number that is not zero, however far apart the entries of one table are."""
 
     one = 0.0
+    times: np.ufunc = np.add
     TRUSTED = 1e-250
     """A scaled sum below this may have lost terms that matter."""
 
@@ -73,8 +76,8 @@ class Logarithmic:
                 terms = left[batch, row] + right[batch, :, column]
                 out[batch, row, column] = np.logaddexp.reduce(terms, axis=1)
 
-    def sum_products(self, pairs: Floats, targets: Indices, count: int) -> Floats:
-        terms, largest = pairs[0] + pairs[1], np.full(count, -np.inf)
+    def sums(self, terms: Floats, targets: Indices, count: int) -> Floats:
+        largest = np.full(count, -np.inf)
         np.maximum.at(largest, targets, terms)
         scale = _scale(largest)
         return np.log(np.bincount(targets, np.exp(terms - scale[targets]), count)) + scale
@@ -105,9 +108,9 @@ class Maximum(Logarithmic):
             np.maximum(best, np.add(a[at], b[at], out=term), out=best)
         out.transpose(order)[...] = best
 
-    def sum_products(self, pairs: Floats, targets: Indices, count: int) -> Floats:
+    def sums(self, terms: Floats, targets: Indices, count: int) -> Floats:
         largest = np.full(count, -np.inf)
-        np.maximum.at(largest, targets, pairs[0] + pairs[1])
+        np.maximum.at(largest, targets, terms)
         return largest
 
 

@@ -1,8 +1,9 @@
 """Running a plan. All its tensors lie in one array, and each step is bound to its views beforehand."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ import numpy as np
 
 from pgmstudio.engine.kernel import tracing
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM, PLAIN, Action, Arithmetic
+from pgmstudio.engine.kernel.gathering import step_cells
 from pgmstudio.engine.kernel.plan import Plan, Scope, Step
 from pgmstudio.engine.kernel.tree import SMALL_STEP
 from pgmstudio.model.arrays import Floats, Indices
+from pgmstudio.model.caching import cached_property
 
 SAFE_TOTAL = 1e-200
 """The processor reports underflow only on this thread, not on the BLAS's others. Above this total,
@@ -26,7 +29,50 @@ class Outcome(NamedTuple):
     """The marginals one after another, or the flat table over the kept variables; divided by the total."""
 
 
-class Machine:
+class Runner(ABC):
+    """Sums in plain floats, and again in logarithms where those would lose something."""
+
+    _total: Floats
+    """The table over the kept variables, as of the last computation."""
+
+    @abstractmethod
+    def _compute(self, arithmetic: Arithmetic, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> None: ...
+
+    def _answer(self) -> Floats:
+        return self._total
+
+    def run(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Outcome:
+        """`factors` are arrays in the order of their scopes, the last axis fastest, and must never change.
+
+        `weights` multiply some of them along that axis.
+        """
+        log_scale = _log_scale(weights)
+        try:
+            with np.errstate(under="raise", over="raise"):
+                self._compute(PLAIN, factors, weights)
+                total = float(np.add.reduce(self._total))
+                if SAFE_TOTAL < total < math.inf:
+                    return Outcome(math.log(total) + log_scale, self._answer() / total)
+        except FloatingPointError:
+            pass
+        with np.errstate(divide="ignore", under="ignore"):
+            self._compute(LOGARITHMIC, factors, weights)
+            log_total = float(np.logaddexp.reduce(self._total))
+            if log_total == -math.inf:
+                return Outcome(log_total, np.empty(0))
+            logs = self._answer() - log_total
+            # What is possible stays above zero, even if no float is small enough for it.
+            values = np.where(logs > -math.inf, np.maximum(np.exp(logs), math.ulp(0)), 0.0)
+            return Outcome(log_total + log_scale, values)
+
+    def logarithms(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Floats:
+        """Of the table over the kept variables, not divided by its total."""
+        with np.errstate(divide="ignore", under="ignore"):
+            self._compute(LOGARITHMIC, factors, weights)
+        return self._total + _log_scale(weights)
+
+
+class Machine(Runner):
     """Keeps its tensors between runs, and skips the large forward steps whose factors did not change."""
 
     def __init__(self, plan: Plan) -> None:
@@ -43,36 +89,14 @@ class Machine:
         self._scratch = np.empty((3, schedule.scratch))
         self._answer_cells: Indices | slice = self._cells(schedule.total)
         if schedule.marginals:
-            self._answer_cells = np.r_[tuple(map(self._cells, schedule.marginals))]
+            self._answer_cells = np.concatenate(
+                [np.arange(c.start, c.stop) for c in map(self._cells, schedule.marginals)]
+            )
         self._total = self._flat(schedule.total)
         self._inputs = [self._view(leaf, scope) for leaf, scope in enumerate(plan.problem.scopes)]
         self._gathers = [self._gather(level) if level else None for level in self._small]
         self._programs: dict[Arithmetic, list[tuple[int, Action]]] = {}
         self._held: tuple[Arithmetic, Sequence[Floats], Mapping[int, Floats]] | None = None
-
-    def run(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Outcome:
-        """`factors` are arrays in the order of their scopes, the last axis fastest, and must never change.
-
-        `weights` multiply some of them along that axis.
-        """
-        log_scale = _log_scale(weights)
-        try:
-            with np.errstate(under="raise", over="raise"):
-                self._compute(PLAIN, factors, weights)
-                total = float(self._total.sum())
-                if SAFE_TOTAL < total < math.inf:
-                    return Outcome(math.log(total) + log_scale, self._arena[self._answer_cells] / total)
-        except FloatingPointError:
-            pass
-        with np.errstate(divide="ignore", under="ignore"):
-            self._compute(LOGARITHMIC, factors, weights)
-            log_total = float(np.logaddexp.reduce(self._total))
-            if log_total == -math.inf:
-                return Outcome(log_total, np.empty(0))
-            logs = self._arena[self._answer_cells] - log_total
-            # What is possible stays above zero, even if no float is small enough for it.
-            values = np.where(logs > -math.inf, np.maximum(np.exp(logs), math.ulp(0)), 0.0)
-            return Outcome(log_total + log_scale, values)
 
     def slopes(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Outcome:
         """The logarithms of the total's derivatives by the factors' entries, one factor after another.
@@ -107,17 +131,11 @@ class Machine:
             parts.append(cells.transpose([axes.index(v) for v in scope]).ravel())
         return np.concatenate(parts), list(accumulate(map(len, parts), initial=0))
 
-    def logarithms(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> Floats:
-        """Of the table over the kept variables, not divided by its total."""
-        with np.errstate(divide="ignore", under="ignore"):
-            self._compute(LOGARITHMIC, factors, weights)
-        return self._total + _log_scale(weights)
-
     def maximise(self, factors: Sequence[Floats], weights: Mapping[int, Floats]) -> tuple[float, Floats]:
         """The logarithm of the largest product; and, in place of marginals, of the largest with each state."""
         with np.errstate(divide="ignore"):
             self._compute(MAXIMUM, factors, weights)
-        return float(self._total[0]) + _log_scale(weights), self._arena[self._answer_cells] + _log_scale(weights)
+        return float(self._total[0]) + _log_scale(weights), self._answer() + _log_scale(weights)
 
     def best_states(self) -> dict[int, int]:
         """After `maximise`: states that give that product."""
@@ -161,6 +179,9 @@ class Machine:
                 action()
         self._held = arithmetic, factors, weights
 
+    def _answer(self) -> Floats:
+        return self._arena[self._answer_cells]
+
     def _above(self, leaves: set[int]) -> set[int]:
         """The forward tensors that depend on these leaves, and -1, which stands for all other steps."""
         stale, consumer = {-1}, self._schedule.consumer
@@ -187,7 +208,7 @@ class Machine:
         for step in steps:
             grid = step.inner + axes[step.result]
             left, right = tuple(map(grid.index, axes[step.left])), tuple(map(grid.index, axes[step.right]))
-            patterns.append(_pattern(tuple([sizes[v] for v in grid]), left, right, len(step.inner)))
+            patterns.append(step_cells(tuple([sizes[v] for v in grid]), left, right, len(step.inner)))
         first, last = start[steps[0].result], steps[-1].result
         offsets = np.array([(start[s.left], start[s.right], start[s.result] - first) for s in steps]).T
         cells = np.concatenate(patterns, axis=1) + offsets.repeat([s.products for s in steps], axis=1)
@@ -231,15 +252,5 @@ def _log_scale(weights: Mapping[int, Floats]) -> float:
 
 
 def _run_small_steps(arithmetic: Arithmetic, arena: Floats, pairs: Indices, targets: Indices, out: Floats) -> None:
-    out[:] = arithmetic.sum_products(arena.take(pairs), targets, len(out))
-
-
-@lru_cache(maxsize=4096)
-def _pattern(shape: Scope, left: Scope, right: Scope, summed: int) -> Indices:
-    """For each point of a grid, its cell in three tensors whose axes are some of the grid's."""
-    cells = np.empty((3, *shape), dtype=np.intp)
-    for row, axes in enumerate((left, right, range(summed, len(shape)))):
-        own = np.arange(math.prod([shape[axis] for axis in axes])).reshape([shape[axis] for axis in axes])
-        spread = [size if axis in axes else 1 for axis, size in enumerate(shape)]
-        cells[row] = own.transpose(sorted(range(len(axes)), key=axes.__getitem__)).reshape(spread)
-    return cells.reshape(3, -1)
+    operands = arena.take(pairs)
+    out[:] = arithmetic.sums(arithmetic.times(operands[0], operands[1]), targets, len(out))

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from pgmstudio.engine.kernel.search import quick_tree
 from pgmstudio.engine.kernel.tree import LARGE_PRODUCT_COST, MAXIMUM_COST, SMALL_STEP, Tree
+from pgmstudio.model.caching import cached_property
 
 Scope = tuple[int, ...]
 
@@ -62,14 +62,15 @@ class Plan:
 
     def improve(self, runs: float) -> None:
         """Search on for about as long as so many runs would take."""
-        self.__dict__.pop("schedule", None)
         self.is_improved = True
-        effort = min(self.cost * runs, LONGEST_SEARCH)
-        if (moves := int(effort / ANNEALING_MOVE_COST)) > 5 * len(self.leaves):
+        moves = int(min(self.cost * runs, LONGEST_SEARCH) / ANNEALING_MOVE_COST)
+        if is_worth_annealing := moves > 5 * len(self.leaves):
             self.tree.anneal(moves)
         if runs > 1:
             self.tree.flatten()
-        self.cost = self.tree.cost()
+        if is_worth_annealing or runs > 1:
+            self.__dict__.pop("schedule", None)
+            self.cost = self.tree.cost()
 
     @cached_property
     def schedule(self) -> "Schedule":
