@@ -302,9 +302,8 @@ class Document(QObject):
     def belief(self, name: str, beliefs: Mapping[str, Floats] | None = None) -> Floats | None:
         """The latest posterior, or another of the answer's marginals. It may be stale, but is for the same states."""
         beliefs = self.answer.posteriors if beliefs is None else beliefs
-        if self.answered is None or name not in beliefs or name not in self.model.variables:
-            return None
-        return beliefs[name] if self.answered.variables[name].states == self.model.variables[name].states else None
+        now, then = self.model.variables.get(name), self.answered and self.answered.variables.get(name)
+        return beliefs[name] if name in beliefs and now and then and now.states == then.states else None
 
     @property
     def tracks(self) -> Mapping[str, Track]:
