@@ -281,3 +281,13 @@ def test_a_far_number_that_says_nothing_of_the_target_rounds_nothing_away():
     model = pgm.Model().add("S", table=[0.2, 0.8]).add("n", distribution=pgm.family("exponential", rate=1))
     found = forecast(model, {"n": np.array([[1e30], [-1]])}, 2, "S")
     assert found.probabilities[0] == pytest.approx([0.2, 0.8]) and found.reasons == {1: IMPOSSIBLE}
+
+
+@pytest.mark.parametrize("chance", [0.1, 1e-150])
+def test_true_zeros_are_told_from_underflow(chance):
+    model = pgm.Model().add("C", range(3)).add("z", parents="C", table=[[0, 1], [0.5, 0.5], [0.5, 0.5]])
+    for at in range(3):
+        model = model.add(f"x{at}", parents="C", table=[[0.5, 0.5], [chance, 1 - chance], [0.5, 0.5]])
+    logs = forecast(model, dict.fromkeys(["z", "x0", "x1", "x2"], np.array([0])), 1, "C").logs[0]
+    odds = 3 * math.log(2 * chance)
+    np.testing.assert_allclose(logs, np.array([-np.inf, odds, 0]) - np.logaddexp(odds, 0), atol=1e-12)

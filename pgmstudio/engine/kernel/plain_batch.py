@@ -84,7 +84,8 @@ def _product(left: Floats, right: Floats, a: Scope, b: Scope, wanted: Scope) -> 
         return _by_matrices(left[..., 0], right, _matrices(a, (*b, CASES), (*wanted, CASES), True))
     entries = (left.size + right.size) // cases
     if cases < FEW_CASES or (entries > FEW_ENTRIES and _products(left, right, a, b) > 8 * entries):
-        return _by_matrices(left, right, _matrices((*a, CASES), (*b, CASES), (*wanted, CASES), False))
+        found = _by_matrices(left, right, _matrices((*a, CASES), (*b, CASES), (*wanted, CASES), False))
+        return found if cases < FEW_CASES else np.ascontiguousarray(found)  # einsum needs the cases side by side
     return np.asarray(np.einsum(_subscripts(a, b, wanted), left, right))
 
 

@@ -19,6 +19,7 @@ from pgmstudio.model.variables import Variables
 
 PLANNING_WORK = 5000
 """Planning for one node takes about as long as so much arithmetic."""
+FIRST_ROWS = 100
 
 
 class Group(NamedTuple):
@@ -73,13 +74,15 @@ class Rows:
                     rows = rows[~is_refused]
             is_whole = np.ones(len(rows), dtype=np.bool_)
             for gaps in (self._gaps[name] for name in self.group(rows).seen if name in self._gaps):
-                is_whole &= ~gaps[rows]
+                is_whole &= ~gaps.take(rows)
             parts = (rows[is_whole], rows[~is_whole]) if is_whole.sum() > 200 else (rows,)
             yield from (self.group(part) for part in parts if len(part))
 
     def group(self, rows: Indices) -> Group:
-        known = frozenset(n for n in self.values if n not in self._gaps or not self._gaps[n][rows].any())
-        return Group(rows, known, known.union(n for n in self._gaps if n not in known and self._sees(n, rows).any()))
+        parts = rows[:FIRST_ROWS], rows  # the first few mostly settle it
+        gapped = {n for n, gaps in self._gaps.items() if any(gaps[part].any() for part in parts)}
+        known = frozenset(self.values.keys() - gapped)
+        return Group(rows, known, known.union(n for n in gapped if any(self._sees(n, part).any() for part in parts)))
 
     def planned(self, group: Group, plan: Callable[[Group], Sweep], limit: int) -> Iterator[tuple[Group, Sweep]]:
         """Where one plan for the group would be dear, each pattern of gaps gets its own."""

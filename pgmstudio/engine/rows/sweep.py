@@ -14,6 +14,8 @@ from pgmstudio.engine.rows.terms import Factor, Term
 from pgmstudio.model.arrays import Flags, Floats
 from pgmstudio.model.laws import ATOM
 
+PRODUCT_COST = 4.0
+"""For ranking trees. The BLAS does little for the large steps of one row, so they are hardly cheaper than small ones."""
 CHUNK_FLOATS = 2**23
 LONGEST_CHUNK = 4096
 SHORT_CHUNK = 64
@@ -24,7 +26,8 @@ SHORT_CHUNK = 64
 def _plan(problem: Problem, runs: int) -> Plan:
     """Kept, since the chunks of a file and the folds of a validation mostly ask for the same."""
     plan = Plan(problem)
-    moves = int(min(plan.cost * runs / 100, LONGEST_SEARCH) / ANNEALING_MOVE_COST)
+    plan.tree.product_cost = PRODUCT_COST
+    moves = int(min(plan.tree.cost() * runs / 100, LONGEST_SEARCH) / ANNEALING_MOVE_COST)
     if moves > 5 * len(plan.leaves):
         plan.tree.anneal(min(moves, 50 * len(plan.leaves)))
     return plan
@@ -96,9 +99,10 @@ class Sweep:
             is_safe = ((batch.totals > SAFE_TOTAL) & (batch.totals < np.inf)).all(axis=0) & is_possible
             if weights is not None and wanted:
                 found = batch.expected(np.where(is_safe, weights / batch.totals, 0), masks)
-            if len(again := np.flatnonzero(is_possible & ~is_safe)):
-                parts = (factors[at].logs for at in self._leaves)
-                exact = Batch(self._plan, [part[:, again] if part.shape[1] > 1 else part for part in parts])
+            again = np.flatnonzero(is_possible & ~is_safe)
+            parts = [factors[at].taken(again).logs for at in self._leaves] if len(again) else []
+            if parts and not (np.isfinite(batch.totals).all() and _has_only_true_zeros(parts)):
+                exact = Batch(self._plan, parts)
                 logs[:, again] = exact.totals + constant[:, again]
                 if weights is not None and wanted:
                     for leaf, part in exact.posteriors(np.log(weights[None, again]), leaves).items():
@@ -107,6 +111,12 @@ class Sweep:
                             np.exp(part) * (masks[leaf][again] if leaf in masks else 1), found[leaf]
                         )
         return logs, {at: found[leaf_of[at]] for at in wanted}
+
+
+def _has_only_true_zeros(factors: Sequence[Floats]) -> bool:
+    """Whether these logarithms are too close together for any product to be tiny, be it scaled by the largest."""
+    spans = (each.max(initial=0) - each.min(where=each > -np.inf, initial=0) for each in factors)
+    return bool(sum(spans) < -np.log(SAFE_TOTAL))
 
 
 def _like(weighted: Floats, factor: Floats) -> Floats:

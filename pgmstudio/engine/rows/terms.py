@@ -30,9 +30,8 @@ class Chunk(NamedTuple):
     values: Values
     rows: int
 
-    def taken(self, rows: Indices | slice, names: Iterable[str]) -> "Chunk":
-        count = len(range(self.rows)[rows]) if isinstance(rows, slice) else len(rows)
-        return self._replace(values={name: self.values[name][rows] for name in names}, rows=count)
+    def taken(self, rows: Indices, names: Iterable[str]) -> "Chunk":
+        return self._replace(values={name: self.values[name].take(rows, axis=0) for name in names}, rows=len(rows))
 
 
 class Factor(NamedTuple):
@@ -49,6 +48,10 @@ class Factor(NamedTuple):
     def logs(self) -> Floats:
         with np.errstate(divide="ignore"):
             return self.entries if self.is_log else np.log(self.entries)
+
+    def taken(self, rows: Indices) -> "Factor":
+        """The entries alone."""
+        return Factor(self.entries.take(rows, axis=1) if self.entries.shape[1] > 1 else self.entries, self.is_log)
 
 
 class Term(ABC):
