@@ -15,7 +15,7 @@ from pgmstudio.model.arrays import Flags, Floats
 from pgmstudio.model.laws import ATOM
 
 PRODUCT_COST = 4.0
-"""For ranking trees. The BLAS does little for the large steps of one row, so they are hardly cheaper than small ones."""
+"""For ranking trees. The BLAS does little for the large steps of one row, so they cost about what small ones do."""
 CHUNK_FLOATS = 2**23
 LONGEST_CHUNK = 4096
 SHORT_CHUNK = 64

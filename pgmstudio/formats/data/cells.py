@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -78,10 +78,15 @@ class Cells:
         """Some rows, with only the labels that they use, in order of first appearance."""
         import pandas as pd
 
-        codes, used = pd.factorize(self.codes[rows])
-        texts = [self.labels[code] if code >= 0 else "" for code in used.tolist()]
-        floats = None if self.floats is None else self.floats[rows]
-        return replace(Cells.coded(codes, texts, floats), declared=self.declared)
+        codes = self.codes[rows]
+        for part in (codes[: 100 * len(self.labels)], codes):  # the first few rows often have every label
+            used = pd.unique(part[part >= 0])
+            if len(used) == len(self.labels) or len(part) == len(codes):
+                break
+        places = np.full(len(self.labels) + 1, -1, dtype=np.min_scalar_type(-len(used) - 1))
+        places[used] = np.arange(len(used))
+        labels, floats = map(self.labels.__getitem__, used.tolist()), None if self.floats is None else self.floats[rows]
+        return Cells(places.take(codes), tuple(labels), floats, self.declared)
 
     def without(self, markers: Sequence[str]) -> Cells:
         return Cells.coded(self.codes, ["" if label in markers else label for label in self.labels], self.floats)
