@@ -1,13 +1,16 @@
 """The kernel on bare factors, against NumPy's einsum."""
 
 import math
+from itertools import combinations
 
+import networkx as nx
 import numpy as np
 import psutil
 import pytest
 
 from pgmstudio.engine import memory
 from pgmstudio.engine.kernel import Logs, Machine, Plan, Problem, SingleStep
+from pgmstudio.graph.elimination import min_fill_order
 
 RUNNERS = [SingleStep, lambda problem: Machine(Plan(problem))]
 
@@ -48,3 +51,21 @@ def test_a_single_step_respects_the_budget():
 
 def test_the_default_budget_is_half_of_memory():
     assert memory.default_budget() == pytest.approx(psutil.virtual_memory().total / 2, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_each_variable_eliminated_has_the_least_fill_in(seed):
+    rng = np.random.default_rng(seed)
+    sizes = dict(enumerate(rng.integers(1, 6, 25).tolist()))
+    scopes = [[v, *rng.permutation(25)[: rng.integers(3)].tolist()] for v in sizes]
+    graph = nx.Graph(pair for scope in scopes for pair in combinations(scope, 2) if pair[0] != pair[1])
+    graph.add_nodes_from(sizes)
+
+    def fill(variable):
+        return sum(sizes[a] * sizes[b] for a, b in combinations(graph[variable], 2) if not graph.has_edge(a, b))
+
+    for variable in min_fill_order(scopes, sizes, keep=[0]):
+        assert fill(variable) == min(fill(other) for other in graph if other != 0)
+        graph.add_edges_from(list(combinations(graph[variable], 2)))
+        graph.remove_node(variable)
+    assert list(graph) == [0]

@@ -202,8 +202,8 @@ def _tailored_marginals(network: Network, weights: Weights, targets: Collection[
     def split(group: list[str]) -> list[_Part]:
         try:
             part = _Part.of(network, core | dag.with_ancestors(group), fixed, weights, wanted)
-            overhead = floor + PLANNING_COST_PER_NODE * len(part.slices.scopes)
-            if len(group) < 2 or part.plan.cost < 3 * overhead:
+            overhead = 3 * floor + PLANNING_COST_PER_NODE * len(part.slices.scopes)
+            if len(group) < 2 or part.plan.cost < overhead:
                 _finish(part.plan, limit)
                 return [part]
         except TooLarge:

@@ -3,9 +3,9 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 Node = TypeVar("Node", int, str)
 
@@ -38,37 +38,74 @@ def _neighbours(scopes: Iterable[Sequence[Node]]) -> dict[Node, set[Node]]:
     return neighbours
 
 
+class _Graph(Generic[Node]):
+    """A variable's fill-in is counted once and then kept up to date, which is several times quicker."""
+
+    def __init__(self, scopes: Iterable[Sequence[Node]], sizes: Mapping[Node, int]) -> None:
+        self.neighbours: dict[Node, set[Node]] = _neighbours(scopes)
+        self._size: Callable[[Node], int] = sizes.__getitem__
+        self._fills: dict[Node, int] = {}
+        """Over the pairs of neighbours that are not linked, the sum of the products of their sizes."""
+
+    def score(self, variable: Node) -> tuple[float, int]:
+        neighbours, size = self.neighbours, self._size
+        others = neighbours[variable]
+        if len(others) > CROWDED:
+            self._fills.pop(variable, None)
+            return math.inf, len(others)
+        if variable not in self._fills:
+            twice = [size(a) * (sum(map(size, others - neighbours[a])) - size(a)) for a in others]
+            self._fills[variable] = sum(twice) // 2
+        return self._fills[variable], math.prod(map(size, others))
+
+    def eliminate(self, variable: Node) -> set[Node]:
+        """Returns the variables whose scores may have changed."""
+        neighbours, size, fills = self.neighbours, self._size, self._fills
+        others = neighbours[variable]
+        touched = set(others)
+        if len(others) > CROWDED:
+            fills.clear()
+            for a in others:
+                neighbours[a] |= others - {a}
+        elif fills.get(variable) != 0:
+            for a, b in combinations(others, 2):
+                if b not in neighbours[a]:
+                    touched |= self._link(a, b)
+        for a in neighbours.pop(variable):
+            neighbours[a].discard(variable)
+            if a in fills:
+                fills[a] -= size(variable) * sum(map(size, neighbours[a] - others))
+        return touched
+
+    def _link(self, a: Node, b: Node) -> set[Node]:
+        """Returns their common neighbours."""
+        neighbours, size, fills = self.neighbours, self._size, self._fills
+        common, weight = neighbours[a] & neighbours[b], size(a) * size(b)
+        for each in common:
+            if each in fills:
+                fills[each] -= weight
+        for end, other in (a, b), (b, a):
+            if end in fills:
+                fills[end] += size(other) * sum(map(size, neighbours[end] - common))
+            neighbours[end].add(other)
+        return common
+
+
 def min_fill_order(
     scopes: Iterable[Sequence[Node]], sizes: Mapping[Node, int], keep: Collection[Node] = ()
 ) -> Iterator[Node]:
     """All variables but `keep`, each the one whose elimination adds the least weighted fill-in."""
-    neighbours, size = _neighbours(scopes), sizes.__getitem__
-
-    def score(variable: Node) -> tuple[float, int]:
-        others = neighbours[variable]
-        if len(others) > CROWDED:
-            return math.inf, len(others)
-        fill = sum([size(a) * (sum(map(size, others - neighbours[a])) - size(a)) for a in others])
-        return fill, math.prod(map(size, others))
-
-    scores = {variable: score(variable) for variable in neighbours.keys() - keep}
-    heap = sorted((value, variable) for variable, value in scores.items())
+    graph = _Graph(scopes, sizes)
+    scores = {variable: graph.score(variable) for variable in graph.neighbours.keys() - keep}
+    heap = sorted([(value, variable) for variable, value in scores.items()])
     while heap:
         value, variable = heapq.heappop(heap)
         if scores.get(variable) != value:
             continue
         del scores[variable]
         yield variable
-        others = neighbours.pop(variable)
-        touched = set(others)
-        for a in others:
-            neighbours[a].discard(variable)
-            added = others - neighbours[a] - {a}
-            neighbours[a] |= added
-            for b in added if len(others) <= CROWDED else ():
-                touched |= neighbours[a] & neighbours[b]
-        for other in touched:
-            if other in scores and scores[other] != (value := score(other)):
+        for other in graph.eliminate(variable):
+            if other in scores and scores[other] != (value := graph.score(other)):
                 scores[other] = value
                 heapq.heappush(heap, (value, other))
 

@@ -23,10 +23,7 @@ def quick_tree(scopes: Scopes, sizes: Sequence[int], keep: Sequence[int]) -> Tre
             holders[variable].add(leaf)
     loose = set(range(len(scopes)))
     for variable in min_fill_order(scopes, dict(enumerate(sizes)), keep):
-        if bucket := sorted(holders.pop(variable)):
-            for node in bucket:
-                for other in tree.legs[node] - {variable}:
-                    holders[other].discard(node)
+        if bucket := sorted(holders.pop(variable) & loose):
             joined = _join_all(tree, bucket)
             if tree.size(tree.legs[joined]) > HOPELESS:
                 raise TooLarge("An exact answer would need more than a petabyte of memory.")

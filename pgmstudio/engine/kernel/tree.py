@@ -71,12 +71,11 @@ class Tree:
         entries = self.size(left) + self.size(right) + self.size(result)
         return LARGE_STEP_COST + self.product_cost * products + LARGE_ENTRY_COST * entries
 
-    def _rotation(self, node: int, inner: int, outer: int, stays: int, leaves: int) -> tuple[float, float, Legs]:
-        """Costs before and after ((stays, leaves), outer) becomes ((stays, outer), leaves); the new legs."""
+    def _rotation(self, node: int, outer: int, stays: int, leaves: int) -> tuple[float, float, Legs]:
+        """If ((stays, leaves), outer) became ((stays, outer), leaves): the two steps' costs, and the new legs."""
         legs = self.legs
         new = (legs[stays] | legs[outer]) & (legs[leaves] | legs[node])
-        after = self._step_cost(legs[stays], legs[outer], new) + self._step_cost(new, legs[leaves], legs[node])
-        return self._cost(node) + self._cost(inner), after, new
+        return self._step_cost(legs[stays], legs[outer], new), self._step_cost(new, legs[leaves], legs[node]), new
 
     def _rotate(self, node: int, inner: int, outer: int, stays: int, leaves: int, legs: Legs) -> None:
         self.children[inner], self.children[node], self.legs[inner] = (stays, outer), (inner, leaves), legs
@@ -84,22 +83,24 @@ class Tree:
     def anneal(self, moves: int) -> None:
         """Lower the cost by about so many random rotations of the costly steps, and keep the best tree seen."""
         rng = random.Random(0)
-        best = self.cost(), dict(self.children), list(self.legs)
+        costs = {node: self._cost(node) for node in self.children}
+        best = sum(costs.values()), dict(self.children), list(self.legs)
         rounds = 12
         for done in range(rounds):
             temperature = 0.12 * (1 - (done + 1) / rounds)
-            costs = {node: self._cost(node) for node in self.children}
             floor = sum(costs.values()) / 2000
-            costly = [n for n, pair in self.children.items() if max(costs.get(m, 0) for m in (n, *pair)) > floor]
+            dear = {node for node, cost in costs.items() if cost > floor}
+            costly = [node for node, pair in self.children.items() if node in dear or not dear.isdisjoint(pair)]
             for node in rng.choices(costly, k=moves // rounds) if costly else ():
                 bits = rng.getrandbits(2)
                 inner, outer = self.children[node][:: 1 if bits & 1 else -1]
                 if inner >= self.leaf_count:
                     stays, leaves = self.children[inner][:: 1 if bits & 2 else -1]
-                    before, after, legs = self._rotation(node, inner, outer, stays, leaves)
-                    if math.log(after / before) <= temperature * rng.expovariate(1):
+                    below, above, legs = self._rotation(node, outer, stays, leaves)
+                    if math.log((below + above) / (costs[node] + costs[inner])) <= temperature * rng.expovariate(1):
+                        costs[inner], costs[node] = below, above
                         self._rotate(node, inner, outer, stays, leaves, legs)
-            if (cost := self.cost()) < best[0]:
+            if (cost := sum(costs.values())) < best[0]:
                 best = cost, dict(self.children), list(self.legs)
         _, self.children, self.legs = best
 
@@ -123,8 +124,8 @@ class Tree:
         stays, leaves = sorted(self.children[inner], key=height.__getitem__)
         if height[stays] == height[leaves]:
             return None
-        before, after, legs = self._rotation(node, inner, outer, stays, leaves)
-        if after - before > LEVEL_COST:
+        below, above, legs = self._rotation(node, outer, stays, leaves)
+        if below + above - (self._cost(node) + self._cost(inner)) > LEVEL_COST:
             return None
         self._rotate(node, inner, outer, stays, leaves, legs)
         return inner
