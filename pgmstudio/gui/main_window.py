@@ -97,6 +97,7 @@ class MainWindow(QMainWindow):
         workspace.learning_requested.connect(partial(show_learning, self))
         workspace.fit_requested.connect(lambda: self.canvas.fit())
         workspace.columns_dropped.connect(lambda names, at: self.docks[Data].editor.make_nodes(names, at))
+        self.docks.growing.connect(self._keep_in_view)
         recent.aboutToShow.connect(partial(fill_recent, self, recent))
         self.tabs.gallery.tour.clicked.connect(self.tour.start)
         self.tabs.canvas_added.connect(self._connect_canvas)
@@ -154,6 +155,13 @@ class MainWindow(QMainWindow):
                 self.docks.offer(Timeline, is_new)
             if any(plate_size(project, plate) and project.members(plate) for plate in project.plates):
                 self.docks.offer(Instances, is_new)
+
+    def _keep_in_view(self, lost_height: int) -> None:
+        """A diagram that was all in view stays so."""
+        if (canvas := self.tabs.canvas) is not None and (bounds := canvas.diagram.bounds()):
+            area = canvas.camera.screen_rect(bounds).toRect()
+            if canvas.rect().contains(area) and area.bottom() > canvas.height() - lost_height:
+                canvas.fit()
 
     def _follow_status(self) -> None:
         document = self.workspace.current

@@ -33,8 +33,8 @@ LDL -> Stroke  {Statin Stroke} -> Clinic  Preference -> Statin }"""
 
 
 def open_dock(user, dock):
-    toolbar = user.window.toolbar
-    user.push(toolbar.widgetForAction(user.window.commands.actions[f"dock-{dock.__name__.lower()}"]))
+    actions = [action for button in user.window.toolbar.aims.values() for action in button.menu().actions()]
+    next(action for action in actions if action.text().startswith(dock.__name__)).trigger()
     user.wait()
     return user.window.docks[dock]
 

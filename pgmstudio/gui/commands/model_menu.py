@@ -14,11 +14,13 @@ from pgmstudio.gui.commands.repeat_menu import SHADE
 from pgmstudio.gui.dialogs.finding import ask_for_finding
 from pgmstudio.gui.dialogs.picker import Entry, Picker
 from pgmstudio.gui.dialogs.prompts import ask_for_text
+from pgmstudio.gui.dialogs.shape import ShapeDialog
 from pgmstudio.gui.docks.case_bar import ask_to_save_case
+from pgmstudio.gui.docks.independence.graphs import reverse_selected
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
-from pgmstudio.model.looks import Selection, arrow_text
+from pgmstudio.model.looks import Selection, arrow_text, head_count
 
 if TYPE_CHECKING:
     from pgmstudio.gui.main_window import MainWindow
@@ -112,6 +114,17 @@ def _set_budget(window: MainWindow) -> None:
         window.answers.recompute()
 
 
+def _has_one_arrow(window: MainWindow, two_headed: bool) -> bool:
+    arrows = window.document.selection.arrows if has_document(window) else ()
+    return len(arrows) == 1 and head_count(arrows[0]) == 1 + two_headed
+
+
+def _reveal_cause(window: MainWindow) -> None:
+    arrow = window.document.selection.arrows[0]
+    spot = vacant_spot(window.canvas, window.canvas.diagram.arrows[arrow].control)
+    window.document.edit("Make the cause a node", lambda model: edits.reveal_hidden_cause(model, *arrow, spot))
+
+
 MODEL = Menu(
     "&Model",
     [
@@ -136,7 +149,23 @@ MODEL = Menu(
             on_canvas=True,
         ),
         Command("add-note", "Add note", lambda w: add_stock(w, "Note"), ("T",), "note-text-outline", on_canvas=True),
+        Command(
+            "insert-shape", "Insert textbook shape…", lambda w: ShapeDialog(w, w.workspace).open(), (), "shape-outline"
+        ),
+        None,
         Command("select-arrow", "Select arrow…", _select_arrow, ("Shift+A",), on_canvas=True),
+        Command(
+            "reverse",
+            "Reverse arrow",
+            lambda w: reverse_selected(w.document),
+            ("R",),
+            "swap-horizontal",
+            lambda w: _has_one_arrow(w, False),
+            on_canvas=True,
+        ),
+        Command(
+            "reveal-cause", "Make the hidden cause a node", _reveal_cause, enabled=lambda w: _has_one_arrow(w, True)
+        ),
         Command("rename", "Rename", _rename, ("F2",), "pencil-outline", _has_name, on_canvas=True),
         None,
         Command(

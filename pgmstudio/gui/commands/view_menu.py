@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from pgmstudio.figure.spacing import switch_view
@@ -52,12 +53,17 @@ def _theme(choice: str, title: str) -> Command:
 
 def _dock(spec: Spec) -> Command:
     return Command(
-        f"dock-{spec.title.lower()}",
+        spec.command,
         spec.title,
         lambda w: w.docks.bring_up(spec.panel),
         (spec.shortcut,) if spec.shortcut else (),
         spec.icon,
     )
+
+
+def _docks() -> list[Command | None]:
+    groups = groupby(DOCKS, lambda spec: spec.at_first or spec.aim)
+    return [item for _, specs in groups for item in (*map(_dock, specs), None)]
 
 
 def _focus_canvas(window: MainWindow) -> None:
@@ -102,7 +108,7 @@ VIEW = Menu(
         _option("snap", "Snap to other nodes"),
         Menu("Theme", [_theme("system", "Follow the system"), _theme("light", "Light"), _theme("dark", "Dark")]),
         None,
-        Menu("Docks", [*map(_dock, DOCKS), None, Command("reset-docks", "Reset docks", lambda w: w.docks.reset())]),
+        Menu("Docks", [*_docks(), Command("reset-docks", "Reset docks", lambda w: w.docks.reset())]),
         Command("toggle-docks", "Hide or show the docks", lambda w: w.docks.toggle(), ("Ctrl+.",)),
         Command("canvas", "Go to canvas", _focus_canvas, ("Alt+0",)),
         Command("next-tab", "Next project", lambda w: w.tabs.step(1), ("Ctrl+Tab", "Ctrl+PgDown")),

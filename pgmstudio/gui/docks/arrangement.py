@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
 
 from pgmstudio.gui.docks.cases.dock import CaseTable
@@ -49,41 +49,64 @@ class Spec(NamedTuple):
     icon: str = ""
     height: int = 0
     """What it grows to when first opened."""
-    needs_plain: bool = False
-    """Whether it waits for the unrolled view of a model with time or plates."""
+    aim: str = ""
+    question: str = ""
+    """The toolbar lists it under its aim, with the question that it answers."""
+
+    @property
+    def command(self) -> str:
+        return f"dock-{self.title.lower()}"
 
 
-def _later(
-    title: str, panel: type[Panel], icon: str, height: int = 0, key: str = "", needs_plain: bool = False
-) -> Spec:
-    """One that appears beside the table when it is asked for."""
-    return Spec(title, panel, Area.BottomDockWidgetArea, key, "Table", False, icon, height, needs_plain)
+def _analyses(aim: str, *lines: tuple[str, type[Panel], str, int, str]) -> list[Spec]:
+    """Docks that appear beside the table when they are asked for."""
+    return [
+        Spec(title, panel, BOTTOM, KEYS.get(panel, ""), "Table", False, icon, height, aim, question)
+        for title, panel, icon, height, question in lines
+    ]
 
 
+BOTTOM = Area.BottomDockWidgetArea
+AIMS = {"Answers": "chart-bar", "Graph": "transit-connection-variant", "Decide": "scale-balance", "Data": "table"}
+KEYS: dict[type[Panel], str] = {Independence: "Alt+8", Causal: "Alt+9"}
+NEED_PLAIN = {Independence, Causal, Workbench, Samples, Explanation, Matters, Sensitivity, Decisions}
+"""These wait for the unrolled view of a model with time or plates."""
 DOCKS = [
     Spec("Palette", Palette, Area.LeftDockWidgetArea, "Alt+1"),
     Spec("Outline", Outline, Area.LeftDockWidgetArea, "Alt+2"),
     Spec("Inspector", Inspector, Area.RightDockWidgetArea, "Alt+3"),
     Spec("Evidence", Evidence, Area.RightDockWidgetArea, "Alt+4"),
-    Spec("Table", TableEditor, Area.BottomDockWidgetArea, "Alt+5"),
-    Spec("Results", Results, Area.BottomDockWidgetArea, "Alt+6", behind="Table"),
-    Spec("Problems", Problems, Area.BottomDockWidgetArea, "Alt+7", behind="Table"),
-    _later("Data", Data, "table", 350),
-    _later("Learn", Learn, "school-outline", 320),
-    _later("Timeline", Timeline, "chart-timeline-variant", 300),
-    _later("Instances", Instances, "card-multiple-outline", 300),
-    _later("Independence", Independence, "transit-connection-variant", 250, "Alt+8", needs_plain=True),
-    _later("Causal", Causal, "ray-start-arrow", 250, "Alt+9", needs_plain=True),
-    _later("Factorisation", Factorisation, "function-variant"),
-    _later("Workbench", Workbench, "table-multiple", 330, needs_plain=True),
-    _later("Distribution", Distribution, "chart-bell-curve", 270),
-    _later("Samples", Samples, "dice-5-outline", 300, needs_plain=True),
-    _later("Explanation", Explanation, "lightbulb-on-outline", needs_plain=True),
-    _later("Cases", CaseTable, "folder-multiple-outline", 280),
-    _later("What matters", Matters, "target", 280, needs_plain=True),
-    _later("Sensitivity", Sensitivity, "tune-variant", 350, needs_plain=True),
-    _later("Decisions", Decisions, "source-branch", 280, needs_plain=True),
-    _later("Compare", Compare, "compare-horizontal", 280),
+    Spec("Table", TableEditor, BOTTOM, "Alt+5"),
+    Spec("Results", Results, BOTTOM, "Alt+6", "Table", True, "chart-bar", 0, "Answers", "How probable is each state?"),
+    Spec("Problems", Problems, BOTTOM, "Alt+7", "Table"),
+    *_analyses(
+        "Answers",
+        ("Distribution", Distribution, "chart-bell-curve", 270, "What are a node’s mean and spread?"),
+        ("Explanation", Explanation, "lightbulb-on-outline", 0, "Which states are most probable together?"),
+        ("Samples", Samples, "dice-5-outline", 300, "What do random draws look like?"),
+        ("Cases", CaseTable, "folder-multiple-outline", 280, "How do the saved cases compare?"),
+        ("Timeline", Timeline, "chart-timeline-variant", 300, "What happens over time?"),
+        ("Instances", Instances, "card-multiple-outline", 300, "What holds for each instance of a plate?"),
+    ),
+    *_analyses(
+        "Graph",
+        ("Independence", Independence, "transit-connection-variant", 250, "Does one node tell about another?"),
+        ("Causal", Causal, "ray-start-arrow", 250, "What must I adjust for?"),
+        ("Factorisation", Factorisation, "function-variant", 0, "What is the joint, and how many parameters has it?"),
+        ("Workbench", Workbench, "table-multiple", 330, "How is an answer computed?"),
+        ("Compare", Compare, "compare-horizontal", 280, "What differs from another version?"),
+    ),
+    *_analyses(
+        "Decide",
+        ("Decisions", Decisions, "source-branch", 280, "What should I do?"),
+        ("What matters", Matters, "target", 280, "What should I observe next, and which findings count?"),
+        ("Sensitivity", Sensitivity, "tune-variant", 350, "Which numbers does an answer depend on?"),
+    ),
+    *_analyses(
+        "Data",
+        ("Data", Data, "table", 350, "What is in my data?"),
+        ("Learn", Learn, "school-outline", 340, "Which model fits it, and how well does it predict?"),
+    ),
 ]
 SPECS = {spec.panel: spec for spec in DOCKS}
 LAYOUT_VERSION = len(DOCKS)
@@ -91,6 +114,9 @@ SMALLEST = QSize(560, 110)
 
 
 class Docks(QObject):
+    growing = Signal(int)
+    """By how many pixels the docks are about to shorten the canvas."""
+
     def __init__(self, window: QMainWindow, workspace: Workspace) -> None:
         super().__init__(window)
         self._window, self._workspace = window, workspace
@@ -100,6 +126,8 @@ class Docks(QObject):
         self._are_shown = False
         self._offered: set[type[Panel]] = set()
         self._grown: set[type[Panel]] = set()
+        self._used: dict[type[Panel], None] = {}
+        """In the order in which they were last in front."""
         self._retitle = QTimer(self, singleShot=True, interval=0)
         self._retitle.timeout.connect(self._show_titles)
         window.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -118,8 +146,8 @@ class Docks(QObject):
         """A panel is made when it is first needed, which keeps the start quick."""
         if kind not in self.panels:
             self.panels[kind] = kind(self._workspace)
-            widget = Gate(self.panels[kind]) if SPECS[kind].needs_plain else self.panels[kind]
-            if SPECS[kind].area == Area.BottomDockWidgetArea:
+            widget = Gate(self.panels[kind]) if kind in NEED_PLAIN else self.panels[kind]
+            if SPECS[kind].area == BOTTOM:
                 widget.setMinimumSize(SMALLEST)  # or controls that are soon hidden would enlarge the window
             self.frames[kind].setWidget(widget)
         panel = self.panels[kind]
@@ -130,9 +158,11 @@ class Docks(QObject):
         frame = self.frames[kind]
         if is_in_front and self[kind]:
             frame.widget().show()
+            self._used[kind] = self._used.pop(kind, None)
             if kind not in self._grown and SPECS[kind].height and not frame.isFloating():
                 self._grown.add(kind)
                 height = max(SPECS[kind].height, self.frames[TableEditor].height())
+                self.growing.emit(height - self.frames[TableEditor].height())
                 self._window.resizeDocks([frame], [height], Qt.Orientation.Vertical)
         if frame.property("behind") == is_in_front or frame.property("behind") is None:
             frame.setProperty("behind", not is_in_front)
@@ -231,3 +261,13 @@ class Docks(QObject):
             if tabs.contextMenuPolicy() != Qt.ContextMenuPolicy.CustomContextMenu:
                 tabs.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
                 tabs.customContextMenuRequested.connect(partial(self._show_tab_menu, tabs))
+            if tabs.isVisible() and tabs.sizeHint().width() > tabs.width():
+                self._close_stalest({tabs.tabText(place) for place in range(tabs.count())})
+
+    def _close_stalest(self, titles: set[str]) -> None:
+        """Tabs that do not fit would lose their names. A closed dock keeps its contents."""
+        spare = [spec.panel for spec in DOCKS if spec.title in titles and not spec.at_first]
+        by_age = [*(kind for kind in spare if kind not in self._used), *(kind for kind in self._used if kind in spare)]
+        if len(by_age) > 2:
+            self.frames[by_age[0]].close()
+            self._retitle.start()

@@ -1,5 +1,6 @@
 """The outline: every node by name under its groups, with search."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -28,14 +29,19 @@ class Line(NamedTuple):
     depth: int
 
 
+def _by_name_and_number(name: str) -> str:
+    """A2 comes before A10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+
+
 def lines_of(model: Model, wanted: str) -> list[Line]:
     """The nodes that match and the groups round them. A group that matches shows all that it holds."""
     looks = model.looks
     nodes: dict[str, list[str]] = {}
     groups: dict[str, list[str]] = {}
-    for name in sorted(model.variables, key=str.casefold):
+    for name in sorted(model.variables, key=_by_name_and_number):
         nodes.setdefault(looks.group_of.get(name, ""), []).append(name)
-    for name in sorted(looks.groups, key=lambda each: title_of(looks, each).casefold()):
+    for name in sorted(looks.groups, key=lambda each: _by_name_and_number(title_of(looks, each))):
         groups.setdefault(looks.groups[name].inside, []).append(name)
 
     def within(outer: str, wanted: str, depth: int) -> Iterator[Line]:

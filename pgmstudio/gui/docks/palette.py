@@ -7,8 +7,18 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QToolButto
 from pgmstudio.gui import theme
 from pgmstudio.gui.canvas.stock import MIME_TYPE, STOCK
 from pgmstudio.gui.docks.panel import Panel
-from pgmstudio.gui.widgets import column, configure
+from pgmstudio.gui.widgets import column, configure, label
 from pgmstudio.gui.workspace import Workspace
+
+GROUPS = {
+    "Nodes": (
+        *("Node", "Three levels", "Noisy-OR", "Logistic", "Gaussian", "Family"),
+        *("Formula", "Parameter", "Decision", "Utility"),
+    ),
+    "Connections": ("Arrow", "Hidden cause", "Link"),
+    "Repetition and notes": (),
+}
+"""The last group takes all the rest."""
 
 
 class Tile(QToolButton):
@@ -48,13 +58,17 @@ class Palette(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.tiles = {title: Tile(title) for title in STOCK}
-        grid = QGridLayout()
-        for position, (title, tile) in enumerate(self.tiles.items()):
-            grid.addWidget(tile, *divmod(position, 2))
-            tile.clicked.connect(lambda _=False, title=title: self.chosen.emit(title))
-        grid.setSpacing(0)
-        widths = [max(tile.sizeHint().width() for tile in list(self.tiles.values())[side::2]) for side in (0, 1)]
+        self.tiles: dict[str, Tile] = {}
+        grid, widths = configure(QGridLayout(), spacing=0), [0, 0]
+        for heading, titles in GROUPS.items():
+            caption = label(heading, "caption")
+            grid.addWidget(caption, top := grid.rowCount(), 0, 1, 2)
+            for position, title in enumerate(titles or [each for each in STOCK if each not in self.tiles]):
+                line, side = divmod(position, 2)
+                tile = self.tiles[title] = Tile(title)
+                tile.clicked.connect(lambda _=False, title=title: self.chosen.emit(title))
+                grid.addWidget(tile, top + 1 + line, side)
+                widths[side] = max(widths[side], tile.sizeHint().width())
         for side, width in enumerate(widths):
             grid.setColumnStretch(side, width)
         self.setLayout(column(grid, None, margin=theme.SPACE // 2))
