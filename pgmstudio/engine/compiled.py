@@ -40,14 +40,15 @@ class Compiled:
         self.tables: dict[str, Floats] = {}
         """Of the discrete nodes that have no random continuous parent, unless the table would be too large."""
         self.oversized: dict[str, TooLarge] = {}
-        for name in source:
-            if name not in cut and (reason := source.why_no_numbers(name) or self._tabulate(name)):
+        for name, variable in source.items():
+            if name not in cut and (reason := source.why_no_numbers(name) or self._tabulate(variable)):
                 self.missing[name] = reason
-        self.variables = source.updated({name: _stand_in(source[name]) for name in (*cut, *self.missing)})
-        """Those that are cut or missing have no parents here, and a plain prior."""
-        self.tables.update(
-            {name: _table(self.variables, name) for name in (*cut, *self.missing) if source[name].states}
-        )
+        self._replaced = [name for name in (*cut, *self.missing) if not source[name].is_in_field]
+        for name in (*cut, *self.missing):
+            if (variable := source[name]).is_in_field:
+                self.tables[name] = tabulate(source, name)
+            elif variable.states:
+                self.tables[name] = _uniform(1, len(variable.states)).normalised
         self.continuous = [name for name, v in source.items() if not v.states and name not in self.parameters]
         self.has_fields = any(variable.is_in_field for variable in source.values())
 
@@ -61,15 +62,17 @@ class Compiled:
         _RECENT[:] = [compiled := cls(variables, cut), *_RECENT[:3]]
         return compiled
 
-    def _tabulate(self, name: str) -> str:
-        source, variable = self.source, self.source[name]
-        if type(variable.distribution) is not Table:
-            if not variable.states or not all(source[p].states or p in self.parameters for p in variable.parents):
-                return ""
-            if isinstance(variable.distribution, NoisyMax) and source.site(name).row_count > SMALL_NOISY_MAX:
-                return ""
+    def _tabulate(self, variable: Variable) -> str:
+        source, name = self.source, variable.name
+        if type(variable.distribution) is Table:
+            self.tables[name] = variable.distribution.normalised
+            return ""
+        if not variable.states or not all(source[p].states or p in self.parameters for p in variable.parents):
+            return ""
+        if isinstance(variable.distribution, NoisyMax) and source.site(name).row_count > SMALL_NOISY_MAX:
+            return ""
         try:
-            self.tables[name] = _table(source, name)
+            self.tables[name] = tabulate(source, name)
         except MissingNumbers as error:
             return reason_of(error)
         except TooLarge as error:
@@ -77,10 +80,16 @@ class Compiled:
         return ""
 
     @cached_property
+    def variables(self) -> Variables:
+        """Those that are cut or missing have no parents here, and a plain prior."""
+        return self.source.updated({name: _stand_in(self.source[name]) for name in self._replaced})
+
+    @cached_property
     def dag(self) -> Dag:
-        return Dag(
-            {name: tuple(p for p in v.parents if p not in self.parameters) for name, v in self.variables.items()}
-        )
+        parents = {name: variable.parents for name, variable in self.source.items()}
+        if self.parameters:
+            parents = {name: tuple(p for p in own if p not in self.parameters) for name, own in parents.items()}
+        return Dag(parents).cut(self._replaced)
 
     @cached_property
     def order(self) -> list[str]:
@@ -90,6 +99,8 @@ class Compiled:
     @cached_property
     def potentials(self) -> list[tuple[tuple[str, ...], Floats]]:
         """Each scope with the logarithms of its weights. A node's own make up for its uniform prior."""
+        if not self.has_fields and not self.source.potentials:
+            return []
         own = {
             (n,): v.distribution.rows * len(v.states)
             for n, v in self.source.items()
@@ -103,13 +114,13 @@ class Compiled:
     def nodes(self) -> dict[str, list[Node]]:
         """For each node whose factors need no evidence, those factors; under "" the potentials."""
         names, made = map(unnameable, count(0, 2)), {}
-        for name, variable in self.variables.items():
+        for name, variable in self.source.items():
             size = len(variable.states)
             if name in self.tables:
                 table = np.ones((1, size)) if name in self.cut and not variable.is_in_field else self.tables[name]
                 made[name] = [Node(name, size, tuple(self.dag.parents[name]), table)]
             elif isinstance(variable.distribution, NoisyMax):
-                made[name] = list(chain_nodes(variable, variable.distribution, self.variables.site(name), names))
+                made[name] = list(chain_nodes(variable, variable.distribution, self.source.site(name), names))
         return made | {"": [Node.anchor(next(names), scope, logs) for scope, logs in self.potentials]}
 
     @cached_property
@@ -124,14 +135,7 @@ class Compiled:
         )
 
 
-def _table(variables: Variables, name: str) -> Floats:
-    form = variables[name].distribution
-    return form.normalised if type(form) is Table else tabulate(variables, name)
-
-
 def _stand_in(variable: Variable) -> Variable:
-    if variable.is_in_field:
-        return variable
     if variable.states:
         return replace(variable, links=(), distribution=_uniform(1, len(variable.states)))
     return replace(variable, links=(), distribution=specs.gaussian().build(Site(variable.name, variable.domain, {})))

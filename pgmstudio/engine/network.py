@@ -10,7 +10,7 @@ import numpy as np
 
 from pgmstudio.engine.kernel import Logs, Problem
 from pgmstudio.graph.dag import Dag
-from pgmstudio.model.arrays import Floats
+from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.caching import cached_property
 
 Weights = dict[str, Floats]
@@ -41,11 +41,17 @@ class Network:
         self.anchors = [node.name for node in nodes if node.log_scale is not None]
         self.log_scale = sum(node.log_scale or 0 for node in nodes)
         """What the kernel's totals lack, since the anchors were scaled."""
-        ends = list(accumulate(self.sizes))
-        self.cells = dict(zip(self.number, map(slice, [0, *ends], ends), strict=False))
+
+    @cached_property
+    def cells(self) -> dict[str, slice]:
         """Where each variable is in an array of all marginals."""
-        self.owners = np.repeat(np.arange(len(nodes)), self.sizes)
+        ends = list(accumulate(self.sizes))
+        return dict(zip(self.number, map(slice, [0, *ends], ends), strict=False))
+
+    @cached_property
+    def owners(self) -> Indices:
         """For each cell of that array, the number of its variable."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
     def scope(self, name: str) -> list[str]:
         """The variables of a node's factor. One with a single state needs no axis."""

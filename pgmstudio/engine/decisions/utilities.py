@@ -30,6 +30,8 @@ class Term(NamedTuple):
 
     def over(self, scope: Sequence[str]) -> Floats:
         """With an axis for each of these, of length 1 where it has none."""
+        if scope == self.scope:
+            return self.values
         sizes = dict(zip(self.scope, self.values.shape, strict=True))
         turned = self.values.transpose([self.scope.index(name) for name in scope if name in sizes])
         return turned.reshape([sizes.get(name, 1) for name in scope])
@@ -37,7 +39,9 @@ class Term(NamedTuple):
     def narrowed(self) -> "Term":
         """Without the nodes that make no difference to it."""
         values = self.values
-        varies = [bool((values != values.take([0], axis)).any()) for axis in range(values.ndim)]
+        if not self.scope:
+            return self
+        varies = [np.count_nonzero(values != values.take([0], axis)) > 0 for axis in range(values.ndim)]
         scope = tuple(name for name, is_kept in zip(self.scope, varies, strict=True) if is_kept)
         return Term(scope, values[(*(slice(None) if is_kept else 0 for is_kept in varies), ...)])
 
@@ -59,10 +63,10 @@ class Utilities:
     """`known` has the parameters and the continuous findings, and `hybrid` comes with any of the latter."""
 
     def __init__(self, compiled: Compiled, known: Values, hybrid: Hybrid | None, limit: int) -> None:
-        self._variables, self._dag = compiled.variables, compiled.dag
+        self._variables, parents = compiled.source, compiled.dag.parents
         self._known, self._hybrid, self._limit = known, hybrid, limit
         self._unknown = {
-            name: [p for p in self._variables[name].parents if not self._variables[p].states and p not in known]
+            name: [p for p in parents[name] if not self._variables[p].states and p not in known]
             for name in compiled.continuous
         }
         self._informed = closure(self._unknown, known.keys() & self._unknown.keys())
@@ -101,7 +105,7 @@ class Utilities:
         owners = [(parent, at) for parent in unknown for at in range(variables[parent].domain.length)]
         for owner, slope in zip(owners, slopes, strict=True):
             weight = _term(sizes, slope).narrowed()
-            for term in self._mean(*owner) if slope.any() else ():
+            for term in self._mean(*owner) if np.count_nonzero(slope) else ():
                 scope = tuple(dict.fromkeys(term.scope + weight.scope))
                 require_bytes(8 * math.prod(len(variables[each].states) for each in scope), self._limit)
                 terms.append(Term(scope, np.asarray(term.over(scope) * weight.over(scope))))
@@ -153,4 +157,4 @@ class Utilities:
 
 def _term(sizes: dict[str, int], values: Floats) -> Term:
     shape = tuple(sizes.values())
-    return Term(tuple(sizes), values.reshape(shape) if len(values) > 1 else np.full(shape, values[0]))
+    return Term(tuple(sizes), values.reshape(shape) if len(values) > 1 or not shape else np.full(shape, values[0]))
