@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pgmstudio.formats import files
 from pgmstudio.formats.data import TABLE_FILTER, is_table_file
-from pgmstudio.formats.disk import fingerprint
+from pgmstudio.formats.disk import fingerprint, remove_unfinished
 from pgmstudio.formats.examples import RESOURCES
 from pgmstudio.formats.files import Format, Opened
 from pgmstudio.gui.dialogs.prompts import ask, ask_for_path
@@ -134,6 +134,7 @@ class Storage:
 
     def _write(self, document: Document, path: Path) -> bool:
         document.apply_proposal()  # what is saved is what is seen
+        remove_unfinished(path)
         try:
             files.write_file(document.project, path)
         except PGMError as error:

@@ -5,6 +5,7 @@ import re
 import signal
 import threading
 import traceback
+from contextlib import suppress
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -49,6 +50,8 @@ def serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)  # painting comes first
+    with suppress(OSError), Path("/proc/self/oom_score_adj").open("r+") as score:
+        score.write("1000")  # when memory runs out, Linux is to end this process and not the window
     threading.Thread(target=_end_with_parent, daemon=True).start()
     while True:
         try:

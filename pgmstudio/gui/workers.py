@@ -4,6 +4,7 @@ import multiprocessing
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -16,6 +17,7 @@ from pgmstudio.gui.worker_process import Interim, Share, serve
 from pgmstudio.model.errors import PGMError
 
 START_METHOD = "spawn"
+_STOPPED = "The computation was stopped, perhaps for lack of memory. Your work is not affected."
 
 
 class Cancelled(PGMError):
@@ -42,24 +44,35 @@ class Worker(QObject):
         super().__init__(parent)
         self.jobs: deque[Job] = deque()
         """The first one is running."""
-        self.generation = 0
-        """Counts the processes that ended, and so forgot what they were sent."""
+        self._generation = 0
         self._link: tuple[BaseProcess, SimpleQueue[Job | None], threading.Thread] | None = None
         self._returned.connect(self._finish)
+
+    @property
+    def generation(self) -> int:
+        """Counts the processes that ended, and so forgot what they were sent."""
+        self._bury_if_dead()
+        return self._generation
+
+    def _bury_if_dead(self) -> None:
+        """One that was killed while idle is replaced without a word."""
+        if self._link is not None and not self.jobs and not self._link[0].is_alive():
+            self._stop_process()
 
     def start(self) -> None:
         if self._link is None:
             context: Any = multiprocessing.get_context(START_METHOD)
             ours, theirs = context.Pipe()
             process = context.Process(target=serve, args=(theirs,), daemon=True)
-            process.start()
-            theirs.close()
+            with theirs, suppress(OSError):  # the first job then finds the pipe closed, and says so
+                process.start()
             outbox: SimpleQueue[Job | None] = SimpleQueue()
             thread = threading.Thread(target=self._relay, args=(ours, outbox), daemon=True)
             thread.start()
             self._link = process, outbox, thread
 
     def submit(self, job: Job) -> None:
+        self._bury_if_dead()
         self.jobs.append(job)
         if len(self.jobs) == 1:
             self._send_next()
@@ -101,8 +114,11 @@ class Worker(QObject):
                         else:
                             self._returned.emit(job, message)
                     self._returned.emit(job, message)
-                except (EOFError, OSError) as error:
-                    self._returned.emit(job, error)
+                except (EOFError, OSError, MemoryError):
+                    self._returned.emit(job, EOFError())
+                except Exception as error:  # or this job, and all behind it, would wait for ever
+                    self._returned.emit(job, EOFError(f"An internal error stopped the computation: {error!r}"))
+                job = message = None  # an idle worker keeps no model alive
 
     @Slot(object, object)
     def _finish(self, job: Job, result: object) -> None:
@@ -112,9 +128,9 @@ class Worker(QObject):
             if job.watch is not None:
                 job.watch(result.value)
             return
-        if isinstance(result, EOFError | OSError):
+        if isinstance(result, EOFError):
             self._stop_process()
-            result = PGMError("The computation was stopped, perhaps for lack of memory. Your work is not affected.")
+            result = PGMError(str(result) or _STOPPED)
         self.jobs.popleft()
         self._send_next()
         job.done(result)
@@ -122,7 +138,8 @@ class Worker(QObject):
     def _stop_process(self) -> None:
         if self._link is not None:
             process, outbox, thread = self._link
-            self._link, self.generation = None, self.generation + 1
-            process.kill()
+            self._link, self._generation = None, self._generation + 1
+            if process.is_alive():
+                process.kill()
             outbox.put(None)
             thread.join(0.05)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDropEvent
 import pgmstudio as pgm
 from pgmstudio.formats.files import write_file
 from pgmstudio.gui.settings import home
+from pgmstudio.gui.spare_copy import SpareCopy
 from pgmstudio.gui.workers import Cancelled, Job
 from tests.gui.user import LEFT, NO_KEYS
 from tests.support import ROOT, example
@@ -65,7 +66,7 @@ def test_bound_data_is_autosaved_only_when_it_changes(start, path):
         assert recovery.flush()
         files += [(each.name, each.stat().st_ino) for each in home().glob("recovery/*/*.data")]
     assert len(files) == 3 and files[0] == files[1] != files[2]
-    assert recovery._reopen(next(home().glob("recovery/*/*.unsaved")), []).committed == document.committed
+    assert SpareCopy(next(home().glob("recovery/*/"))).read().project == document.project
 
 
 def test_a_prompt_comes_before_unsaved_work_is_lost(user, path):
