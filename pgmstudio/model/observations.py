@@ -87,8 +87,9 @@ def _distinct(values: Any) -> tuple[list[Any], Indices]:
         column = getattr(values, "cat", values)
         return [*column.categories, None], np.asarray(column.codes)
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf" and len(values):
-        if values.dtype.kind != "f" and int(values.max()) - (low := int(values.min())) < SMALL_RANGE:
-            return list(range(low, int(values.max()) + 1)), values.astype(np.intp) - low
+        if values.dtype.kind != "f" and (high := int(values.max())) - (low := int(values.min())) < SMALL_RANGE:
+            codes = values.astype(np.intp, copy=False)
+            return list(range(low, high + 1)), codes - low if low else codes
         distinct, codes = np.unique(values, return_inverse=True)
         return distinct.tolist(), codes
     values = values.tolist() if isinstance(values, np.ndarray) else values
@@ -129,7 +130,9 @@ def coded_series(variable: Variable, parts: Sequence[Series], codes: Indices) ->
         [part.forced[0] for part in parts],
         {number: part.soft[0] for number, part in enumerate(parts) if part.soft},
     )
-    return known.taken(codes) if known.soft else Series(known.values[codes], known.forced.any() and known.forced[codes])
+    if known.soft:
+        return known.taken(codes)
+    return Series(known.values.take(codes, axis=0), known.forced.any() and known.forced[codes])
 
 
 def _grid(variable: Variable, values: Any, axes: int) -> tuple[tuple[int, ...], Any]:

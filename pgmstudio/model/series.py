@@ -30,7 +30,8 @@ class Series:
         self, values: ArrayLike, forced: ArrayLike = False, soft: Mapping[int, Excluded | Likelihood] | None = None
     ) -> None:
         self.values: NDArray[Any] = np.array(values, dtype=np.int16 if np.ndim(values) == 1 else np.float64)
-        self.forced: Flags = self.is_known & np.asarray(forced, dtype=np.bool_)
+        flags = np.asarray(forced, dtype=np.bool_)
+        self.forced: Flags = self.is_known & flags if flags.ndim or flags else np.zeros(len(self), dtype=np.bool_)
         self.soft = FrozenMap(soft or {})
         self.values.flags.writeable = self.forced.flags.writeable = False
 

@@ -45,8 +45,9 @@ class Blockwise:
         self._states = states = slices.size(stage.after)
         memory.require_bytes(8 * count * (6 * states + 4), slices.limit)
         entries = STEP_ENTRIES * (2 if slices.is_maximum else 1)  # without the BLAS, only long rows are quick
-        blocks = min(max(24, entries // states) * (1 + count // 500_000), int(3 * count**0.5), count // 32) or 1
-        self._length = -(-count // blocks)
+        blocks = min(max(24, entries // states) * (1 + count // 500_000), int(4 * count**0.5), count // 32) or 1
+        least = -(-count // blocks)
+        self._length = min(range(least, least + least // 8 + 1), key=lambda n: -count % n)  # the fullest last block
         self._blocks = -(-count // self._length)
         moving, emitting = _split(slices)
         keep = list(dict.fromkeys([*stage.before, *stage.after]))
@@ -61,13 +62,13 @@ class Blockwise:
         self._tables: dict[bool, Tables] = {}
 
     def _blocked(self, codes: Indices) -> Indices:
-        found, whole = np.zeros((self._length, self._blocks), dtype=np.intp), (self._blocks - 1) * self._length
+        found, whole = np.zeros((self._length, self._blocks), codes.dtype), (self._blocks - 1) * self._length
         found[:, :-1], found[: len(codes) - whole, -1] = codes[:whole].reshape(-1, self._length).T, codes[whole:]
         return found
 
     @cached_property
     def _codes(self) -> Indices | None:
-        return None if self._moves.codes is None else self._blocked(self._moves.codes)
+        return None if self._moves.codes is None else self._blocked(self._moves.codes).astype(np.intp, copy=False)
 
     def _tabled(self, is_plain: bool) -> Tables:
         if is_plain not in self._tables:
@@ -145,10 +146,11 @@ class Blockwise:
         return total
 
     @quick_arithmetic()
-    def beliefs(self, smoothed: bool) -> Floats:
+    def beliefs(self, smoothed: bool, out: Floats) -> None:
         sides = [self._forward, self._backward] if smoothed else [self._forward]
-        found = np.empty((self._blocks, self._length, self._states))
-        length = max(16, 2**16 // self._states // self._blocks)
+        whole = (self._blocks - 1) * self._length
+        found, rest = out[:whole].reshape(-1, self._length, self._states), out[whole:]
+        length = max(16, 2**17 // self._states // self._blocks)
         for start in range(0, self._length, length):  # in pieces that stay in the processor's cache
             parts = [side.messages[start + 1 : start + 1 + length] for side in sides]
             if all(side.is_plain for side in sides):
@@ -156,8 +158,8 @@ class Blockwise:
                 values /= np.add.reduce(values, axis=1, keepdims=True)
             else:
                 values = normalised(reduce(np.add, map(Sweeps.logs, sides, parts)), 1)
-            found[:, start : start + length] = values.transpose(2, 0, 1)
-        return found.reshape(-1, self._states)[: self._slices.count]
+            found[:, start : start + length] = values[..., :-1].transpose(2, 0, 1)
+            rest[start : start + length] = values[: max(0, len(rest) - start), :, -1]
 
     @quick_arithmetic()
     def path(self, end: int) -> Indices:
@@ -167,6 +169,9 @@ class Blockwise:
         """
         ends = self._forward.messages[-1].argmax(axis=0)
         ends[-1] = end
+        if (links := self._forward.links()) is not None:
+            for block in reversed(range(1, self._blocks)):
+                ends[block - 1] = end = links[block][end]
         found = self._traced(ends)
         if (found[0, 1:] != ends[:-1]).any() and not self._forward.tables.shortcuts:
             ends[:-1] = found[0, 1:]

@@ -40,8 +40,9 @@ class Record(NamedTuple):
     @property
     def informs(self) -> Flags:
         """Where there is a finding that is no intervention."""
-        found = self.known & ~self.forced
-        found[list(self.soft)] = True
+        found = self.known > self.forced
+        if self.soft:
+            found[list(self.soft)] = True
         return found
 
 

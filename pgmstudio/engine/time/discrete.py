@@ -93,21 +93,25 @@ class Messages:
                     atoms += (self._joint(number, term.scope, places, True) * term.atoms.T[codes[places]]).sum()
         return self.log_weight - ATOM * round(atoms)
 
+    def _interfaces(self, number: int, smoothed: bool, room: Floats | None = None) -> Floats:
+        """The posterior after each slice of a stage. If it is new, it is made in `room`."""
+        if (number, smoothed) not in self._beliefs:
+            if smoothed:
+                self._smoothing  # noqa: B018
+            slices = self._stages[number]
+            room = np.empty((slices.count, slices.size(slices.stage.after))) if room is None else room
+            self._chains[number].beliefs(smoothed, room)
+            self._beliefs[number, smoothed] = room
+        return self._beliefs[number, smoothed]
+
     def _joint(self, number: int, scope: Sequence[Slot], places: Indices, smoothed: bool) -> Floats:
         """A row for each of these rising places of a stage."""
         slices, chain, stage = self._stages[number], self._chains[number], self._stages[number].stage
         if not scope or not len(places):
             return np.ones((len(places), slices.size(scope)))
-        if smoothed:
-            self._smoothing  # noqa: B018
         if set(scope) <= set(stage.after):
-            if (number, smoothed) not in self._beliefs:
-                self._beliefs[number, smoothed] = chain.beliefs(smoothed)
-            rows = (
-                self._beliefs[number, smoothed]
-                if len(places) == slices.count
-                else self._beliefs[number, smoothed][places]
-            )
+            rows = self._interfaces(number, smoothed)
+            rows = rows if len(places) == slices.count else rows[places]
             if list(scope) == stage.after:
                 return rows
             states = slices.states(stage.after, np.arange(rows.shape[1]))
@@ -117,6 +121,8 @@ class Messages:
             else:
                 summed = rows[:, np.argsort(cells)].reshape(len(rows), slices.size(scope), -1).sum(axis=2)
             return np.asarray(summed / summed.sum(axis=1, keepdims=True))
+        if smoothed:
+            self._smoothing  # noqa: B018
         found = []
         for part in self._chunks(slices, places):
             messages = [(stage.before, chain.pasts(part)), *([(stage.after, chain.futures(part))] if smoothed else [])]
@@ -140,30 +146,35 @@ class Messages:
     def belief(self, name: str, smoothed: bool) -> Belief:
         """Of a loose node, only in the sure slices."""
         course, variable, record = self._course, self._course.variables[name], self._course.records[name]
-        stop, rows, parts = self.sure_steps if name in self.loose else course.steps, [], []
+        stop, parts = self.sure_steps if name in self.loose else course.steps, []
+        rows = np.empty((min(stop, len(record.known)), len(variable.states)))
+        done = 0
         for number, slices in enumerate(self._stages):
             stage = slices.stage
             if name not in stage.nodes or stage.start >= stop:
                 continue
-            places = np.arange(min(stop, stage.stop) - stage.start)
+            count = min(stop, stage.stop) - stage.start
+            room, done = rows[done : done + count], done + count
+            if stage.after == [(name, 0)] and count == slices.count:  # a long copy would cost a tenth of the time
+                room[:] = self._interfaces(number, smoothed, room)
+                continue
+            places = np.arange(count)
             if name in self.free:
-                rows.append(self._joint(number, [(name, 0)], places, smoothed))
+                room[:] = self._joint(number, [(name, 0)], places, smoothed)
                 continue
             own = course.places(name, stage.start + places)
             gaps, known = places[~record.known[own]], own[record.known[own]]
             cases = self._joint(number, list(self._terms.parents(name, stage.start)), gaps, smoothed)
             if variable.states:
-                rows.append(self._terms.weights(name, stage.start + places))
+                room[:] = self._terms.weights(name, stage.start + places)
             else:
                 parts.append(Part.single(known, Point(record.values[known])))
             for chunk, law, is_shared in self._terms.laws(name, stage.start + gaps):
                 if variable.states:
-                    rows[-1][gaps[chunk]] = _mixed(cases[chunk], law.probabilities, is_shared, rows[-1][gaps[chunk]])
+                    room[gaps[chunk]] = _mixed(cases[chunk], law.probabilities, is_shared, room[gaps[chunk]])
                 else:
                     parts.append(Part(own[gaps[chunk]], law, cases[chunk], is_shared))
-        if variable.states:
-            return np.concatenate([np.empty((0, len(variable.states))), *rows])
-        return Mixtures(parts, variable.domain.length)
+        return rows[:done] if variable.states else Mixtures(parts, variable.domain.length)
 
     def interface(self, step: int, rng: Generator, count: int) -> dict[Slot, Indices]:
         """Draws of what a slice sees of those before it, given their evidence."""

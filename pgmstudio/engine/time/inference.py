@@ -97,13 +97,18 @@ def _each(
 
 
 def _log_totals(course: Course, parts: Sequence[Callable[[], float]], limit: int) -> Callable[[bool], float]:
+    # Neither calls itself: that would be a cycle, and hold the long arrays until garbage is next collected.
+    @cache
+    def weight() -> float:
+        return math.fsum(part() for part in parts)
+
     @cache
     def total(normalised: bool) -> float:
         fields = [name for name, variable in course.variables.items() if variable.is_in_field]
         if not (normalised and fields):
-            return math.fsum(part() for part in parts)
+            return weight()
         bare = Course(course.narrowed((), course.steps), course.variables)
-        return total(False) - math.fsum(Messages(bare, members, limit).log_total() for members in bare.groups(fields))
+        return weight() - math.fsum(Messages(bare, members, limit).log_total() for members in bare.groups(fields))
 
     return total
 

@@ -132,10 +132,10 @@ class Stepwise:
         """The messages back into them."""
         return np.array([self._backward[place] for place in places.tolist()]).T
 
-    def beliefs(self, smoothed: bool) -> Floats:
+    def beliefs(self, smoothed: bool, out: Floats) -> None:
         """Over the interface after each slice, a row for each."""
         logs = np.array(self._forward[1:])
-        return normalised(logs + np.array(self._backward) if smoothed else logs, 1)
+        out[:] = normalised(logs + np.array(self._backward) if smoothed else logs, 1)
 
     def path(self, end: int) -> Indices:
         """The best states of the interface, before the first slice and after each."""

@@ -72,7 +72,7 @@ class Sweeps:
         product: Any = np.matmul if self.is_plain else _maxima if tables.arithmetic is MAXIMUM else _log_sums
         self._product = partial(product, self._usual)
         self._times = np.multiply if self.is_plain else np.add
-        self._every = next(n for n in (8, 4, 2, 1) if n == 1 or not self.is_plain or n * tables.log_floor > -150)
+        self._every = next((n for n in (16, 8, 4, 2) if n * tables.log_floor > -150), 1) if self.is_plain else 8
         self._least = math.exp(max(-340, -690 - tables.log_floor)) if self.is_plain else 0
         self.messages, self.scales = tables.room[int(is_backward)], np.empty((-(-length // self._every), blocks))
         # Where any state can follow any other, one step bounds how far the entries of a message lie apart.
@@ -115,20 +115,19 @@ class Sweeps:
 
     def _sweep(self, may_merge: bool = False, patience: float = math.inf) -> bool:
         """It gives up if at its present rate it would not merge with the sweep before within `patience` steps."""
-        rows, last, length, every, first_gap = self._rows, self.tables.last, len(self._order), self._every, 0.0
-        for done, j in enumerate(self._order, 1):
-            source, target = rows[done - 1], rows[done]
-            old = target.copy() if may_merge and done % 8 == 0 else None
-            self._step(j, source, target)
-            if j >= last:
-                target[:, -1] = source[:, -1]
-            if done % every == 0 or done == length:
-                self._normalise(target, self.scales[(done - 1) // every])
+        rows, length, every, first_gap = self._rows, len(self._order), self._every, 0.0
+        checked = max(8, every)
+        for start in range(0, length, every):
+            done = min(start + every, length)
+            target = rows[done]
+            old = target.copy() if may_merge and done % checked == 0 else None
+            self._steps(self._order[start:done], rows[start : done + 1])
+            self._normalise(target, self.scales[start // every])
             if old is not None:
                 if (gap := self._gap(target, old)) <= MERGED:
                     break
                 first_gap = first_gap or gap
-                if done >= 24 and math.log(MERGED) < patience * min(-1e-9, np.log(gap / first_gap) / (done - 8)):
+                if done >= 24 and math.log(MERGED) < patience * min(-1e-9, np.log(gap / first_gap) / (done - checked)):
                     return False
         if self.is_plain and not self._is_safe(self.messages[self._flow][: done + 1]):
             raise Underflow
@@ -137,7 +136,7 @@ class Sweeps:
     def _is_safe(self, messages: Floats) -> bool:
         """Whether no entry was small enough for the next step to lose it, and none is undefined."""
         if self._is_mixing:
-            return bool(np.isfinite(messages[[0, -1]]).all() and self.scales.min() > 0)
+            return bool(np.isfinite(messages[:: len(messages) - 1].sum()) and self.scales.min() > 0)
         if messages.min() >= self._least:
             return True
         return bool(np.count_nonzero(messages >= self._least) + np.count_nonzero(messages == 0) == messages.size)
@@ -148,17 +147,24 @@ class Sweeps:
         else:
             message -= np.maximum(np.maximum.reduce(message, axis=0, out=scale), -1e300)
 
-    def _step(self, j: int, source: Floats, target: Floats) -> None:
-        """Both are states by blocks, perhaps after an axis for several messages."""
-        codes, emission = self.tables.codes, self._emissions[j]
-        source = self._times(source, emission) if self._is_backward else source
-        (self._usual.dot if self.is_plain and source.ndim == 2 else self._product)(source, target)
-        if codes is not None and len(odd := np.flatnonzero(codes[j] != self.tables.usual)):
-            own = source[..., odd].reshape(-1, len(emission), len(odd)).T
-            self.tables.arithmetic.matrix_product(self._matrices[codes[j, odd]], own, out := np.empty(own.shape))()
-            target[..., odd] = out.T.reshape(*target.shape[:-1], -1)
-        if not self._is_backward:
-            self._times(target, emission, target)
+    def _steps(self, steps: range, messages: list[Floats]) -> None:
+        """Each makes the next of the messages, which are states by blocks, perhaps after an axis for several."""
+        tables, emissions, times, is_backward = self.tables, self._emissions, self._times, self._is_backward
+        codes, last, source = tables.codes, tables.last, messages[0]
+        product = self._usual.dot if self.is_plain and source.ndim == 2 else self._product
+        scratch = np.empty_like(source)
+        for j, target in zip(steps, messages[1:], strict=False):
+            entering = times(source, emissions[j], scratch) if is_backward else source
+            product(entering, target)
+            if codes is not None and len(odd := np.flatnonzero(codes[j] != tables.usual)):
+                own = entering[..., odd].reshape(-1, len(self._usual), len(odd)).T
+                tables.arithmetic.matrix_product(self._matrices[codes[j, odd]], own, out := np.empty(own.shape))()
+                target[..., odd] = out.T.reshape(*target.shape[:-1], -1)
+            if not is_backward:
+                times(target, emissions[j], target)
+            if j >= last:
+                target[..., -1] = source[..., -1]
+            source = target
 
     def _remembers(self) -> bool:
         """Whether two different starts stay as different over the first part of most blocks. Tried forward only."""
@@ -217,17 +223,22 @@ class Sweeps:
         source = messages[:, :, None].repeat(self.tables.emissions.shape[2], axis=2)
         target, scales = np.empty_like(source), np.zeros(source.shape[::2])
         every = int(np.clip(300 // max(1, -self.tables.log_floor), 1, 32))
-        for done, j in enumerate(self._order[:count], 1):
-            self._step(j, source, target)
-            if j >= self.tables.last:
-                target[..., -1] = source[..., -1]
-            source, target = target, source
-            if self.is_plain and done % every == 0:
+        for start in range(0, count, every):
+            steps = self._order[start : min(start + every, count)]
+            self._steps(steps, [source, target] * every)
+            source, target = (target, source) if len(steps) % 2 else (source, target)
+            if self.is_plain and len(steps) == every:
                 scale = source.sum(axis=1)
                 source /= np.where(scale > 0, scale, 1)[:, None]
                 scales += np.log(scale)
                 scales -= peak(scales, 0)
         return np.log(source) + scales[:, None] if self.is_plain else source
+
+    def links(self) -> list[list[int]] | None:
+        """If there are transfer matrices: for each block and each state that it may end in, the best to start in."""
+        if not self.tables.shortcuts or not isinstance(transfers := self.tables.shortcuts[0], np.ndarray):
+            return None
+        return list((transfers + self.messages[0][:, None]).argmax(axis=0).T.tolist())
 
     def logs(self, messages: Floats) -> Floats:
         return logs_of(messages) if self.is_plain else messages

@@ -21,6 +21,8 @@ from pgmstudio.model.laws import ATOM
 from pgmstudio.model.links import Link
 
 CHUNK = 2**18
+ALIKE = 3.0
+"""Patterns whose largest logarithms lie this close share one scale, which saves a pass over the slices."""
 
 
 def logs_of(values: Any) -> Floats:
@@ -30,7 +32,7 @@ def logs_of(values: Any) -> Floats:
 
 def peak(logs: Floats, axis: Any = None) -> Floats:
     """The largest, or 0 where all are impossible."""
-    largest = logs.max(axis=axis)
+    largest = np.maximum.reduce(logs, axis)
     return np.where(largest > -np.inf, largest, 0.0)
 
 
@@ -44,18 +46,19 @@ class Term:
     logs: Floats
     """Entries by patterns. It is scaled on creation, so that no pattern has an entry above 0."""
     codes: Indices | None
-    """The pattern of each slice, unless there is only one."""
+    """The pattern of each slice, unless there is only one. The integers may be narrow."""
     atoms: Floats | None = None
     """How often ATOM is in each entry."""
 
     def __post_init__(self) -> None:
-        self._peaks = peak(self.logs, 0)
+        peaks = peak(self.logs, 0)
+        self._peaks = peaks.max(keepdims=True) if len(peaks) > 1 and peaks.max() - peaks.min() < ALIKE else peaks
         self.logs = self.logs - self._peaks
         self._only = self.logs[:, 0].view(Logs)
 
     def log_scale(self, count: int) -> float:
         """What the scaling took from so many slices."""
-        if self.codes is None or not self._peaks.any():
+        if self.codes is None or len(self._peaks) == 1:
             return float(self._peaks[0] * count)
         return float(self._peaks.take(self.codes).sum())
 
@@ -84,8 +87,8 @@ def patterns(columns: Sequence[NDArray[Any]], count: int) -> tuple[Indices, Indi
         if column.dtype.kind == "f":
             return np.arange(count), np.arange(count)
         if (width := int(column.max()) - (low := int(column.min())) + 1) > 1:
-            own = np.subtract(column, low, dtype=np.intp)
-            codes, size = own if codes is None else codes * width + own, size * width
+            own = np.subtract(column, low, dtype=np.intp) if low or column.dtype.kind == "b" else column
+            codes, size = own if codes is None else np.multiply(codes, width, dtype=np.intp) + own, size * width
         if size > 4 * count:
             distinct, codes = np.unique(codes, return_inverse=True)
             size = len(distinct)
