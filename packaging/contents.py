@@ -25,7 +25,9 @@ UNUSED_MODULES = """
     pandas.conftest pandas.io.clipboard pandas.io.formats.style pandas.plotting._matplotlib pandas.tests
     PySide6.QtDBus PySide6.QtNetwork PySide6.QtOpenGL PySide6.QtOpenGLWidgets
 """.split()  # noqa: SIM905
-UNUSED_FILES = re.compile(r"/translations/|/tests?/|opengl32sw|\.pyi$|py\.typed$|training_metadata|\.dist-info/RECORD$")
+UNUSED_FILES = re.compile(
+    r"/translations/|/tests?/|opengl32sw|(?<!pgmstudio/__init__)\.pyi$|py\.typed$|training_metadata|\.dist-info/RECORD$"
+)
 PART_OF_WINDOWS = re.compile(r"(api-ms-win-.*|ucrtbase|icuuc)\.dll", re.IGNORECASE)
 """PyInstaller would take whichever copy it finds on the PATH of the machine that builds."""
 CARRIED_ON_LINUX = re.compile(r"lib(python3|bz2|ffi)")

@@ -5,55 +5,36 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pkgutil import resolve_name
 
-from pgmstudio.cli import (
-    adjust,
-    cases,
-    check,
-    compare,
-    convert,
-    decide,
-    dsep,
-    fit,
-    info,
-    learn,
-    matters,
-    predict,
-    query,
-    render,
-    report,
-    sample,
-    sensitivity,
-    unroll,
-    validate,
-    window,
-)
+from pgmstudio.cli import window
 from pgmstudio.model.errors import PGMError, suggestion
 from pgmstudio.version import __version__
 
 COMMANDS = {
-    "query": query.declare,
-    "sample": sample.declare,
-    "cases": cases.declare,
-    "matters": matters.declare,
-    "sensitivity": sensitivity.declare,
-    "decide": decide.declare,
-    "report": report.declare,
-    "validate": validate.declare,
-    "fit": fit.declare,
-    "learn": learn.declare,
-    "check": check.declare,
-    "predict": predict.declare,
-    "info": info.declare,
-    "dsep": dsep.declare,
-    "adjust": adjust.declare,
-    "compare": compare.declare,
-    "convert": convert.declare,
-    "unroll": unroll.declare,
-    "render": render.declare,
-    "self-test": window.declare_self_test,
+    "query": "query:declare",
+    "sample": "sample:declare",
+    "cases": "cases:declare",
+    "matters": "matters:declare",
+    "sensitivity": "sensitivity:declare",
+    "decide": "decide:declare",
+    "report": "report:declare",
+    "validate": "validate:declare",
+    "fit": "fit:declare",
+    "learn": "learn:declare",
+    "check": "check:declare",
+    "predict": "predict:declare",
+    "info": "info:declare",
+    "dsep": "dsep:declare",
+    "adjust": "adjust:declare",
+    "compare": "compare:declare",
+    "convert": "convert:declare",
+    "unroll": "unroll:declare",
+    "render": "render:declare",
+    "self-test": "window:declare_self_test",
 }
+"""The function that declares each. Only the module of the command that runs is imported."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -64,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if not words or not (words[0] in COMMANDS or words[0].startswith("-")):
             return window.open_files(words, suggestion(words[0], COMMANDS) if words else "")
-        options = _parser().parse_args(words)
+        options = _parser(words[:1] if words[0] in COMMANDS else COMMANDS).parse_args(words)
         options.run(options)
         sys.stdout.flush()
     except PGMError as error:
@@ -81,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(names: Iterable[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pgmstudio",
         usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",
@@ -89,6 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"PGM Studio {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="pgmstudio", required=True)
-    for name, declare in COMMANDS.items():
+    for name in names:
+        declare = resolve_name(f"{__name__}.{COMMANDS[name]}")
         declare(commands.add_parser(name, help=declare.__doc__, description=declare.__doc__))
     return parser

@@ -14,6 +14,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import listed
 
+SIGNATURE = r"(?im)(?:^|\*/)[ \t]*(?:network|variable)\b[^{<\n]*+\s*\{"
 _KEYWORD = re.compile(r"[\s;]*(\w+|\S|\Z)")
 _BLOCK_NAME = re.compile(rf'((?:[^{{}}";]++|{QUOTED})*+)\{{')
 _TYPE = re.compile(rf'\s*(\w+)\s*(?:\[[^\]\n]*\]\s*)?\{{((?:[^{{}}";]++|{QUOTED})*+)\}}')

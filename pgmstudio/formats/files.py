@@ -7,29 +7,11 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
-from pgmstudio.formats import (
-    bif_reader,
-    bif_writer,
-    dagitty_reader,
-    dagitty_writer,
-    disk,
-    dot,
-    hugin,
-    model_string,
-    project,
-    pymc_script,
-    uai_evidence,
-    uai_reader,
-    uai_writer,
-    xdsl,
-    xmlbif,
-)
-from pgmstudio.formats.netica import reader as netica_reader
-from pgmstudio.formats.netica import writer as netica_writer
-from pgmstudio.formats.plain_network import written_out
-from pgmstudio.formats.scripts import own, peers
+from pgmstudio.formats import disk
+from pgmstudio.formats.binary import refuse_binary
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import FileError, LossWarning, listed
@@ -37,71 +19,63 @@ from pgmstudio.model.errors import FileError, LossWarning, listed
 
 @dataclass(frozen=True)
 class Format:
+    """It names its code, which is imported only when a file needs it."""
+
     title: str
     extensions: tuple[str, ...]
-    signature: str
-    """A pattern that is found in any such file."""
-    read: Callable[[str], tuple[Model, list[str]]]
-    write: Callable[[Model], tuple[bytes, list[str]]]
-    read_beside: Callable[[Model, Path], tuple[Model, list[str]]] = lambda model, _: (model, [])
-    """For a format that keeps a part of the model in a second file."""
-    write_beside: Callable[[Model, Path], list[str]] = lambda *_: []
+    writer: str
+    """A function from a model to bytes and losses."""
+    reader: str = ""
+    """A module with `read`, from text to a model and losses, and `SIGNATURE`, a pattern found in any such file."""
+    beside: str = ""
+    """A module with `read_beside` and `write_beside`, for a format that keeps a part of the model in a second file."""
     key: str = ""
     """What tells it from another with the same extension."""
-    read_in: Callable[[str, Path], tuple[Model, list[str]]] | None = None
-    """In place of `read`, for a format whose files refer to others in their folder."""
+    reads_folder: bool = False
+    """Whether its files refer to others, so that `read` is given their folder too."""
+    pattern: str = ""
+    """In place of its reader's `SIGNATURE`."""
     needs_plain: bool = False
     """Whether its writer must be given time and plates already unrolled."""
 
+    @property
+    def signature(self) -> str:
+        return self.pattern or str(_code(self.reader).SIGNATURE)
 
-PROJECT = Format("PGM Studio project", (".pgms", ".json"), r"\A\s*\{", project.read, project.write)
-BIF = Format(
-    "Bayesian Interchange Format",
-    (".bif",),
-    r"(?im)(?:^|\*/)[ \t]*(?:network|variable)\b[^{<\n]*+\s*\{",
-    bif_reader.read,
-    bif_writer.write,
-)
+    @property
+    def read(self) -> Callable[..., tuple[Model, list[str]]]:
+        return _code(self.reader).read  # type: ignore[no-any-return]
+
+    @property
+    def write(self) -> Callable[[Model], tuple[bytes, list[str]]]:
+        return _code(self.writer)  # type: ignore[no-any-return]
+
+
+def _code(name: str) -> Any:
+    return resolve_name(f"pgmstudio.formats.{name}")
+
+
+PROJECT = Format("PGM Studio project", (".pgms", ".json"), "project:write", "project", pattern=r"\A\s*\{")
+BIF = Format("Bayesian Interchange Format", (".bif",), "bif_writer:write", "bif_reader")
 DAGITTY = Format(
-    "DAGitty text",
-    (".dag", ".dagitty", ".txt"),
-    dagitty_reader.SIGNATURE,
-    dagitty_reader.read,
-    dagitty_writer.write,
-    needs_plain=True,
+    "DAGitty text", (".dag", ".dagitty", ".txt"), "dagitty_writer:write", "dagitty_reader", needs_plain=True
 )
 LEGACY_DAGITTY = replace(
-    DAGITTY, title="Legacy DAGitty text", extensions=(".legacy-dag",), write=dagitty_writer.write_legacy
+    DAGITTY, title="Legacy DAGitty text", extensions=(".legacy-dag",), writer="dagitty_writer:write_legacy"
 )
-UAI = Format(
-    "UAI",
-    (".uai",),
-    uai_reader.SIGNATURE,
-    uai_reader.read,
-    uai_writer.write,
-    uai_evidence.read_beside,
-    uai_evidence.write_beside,
-    needs_plain=True,
-)
-MODEL_STRING = Format(
-    "bnlearn model string",
-    (".bnstring",),
-    model_string.SIGNATURE,
-    model_string.read,
-    model_string.write,
-    needs_plain=True,
-)
-DNE = Format("Netica DNE", (".dne", ".dnet"), netica_reader.SIGNATURE, netica_reader.read, netica_writer.write)
-NET = Format("Hugin NET", (".net", ".hugin"), hugin.SIGNATURE, hugin.read, hugin.write, read_in=hugin.read)
-OOBN = replace(NET, title="Hugin class", extensions=(".oobn",), write=hugin.write_class)
-XDSL = Format("GeNIe XDSL", (".xdsl",), xdsl.SIGNATURE, xdsl.read, xdsl.write)
-XMLBIF = Format("XMLBIF", (".xmlbif", ".xml", ".bifxml", ".xbif"), xmlbif.SIGNATURE, xmlbif.read, xmlbif.write)
+UAI = Format("UAI", (".uai",), "uai_writer:write", "uai_reader", beside="uai_evidence", needs_plain=True)
+MODEL_STRING = Format("bnlearn model string", (".bnstring",), "model_string:write", "model_string", needs_plain=True)
+DNE = Format("Netica DNE", (".dne", ".dnet"), "netica.writer:write", "netica.reader")
+NET = Format("Hugin NET", (".net", ".hugin"), "hugin:write", "hugin", reads_folder=True)
+OOBN = replace(NET, title="Hugin class", extensions=(".oobn",), writer="hugin:write_class")
+XDSL = Format("GeNIe XDSL", (".xdsl",), "xdsl:write", "xdsl")
+XMLBIF = Format("XMLBIF", (".xmlbif", ".xml", ".bifxml", ".xbif"), "xmlbif:write", "xmlbif")
 FORMATS = [PROJECT, XDSL, XMLBIF, NET, OOBN, DNE, MODEL_STRING, BIF, UAI, DAGITTY, LEGACY_DAGITTY]
-SCRIPT = replace(PROJECT, title="PGM Studio script", extensions=(".py",), write=own.write, key="pgmstudio")
-PGMPY = replace(SCRIPT, title="pgmpy script", write=peers.write_pgmpy, key="pgmpy", needs_plain=True)
-PYAGRUM = replace(SCRIPT, title="pyAgrum script", write=peers.write_pyagrum, key="pyagrum", needs_plain=True)
-PYMC = replace(SCRIPT, title="PyMC script", write=pymc_script.write, key="pymc")
-DOT = replace(PROJECT, title="Graphviz DOT", extensions=(".dot", ".gv"), write=dot.write)
+SCRIPT = Format("PGM Studio script", (".py",), "scripts.own:write", key="pgmstudio")
+PGMPY = Format("pgmpy script", (".py",), "scripts.peers:write_pgmpy", key="pgmpy", needs_plain=True)
+PYAGRUM = Format("pyAgrum script", (".py",), "scripts.peers:write_pyagrum", key="pyagrum", needs_plain=True)
+PYMC = Format("PyMC script", (".py",), "pymc_script:write", key="pymc")
+DOT = Format("Graphviz DOT", (".dot", ".gv"), "dot:write")
 WRITTEN = [*FORMATS, DOT, SCRIPT, PGMPY, PYAGRUM, PYMC]
 """With those that are never read."""
 
@@ -130,8 +104,7 @@ def save(model: Model, path: str | os.PathLike[str], *, script: str = "") -> Non
 
 def read_file(path: Path) -> Opened:
     data = disk.read_bytes(path)
-    netica_reader.refuse_binary(data, path.name)
-    hugin.refuse_binary(data, path.name)
+    refuse_binary(data, path.name)
     text = disk.decode(data)
     del data
     found = next((each for each in FORMATS if re.search(each.signature, text)), None)
@@ -140,8 +113,8 @@ def read_file(path: Path) -> Opened:
         cause = f"It is in no format that PGM Studio reads: {known}." if text.strip() else "The file is empty."
         raise FileError(f"{path.name}: {cause}")
     try:
-        model, losses = found.read_in(text, path.parent) if found.read_in else found.read(text)
-        model, more = found.read_beside(model, path)
+        model, losses = found.read(text, path.parent) if found.reads_folder else found.read(text)
+        model, more = _code(found.beside).read_beside(model, path) if found.beside else (model, [])
         return Opened(model, losses + more, found is PROJECT)
     except FileError as error:
         raise FileError(f"{path.name}{',' if str(error).startswith('line ') else ':'} {error}") from None
@@ -149,6 +122,8 @@ def read_file(path: Path) -> Opened:
 
 def write_file(model: Model, path: Path, script: str = "") -> list[str]:
     """Returns a sentence for each thing that the file loses or renames."""
+    from pgmstudio.formats.plain_network import written_out
+
     found = format_for(path)
     if found is None:
         known = ", ".join(dict.fromkeys(extension for each in WRITTEN for extension in each.extensions))
@@ -164,7 +139,7 @@ def write_file(model: Model, path: Path, script: str = "") -> list[str]:
         raise FileError(f"{path.name} cannot be written: a name or a note is not valid Unicode.") from None
     limits.require(len(data), limits.FILE_BYTES, path.name, "bytes")  # never write what cannot be opened
     disk.write_atomically(path, gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
-    return changes + losses + found.write_beside(model, path)
+    return changes + losses + (_code(found.beside).write_beside(model, path) if found.beside else [])
 
 
 def format_for(path: Path) -> Format | None:

@@ -11,13 +11,15 @@ from pgmstudio.gui.app import application
 from pgmstudio.gui.main_window import MainWindow
 from tests.gui.user import User
 
+PRELOADED = [f"pgmstudio.gui.{name}" for name in ("worker_process", "analyses", "learning_jobs", "figures")]
+
 
 @pytest.fixture(scope="session")
 def app(qapp):
     """Workers are forked from one that has done the imports, which saves a second in each test. Self-tests spawn."""
     if sys.platform == "linux":
         workers.START_METHOD = "forkserver"
-        multiprocessing.set_forkserver_preload(["pgmstudio.gui.worker_process", "pandas", "scipy.special", "lark"])
+        multiprocessing.set_forkserver_preload([*PRELOADED, "pandas", "scipy.special", "lark"])
     return application()
 
 

@@ -18,7 +18,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.formula import Constant
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Discrete
-from pgmstudio.model.errors import FileError, listed
+from pgmstudio.model.errors import listed
 from pgmstudio.model.findings import Excluded, Likelihood
 from pgmstudio.model.links import Link
 from pgmstudio.model.variable import Role, Variable
@@ -28,16 +28,6 @@ UNTITLED = "Untitled"
 _ROLES: dict[str, Role] = {"NATURE": "random", "DECISION": "decision", "UTILITY": "utility"}
 _EQUATION_FIELDS = tagged(TAG, "equation ="), tagged(TAG, "inputs =")
 _CONSTANT = ("CONSTANT", "ASSUME")
-
-
-def refuse_binary(data: bytes, file_name: str) -> None:
-    """The format is not published, so a binary file with its extension counts too, however it starts."""
-    is_so_named = file_name.lower().endswith(".neta") and b"\0" in data and b"b\0n\0e\0t" not in data  # not UTF-16
-    if data.startswith(b".neta") or is_so_named:
-        raise FileError(
-            f"{file_name}: This is Netica's binary format, which only Netica reads. Open it there, choose "
-            "File > Save As, and save it as text, with the extension .dne."
-        )
 
 
 def read(text: str) -> tuple[Model, list[str]]:
