@@ -55,10 +55,10 @@ def timed(answer: Callable[[Evidence], list[Any]], evidence: list[Evidence], as_
 
 
 def ours(path: Path, evidence: list[Evidence]) -> Timing:
-    model = pgm.load(path)
+    model, infer = pgm.load(path), pgm.infer  # imports are not timed, for either engine
 
     def answer(case: Evidence) -> list[Any]:
-        posterior = pgm.infer(model, case)
+        posterior = infer(model, case)
         return [posterior[name].probabilities for name in model.variables]
 
     return timed(answer, evidence, np.asarray)
@@ -105,8 +105,11 @@ def main() -> None:
     arguments.add_argument("--generated", action="store_true", help="random networks, which follow the seed")
     arguments.add_argument("--calls", type=int, default=20, help="after the first")
     arguments.add_argument("--seed", type=int, default=0)
-    arguments.add_argument("--patience", type=float, default=180, help="seconds for all calls of one engine")
+    arguments.add_argument(
+        "--patience", type=float, help="seconds for all calls of one engine: 180, or 15 if generated"
+    )
     options = arguments.parse_args()
+    patience = options.patience or (15 if options.generated else 180)
     print("| Network | Nodes | Ours, ms | pyAgrum, ms | Ratio | First call: ours | pyAgrum | Our peak, MB |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     ratios = []
@@ -118,7 +121,7 @@ def main() -> None:
         own, peers = isolated(ours, path, evidence), []
         for kind in ("ShaferShenoyInference", "LazyPropagation"):
             for threads in (os.cpu_count(), 1):
-                if (peer := isolated(theirs, path, evidence, kind, threads, seconds=options.patience)) is None:
+                if (peer := isolated(theirs, path, evidence, kind, threads, seconds=patience)) is None:
                     break
                 if (difference := abs(peer.answers - own.answers).max()) > 1e-8:
                     raise SystemExit(f"On {name}, {kind} differs from us by {difference}.")

@@ -22,7 +22,8 @@ from pgmstudio.model.errors import TooLarge
 # Nanoseconds, as in a plan's cost.
 PLANNING_COST_PER_NODE = 200_000
 IMPERCEPTIBLE = 30_000_000
-EXPECTED_RUNS = 10
+EXPECTED_RUNS = 4
+"""Searching for longer than so many runs take delays the first answer, and hardly quickens the later ones."""
 BEST_GAIN = 1000
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from pgmstudio.engine import answers
 from pgmstudio.engine.factor import Factor, require_factor
 from pgmstudio.engine.mixture import Mixture
-from pgmstudio.engine.plates.choice import infer_any
 from pgmstudio.engine.posterior import Diagnostics, Posterior
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling import estimates
@@ -52,6 +51,8 @@ def infer(
     if method == "particle" and not model.variables.in_time:
         raise InvalidQuery("The particle filter needs a model in time.")
     if is_repeated or method == "mcmc":
+        from pgmstudio.engine.plates.choice import infer_any  # a plain network need not wait for those engines
+
         return infer_any(posed(model, evidence, do, steps), targets, settings, memory, filtered)
     query = Query(model, evidence, do, memory)
     names = None if targets is None else model.variables.checked(targets)
@@ -64,6 +65,8 @@ def infer_available(
 ) -> Posterior:
     """The posteriors that depend on no draft or absent distribution; the others are in `waiting`."""
     if repeats(model):
+        from pgmstudio.engine.plates.choice import infer_any
+
         return infer_any(posed(model, evidence), None, estimates.Settings(), memory, filtered, may_wait=True)
     return answers.available(model, evidence, memory)
 

@@ -21,6 +21,9 @@ from pgmstudio.model.tabulation import is_computed, law_of
 
 Scope = tuple[str, ...]
 
+SAFE_DEPTH = 100
+"""More continuous nodes than this are taken parents first, or a long chain would recurse too deeply."""
+
 
 class Term(NamedTuple):
     """`values` has an axis for each node of the scope."""
@@ -64,22 +67,22 @@ class Utilities:
 
     def __init__(self, compiled: Compiled, known: Values, hybrid: Hybrid | None, limit: int) -> None:
         self._variables, parents = compiled.source, compiled.dag.parents
-        self._known, self._hybrid, self._limit = known, hybrid, limit
+        self._compiled, self._known, self._hybrid, self._limit = compiled, known, hybrid, limit
         self._unknown = {
             name: [p for p in parents[name] if not self._variables[p].states and p not in known]
             for name in compiled.continuous
         }
         self._informed = closure(self._unknown, known.keys() & self._unknown.keys())
-        self._order = compiled.order if any(self._unknown.values()) else []
         self._means: dict[tuple[str, int], list[Term]] = {}
         self.is_certain = True
         """Whether the terms are the utility itself, and no mere mean of it."""
 
     def terms(self, names: Sequence[str]) -> list[Term]:
         above = closure(self._unknown, self._unknown.keys() & names)
-        for name in filter(above.__contains__, self._order):  # parents first, or a long chain would recurse too deeply
-            with suppress(NoExactAnswer, TooLarge):
-                self._mean(name, 0)
+        if len(above) > SAFE_DEPTH:
+            for name in filter(above.__contains__, self._compiled.order):
+                with suppress(NoExactAnswer, TooLarge):
+                    self._mean(name, 0)
         return [term for name in names for term in self._mean(name, 0)]
 
     def _mean(self, name: str, element: int) -> list[Term]:
@@ -104,18 +107,23 @@ class Utilities:
         terms = [_term(sizes, bias).narrowed()]
         owners = [(parent, at) for parent in unknown for at in range(variables[parent].domain.length)]
         for owner, slope in zip(owners, slopes, strict=True):
-            weight = _term(sizes, slope).narrowed()
-            for term in self._mean(*owner) if np.count_nonzero(slope) else ():
-                scope = tuple(dict.fromkeys(term.scope + weight.scope))
-                require_bytes(8 * math.prod(len(variables[each].states) for each in scope), self._limit)
-                terms.append(Term(scope, np.asarray(term.over(scope) * weight.over(scope))))
+            if np.count_nonzero(slope):
+                weight = _term(sizes, slope).narrowed()
+                terms += [self._product(term, weight) for term in self._mean(*owner)]
         return merged(terms)
+
+    def _product(self, term: Term, weight: Term) -> Term:
+        if not weight.scope:
+            return Term(term.scope, np.asarray(term.values * weight.values))
+        scope = tuple(dict.fromkeys(term.scope + weight.scope))
+        require_bytes(8 * math.prod([len(self._variables[each].states) for each in scope]), self._limit)
+        return Term(scope, term.over(scope) * weight.over(scope))
 
     def _coefficients(self, name: str, element: int, sizes: dict[str, int]) -> list[Floats]:
         """For each row: the mean if the unknown parents are 0, then the weight of each of their elements."""
         variables, form, unknown = self._variables, self._variables[name].distribution, self._unknown[name]
         if type(form) is Amounts and len(sizes) + len(unknown) == len(variables[name].parents):
-            return list(form.rows.T)
+            return [form.rows[:, at] for at in range(form.rows.shape[1])]
         zeros = {parent: np.zeros((1, variables[parent].domain.length)) for parent in unknown}
         values = {**self._known, **combinations(sizes), **zeros}
         slopes = linear_weights(variables, name, values, spans_of(variables, unknown))
@@ -131,7 +139,7 @@ class Utilities:
     def _tabulated(self, name: str, element: int) -> Term:
         """Any function will do, if discrete nodes determine all that it depends on."""
         above = closure(self._unknown, self._unknown[name])
-        steps = [each for each in self._order if each in above]
+        steps = [each for each in self._compiled.order if each in above]
         if noisy := [each for each in steps if not is_computed(self._variables[each])]:
             raise NoExactAnswer(
                 f"There is no exact expected utility, because {name} is not linear in {noisy[0]}, "
@@ -149,8 +157,8 @@ class Utilities:
         return law.moments()[0]
 
     def _sizes(self, names: Sequence[str]) -> dict[str, int]:
-        parents = (self._variables[parent] for name in names for parent in self._variables[name].parents)
-        sizes = {parent.name: len(parent.states) for parent in parents if parent.states}
+        states = self._variables.states
+        sizes = {p: len(states[p]) for name in names for p in self._variables[name].parents if p in states}
         require_bytes(8 * math.prod(sizes.values()) * (len(sizes) + len(names) + 4), self._limit)
         return sizes
 
