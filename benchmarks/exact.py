@@ -105,9 +105,7 @@ def main() -> None:
     arguments.add_argument("--generated", action="store_true", help="random networks, which follow the seed")
     arguments.add_argument("--calls", type=int, default=20, help="after the first")
     arguments.add_argument("--seed", type=int, default=0)
-    arguments.add_argument(
-        "--patience", type=float, help="seconds for all calls of one engine: 180, or 15 if generated"
-    )
+    arguments.add_argument("--patience", type=float, help="seconds for one engine: 180, or 15 if generated")
     options = arguments.parse_args()
     patience = options.patience or (15 if options.generated else 180)
     print("| Network | Nodes | Ours, ms | pyAgrum, ms | Ratio | First call: ours | pyAgrum | Our peak, MB |")
