@@ -179,8 +179,7 @@ def test_the_expected_utility_of_a_chosen_option():
     result = sensitivity(model, "Loss", do={"Fence": "yes"})
     assert result.posterior == pytest.approx(-43.3032)
     assert result.curve("Drought=yes", 0.2, 0.4).high == pytest.approx(-47.8176)
-    with pytest.raises(MissingNumbers, match="no option is chosen"):
-        sensitivity(model, "Loss")
+    assert sensitivity(model, "Loss").posterior == pytest.approx(pgm.solve(model).expected_utility)
 
 
 def test_a_table_below_a_random_field():

@@ -21,6 +21,7 @@ def run(options: Namespace) -> None:
     with common.progress("Comparing") as report:
         found = compare(first, second, options.target, progress=report)
     if options.json:
-        common.print_json({part: [each._asdict() for each in getattr(found, part)] for part in ("changes", "shifts")})
+        parts = {part: [each._asdict() for each in getattr(found, part)] for part in ("changes", "shifts")}
+        common.print_json(parts | {"remarks": found.remarks} if found.remarks else parts)
     else:
         print(found)

@@ -10,6 +10,7 @@ from pgmstudio.engine.decisions.information import Prospect, information_values,
 from pgmstudio.engine.decisions.outcome import Outcome
 from pgmstudio.engine.decisions.policy import Policy, cell_text
 from pgmstudio.engine.decisions.solution import Solution, solve
+from pgmstudio.engine.decisions.unvalued import unvalued
 from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import describe_all
@@ -26,10 +27,7 @@ def declare(parser: ArgumentParser) -> None:
     )
     group.add_argument("--before", metavar="DECISION", help="when it is seen (default: as early as it can be)")
     group.add_argument("--accuracy", metavar="P", help="see a test that is right so often, such as 0.9 or 90%%")
-    common.add_steps(parser)
-    common.add_memory(parser)
-    common.add_json(parser)
-    findings.add_findings(parser)
+    findings.add_question(parser)
     parser.set_defaults(run=run)
 
 
@@ -38,10 +36,7 @@ def run(options: Namespace) -> None:
     if options.information is None and (options.before or options.accuracy):
         raise InvalidQuery("--before and --accuracy go with --information.")
     with common.progress("Solving") as report:
-        if model.variables.repeats:
-            model, evidence = findings.posed_by(model, options), None
-        else:
-            evidence = findings.findings_of(model, options)
+        model, evidence = findings.question_of(model, options)
         solution = solve(model, evidence, steps=options.steps, memory=options.memory, progress=report)
         dict(solution.options)
         outcome = solution.outcome if options.outcome else None
@@ -52,7 +47,7 @@ def run(options: Namespace) -> None:
 def _prospects(solution: Solution, options: Namespace, report: Progress) -> list[Prospect]:
     model, accuracy = solution.diagram.model, None if options.accuracy is None else parse_number(options.accuracy)
     if not options.information:
-        return information_values(solution, options.before, accuracy, report)
+        return information_values(solution, options.before, accuracy, report) + unvalued(solution.model)
     names = common.node_names(model, options.information)
     found = (worth(solution, name, options.before, reading_table(model, name, accuracy, None)) for name in names)
     return [Prospect(each.node, each.decision, each.value, "") for each in found]
@@ -108,7 +103,8 @@ def _print_text(solution: Solution, outcome: Outcome | None, prospects: list[Pro
             _print_table(title, [("Value", "This or less"), *((outcome.quantile(share), share) for share in SHARES)])
     if prospects is not None:
         cells = ([each.node, each.decision, "" if each.value is None else each.value, each.note] for each in prospects)
-        _print_table("Value of information", [("Node", "Before", "Worth", ""), *cells])
+        heading = ("Node", "Before", "Worth", "") if prospects else ("No chance node is left to find out about.",)
+        _print_table("Value of information", [heading, *cells])
 
 
 def _print_table(title: str, rows: Sequence[Sequence[object]]) -> None:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from pgmstudio.cli import common
+from pgmstudio.engine.unrolled import repeats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidModel, InvalidQuery, unknown_node
 from pgmstudio.model.findings import Excluded, Finding, FixedProbability, Likelihood, as_finding, with_force
@@ -26,6 +28,19 @@ def add_findings(parser: ArgumentParser) -> None:
     ):
         group.add_argument(*flags, metavar=value, action="extend", nargs=1, default=[], help=text)
     group.add_argument("--no-evidence", action="store_true", help="ignore the saved evidence")
+
+
+def add_question(parser: ArgumentParser) -> None:
+    """The options of every analysis of a model under some findings."""
+    common.add_steps(parser)
+    common.add_memory(parser)
+    common.add_json(parser)
+    add_findings(parser)
+
+
+def question_of(model: Model, options: Namespace) -> tuple[Model, dict[str, Finding] | None]:
+    """The model and the evidence to pass on. One with time or plates holds its own."""
+    return (posed_by(model, options), None) if repeats(model, options.steps) else (model, findings_of(model, options))
 
 
 def findings_of(model: Model, options: Namespace) -> dict[str, Finding]:

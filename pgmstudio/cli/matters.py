@@ -10,8 +10,7 @@ from pgmstudio.engine.matters import tables
 from pgmstudio.engine.matters.arrows import MEASURES, arrow_strengths
 from pgmstudio.engine.matters.conflict import finding_conflicts
 from pgmstudio.engine.matters.findings import finding_impacts
-from pgmstudio.engine.matters.information import mutual_information
-from pgmstudio.engine.unrolled import repeats
+from pgmstudio.engine.settling import Settled, settled
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import Evidence, describe
@@ -36,20 +35,13 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--state", metavar="STATE", help="of the target, for --findings")
     parser.add_argument("--measure", choices=MEASURES, help="of strength, for --arrows (default: average)")
     parser.add_argument("--top", metavar="N", type=common.count, help="list only the first N rows")
-    common.add_steps(parser)
-    common.add_memory(parser)
-    common.add_json(parser)
-    findings.add_findings(parser)
+    findings.add_question(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: Namespace) -> None:
     chosen = _chosen(options)
-    model, evidence = common.read_model(options.file), None
-    if repeats(model, options.steps):
-        model = findings.posed_by(model, options)
-    else:
-        evidence = findings.findings_of(model, options)
+    model, evidence = findings.question_of(common.read_model(options.file), options)
     sections = {name: _ANALYSES[name](model, evidence, options) for name in chosen}
     given = [describe(*each) for each in (model.evidence if evidence is None else evidence).items()]
     if options.json:
@@ -87,27 +79,31 @@ def _spelt(record: dict[str, Any]) -> dict[str, Any]:
     return {key: "inf" if isinstance(value, float) and math.isinf(value) else value for key, value in record.items()}
 
 
+def _remarked(asked: Settled, section: Section) -> Section:
+    record, sentences, table = section
+    return (record | {"remark": asked.remark}, [asked.remark, *sentences], table) if asked.remark else section
+
+
 def _observe(model: Model, evidence: Evidence | None, options: Namespace) -> Section:
     among, costs = options.among and common.node_names(model, options.among), _costs(options.cost or ())
-    with common.progress("Ranking") as report:
-        ranking = mutual_information(
-            model, options.target, evidence, candidates=among, costs=costs, memory=options.memory, progress=report
-        )
+    with common.progress("Ranking") as report, settled(model, evidence, options.memory) as asked:
+        ranking = asked.ranking(options.target, among, costs=costs, memory=options.memory, progress=report)
     if options.by_cost and all(row.cost is None for row in ranking):
         raise InvalidQuery("--by-cost needs costs, and these nodes have none. Give each with --cost NAME=COST.")
     rows = (ranking.by_cost() if options.by_cost else ranking)[: options.top]
     records = [_spelt(row._asdict() | {"bits_per_cost": row.bits_per_cost}) for row in rows]
-    return {"entropy": ranking.entropy, "rows": records}, [ranking.summary], tables.texts(tables.INFORMATION, rows)
+    table = tables.texts(tables.INFORMATION, rows)
+    return _remarked(asked, ({"entropy": ranking.entropy, "rows": records}, [ranking.summary], table))
 
 
 def _findings(model: Model, evidence: Evidence | None, options: Namespace) -> Section:
-    with common.progress("Weighing the findings") as report:
-        found = finding_impacts(model, options.target, evidence, memory=options.memory, progress=report)
+    with common.progress("Weighing the findings") as report, settled(model, evidence, options.memory) as asked:
+        found = finding_impacts(asked.model, options.target, asked.evidence, memory=options.memory, progress=report)
     position, rows = found.position(options.state), found.rows[: options.top]
     record = {"states": found.states, "prior": found.prior, "posterior": found.posterior}
     sentences = [found.summary(position), *(found.sentence(row, position) for row in rows)]
     table = tables.texts(tables.impact_columns(found, position), rows)
-    return record | {"rows": [row._asdict() for row in rows]}, sentences, table
+    return _remarked(asked, (record | {"rows": [row._asdict() for row in rows]}, sentences, table))
 
 
 def _conflicts(model: Model, evidence: Evidence | None, options: Namespace) -> Section:

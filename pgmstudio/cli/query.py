@@ -7,9 +7,10 @@ from pathlib import Path
 from pgmstudio.cli import common, findings, posteriors, repeated, sequences
 from pgmstudio.engine.explanation import k_most_probable
 from pgmstudio.engine.inference import METHODS, joint
+from pgmstudio.engine.settling import waits_for_decision
 from pgmstudio.formats.column_files import require_writable
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import InvalidQuery
+from pgmstudio.model.errors import InvalidQuery, MissingNumbers
 from pgmstudio.model.findings import Evidence, describe, describe_all
 from pgmstudio.model.numbers import format_log_probability, format_probability
 
@@ -37,6 +38,15 @@ def declare(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     model = common.read_model(options.file)
     _check_options(model, options)
+    try:
+        _run(model, options)
+    except MissingNumbers as error:
+        if not waits_for_decision(model, error):
+            raise
+        raise MissingNumbers(f"{error} Choose one with -e, or run `decide` for the best.", error.nodes) from error
+
+
+def _run(model: Model, options: Namespace) -> None:
     if not model.variables.repeats:
         _run_plain(model, findings.findings_of(model, options), options)
         return

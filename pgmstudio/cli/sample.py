@@ -7,12 +7,12 @@ from pathlib import Path
 from pgmstudio.cli import common, findings
 from pgmstudio.engine.sampling.estimates import Settings, check_settings
 from pgmstudio.engine.sampling.frames import METHODS, headings, sampling_query
-from pgmstudio.engine.unrolled import repeats
+from pgmstudio.engine.settling import settled
 from pgmstudio.formats import sample_csv
 from pgmstudio.formats.column_files import require_writable, write_columns
 from pgmstudio.formats.long_samples import long_batches
 from pgmstudio.formats.samples import started_batches
-from pgmstudio.model.errors import InvalidModel
+from pgmstudio.model.errors import InvalidModel, InvalidQuery
 from pgmstudio.model.numbers import parse_number
 
 
@@ -41,21 +41,20 @@ def _share(text: str) -> float:
 
 
 def run(options: Namespace) -> None:
-    model = common.read_model(options.file)
-    if repeats(model, options.steps):
-        model, evidence = findings.posed_by(model, options), None
-    else:
-        evidence = findings.findings_of(model, options)
+    model, evidence = findings.question_of(common.read_model(options.file), options)
     check_settings(options.samples, options.seed)
     rows = options.samples * (model.time.steps if options.long else 1)
     if options.output is not None:
         require_writable(options.output, "Samples", None, rows)
-    with common.progress("Sampling") as report:
+    with common.progress("Sampling") as report, settled(model, evidence, options.memory) as asked:
         settings = Settings(options.method, options.samples, options.seed, report)
+        if options.long and asked.solution and model.variables.in_time:
+            raise InvalidQuery("--long needs an option for each decision. Without it, they follow the best policies.")
+        common.report_losses([asked.remark] * bool(asked.remark))
         if options.long:
             titles, batches = long_batches(model, settings, options.blank, options.memory)
         else:
-            query = sampling_query(model, evidence, None, None, options.memory)
+            query = sampling_query(asked.model, asked.evidence, None, None, options.memory)
             titles = headings(query.model, options.method == "weighting")
             batches = started_batches(query, titles, settings, options.blank)
         if options.output is not None:

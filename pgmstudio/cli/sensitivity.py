@@ -6,6 +6,7 @@ from math import isfinite
 from typing import Any
 
 from pgmstudio.cli import common, findings
+from pgmstudio.engine.sensitivity.aims import TOTAL, is_total
 from pgmstudio.engine.sensitivity.analysis import MEASURES, Sensitivity, sensitivity
 from pgmstudio.engine.sensitivity.records import BAR_HEADINGS, CHANGE_HEADINGS, Effect, format_value
 from pgmstudio.model.core import Model
@@ -23,7 +24,11 @@ def declare(parser: ArgumentParser) -> None:
     """Show how a posterior depends on the probabilities in the tables."""
     common.add_file(parser)
     parser.add_argument(
-        "-t", "--target", metavar="NAME[=STATE]", required=True, help="without a state: its mean, or its first state"
+        "-t",
+        "--target",
+        metavar="NAME[=STATE]",
+        required=True,
+        help=f"without a state: its mean, or its first state; or '{TOTAL}'",
     )
     parser.add_argument(
         "--range", default="10%", help="how far to vary each entry: 0.05, 10%% of its value (the default), or full"
@@ -36,10 +41,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--to", dest="end", metavar="P", help="and at this one")
     parser.add_argument("--rank", choices=MEASURES, help="with --want: how to measure a change (default: absolute)")
     parser.add_argument("--lock", metavar="NAME", action="append", help="with --want: leave this node alone too")
-    common.add_steps(parser)
-    common.add_memory(parser)
-    common.add_json(parser)
-    findings.add_findings(parser)
+    findings.add_question(parser)
     parser.set_defaults(run=run)
 
 
@@ -48,11 +50,7 @@ def run(options: Namespace) -> None:
         raise InvalidQuery("--from and --to need --curve.")
     if options.want is None and (options.rank or options.lock):
         raise InvalidQuery("--rank and --lock need --want.")
-    model = common.read_model(options.file)
-    if model.variables.repeats:
-        model, evidence = findings.posed_by(model, options), None
-    else:
-        evidence = findings.findings_of(model, options)
+    model, evidence = findings.question_of(common.read_model(options.file), options)
     with common.progress("Computing") as report:
         settings = {"spread": options.range, "steps": options.steps, "memory": options.memory, "progress": report}
         result = sensitivity(model, *_target(model, options.target), evidence, **settings)
@@ -63,7 +61,7 @@ def run(options: Namespace) -> None:
     if options.json:
         given = [describe(*each) for each in (evidence or {}).items()]
         about = {"target": result.text, "posterior": result.posterior, "evidence": given, "left_out": result.left_out}
-        common.print_json(about | record)
+        common.print_json(about | record | ({"remark": result.remark} if result.remark else {}))
         return
     lines = [f"Evidence: {describe_all(evidence)}" if evidence else ""]
     lines += [f"{result.text} = {result.watched.format(result.posterior)}", *sentences, result.caveat]
@@ -77,7 +75,7 @@ def _target(model: Model, word: str) -> tuple[str, str | None]:
     """A name or a state may itself hold an equals sign."""
     cuts = [(word[:at].strip(), word[at + 1 :].strip()) for at, character in enumerate(word) if character == "="]
     for name, state in ((word, None), *cuts):
-        if name in model.variables or find_instance(model.variables, name):
+        if name in model.variables or find_instance(model.variables, name) or is_total(model.variables, name):
             return name, state
     return node_of(model.variables, cuts[0][0] if cuts else word), None
 

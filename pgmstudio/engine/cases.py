@@ -76,6 +76,14 @@ def usual_targets(model: Model) -> list[str]:
     return model.marked("outcome") or sorted(random, key=given.__getitem__)[:USUAL_TARGETS]
 
 
+def utility_gain(found: CaseComparison, case: str) -> float | None:
+    """By how much a case's expected utility exceeds the reference's. None for the reference, or if either has none."""
+    own, other = found.cases[case].expected_utility, found.cases.get(found.reference)
+    if case == found.reference or own is None or other is None or other.expected_utility is None:
+        return None
+    return 0.0 if math.isclose(own, other.expected_utility, rel_tol=1e-12) else own - other.expected_utility
+
+
 def _chosen(model: Model, cases: Iterable[str] | Mapping[str, Findings] | None) -> dict[str, Saved]:
     if isinstance(cases, Mapping):
         if not all(isinstance(findings, Mapping) for findings in cases.values()):

@@ -2,31 +2,39 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pgmstudio.engine.cases import instance_names, place_count
 from pgmstudio.engine.decisions.advice import Advice, Option
+from pgmstudio.engine.decisions.diagram import plain
 from pgmstudio.engine.decisions.solution import solve
 from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.marginals import Marginals
 from pgmstudio.engine.posterior import Diagnostics, Marginal, Posterior, Waiting
+from pgmstudio.engine.settling import is_influence_diagram
 from pgmstudio.engine.summaries import BINS, Summary
 from pgmstudio.engine.tracks import Track
+from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import PGMError
+from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.findings import Evidence, with_force
 from pgmstudio.model.focus import Focus, focused
-from pgmstudio.model.observations import inputs_of
-from pgmstudio.model.repetition import steps_of
+from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.observations import inputs_of, posed
+from pgmstudio.model.repetition import Instance, find_instance, instance_name, place_of, steps_of
 from pgmstudio.model.timeline import Time
+from pgmstudio.model.unrolling.excerpt import Excerpt
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.variables import Variables
 
-MOST_PLACES_WITH_PRIORS = 50_000
+MOST_PLACES_WITH_PRIORS, MOST_SOLVED = 50_000, 5000
+NOT_FILTERED = "The best policies count all findings. Choose the smoothed numbers in the Timeline dock to see them."
 
 
 class Update(NamedTuple):
@@ -60,9 +68,11 @@ def _summary(marginal: Marginal) -> Summary:
 class Beliefs(Mapping[str, Floats]):
     """The discrete nodes' marginals, in one array, which is quick to send; and summaries of the continuous ones."""
 
-    def __init__(self, posterior: Posterior | PGMError | None = None, places: Mapping[str, int] | None = None) -> None:
+    def __init__(
+        self, posterior: Mapping[str, Any] | PGMError | None = None, places: Mapping[str, int] | None = None
+    ) -> None:
         """Of a node that repeats, it has the instance at one of `places`."""
-        marginals = dict(posterior) if isinstance(posterior, Posterior) else {}
+        marginals = dict(posterior) if isinstance(posterior, Mapping) else {}
         for name, place in (places or {}).items():
             if isinstance(whole := marginals.pop(name, None), Marginals) and 0 <= place < len(whole):
                 marginals[name] = whole.at(place)
@@ -77,6 +87,18 @@ class Beliefs(Mapping[str, Floats]):
         """Of an influence diagram. The marginals are then those under the best policies."""
         self.unsolved: PGMError | None = None
         """Why an influence diagram has none."""
+
+    def renamed(self, sources: Mapping[str, str]) -> "Beliefs":
+        """Only these nodes, each with the numbers of its source. The options of every decision stay."""
+
+        def taken(found: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: found[source] for name, source in sources.items() if source in found}
+
+        made = copy(self)
+        made._cells, made.summaries, made.errors = taken(self._cells), taken(self.summaries), taken(self.errors)
+        if self.advice is not None:
+            made.advice = self.advice._replace(options={**self.advice.options, **taken(self.advice.options)})
+        return made
 
     def options(self, name: str) -> list[Option] | None:
         return self.advice.options.get(name) if self.advice else None
@@ -118,6 +140,8 @@ class _Held:
     """With all else that it depends on."""
     repeated: tuple[Model, Posterior, Answer] | None = None
     """The last question about a model with time or plates, for another focus."""
+    solved: Answer | PGMError | None = None
+    """If that is an influence diagram: the answer about its unrolled network, or why there is none."""
 
 
 _held = _Held()
@@ -126,12 +150,17 @@ _held = _Held()
 def answer(update: Update, question: Model, memory: int | None, focus: Focus, filtered: bool) -> Answer:
     """`question` has all but the variables."""
     model, _held.repeated = replace(question, variables=_updated_model(update).variables), None
+    if isinstance(model, Excerpt):
+        return _answer_excerpt(model, memory)
     if model.variables.repeats:
         return _answer_repeated(model, memory, focus, filtered)
-    evidence = model.evidence
     if _held.prior is None or _held.prior[0] != memory:
         _held.prior = memory, *_decided(model, {}, memory)
-    _, prior, priors = _held.prior
+    return _answer_plain(model, memory, *_held.prior[1:])
+
+
+def _answer_plain(model: Model, memory: int | None, prior: Posterior | PGMError | None, priors: Beliefs) -> Answer:
+    evidence = model.evidence
     posterior, posteriors = _decided(model, evidence, memory) if evidence or prior is None else (prior, priors)
     if isinstance(posterior, PGMError):
         return Answer(priors, error=posterior)
@@ -151,7 +180,7 @@ def answer(update: Update, question: Model, memory: int | None, focus: Focus, fi
 def _decided(model: Model, evidence: Evidence, memory: int | None) -> tuple[Posterior | PGMError, Beliefs]:
     """Open decisions follow their best policies. If those cannot be found, what depends on them waits."""
     advice = unsolved = None
-    if {"decision", "utility"} <= {variable.role for variable in model.variables.values()}:
+    if is_influence_diagram(model):
         try:
             solution = solve(model, evidence, memory=memory)
             model, advice = solution.model, Advice.of(solution)
@@ -160,6 +189,51 @@ def _decided(model: Model, evidence: Evidence, memory: int | None) -> tuple[Post
     found = Beliefs(posterior := _attempt(model, evidence, memory))
     found.advice, found.unsolved = advice, unsolved
     return posterior, found
+
+
+def _solved(model: Model, memory: int | None) -> Answer | PGMError | None:
+    """About all slices and instances of an influence diagram that repeats. Other models get None."""
+    if not is_influence_diagram(model):
+        return None
+    try:
+        whole = posed(model)
+        count = sum(place_count(whole, name) for name in whole.variables)
+        limits.require(count, MOST_SOLVED, "Unrolled to be solved in the window, the diagram", "nodes")
+        flat, evidence = plain(whole, None, None)
+    except PGMError as error:
+        return error
+    return _answer_plain(replace(flat, evidence=FrozenMap(evidence)), memory, *_decided(flat, {}, memory))
+
+
+def _renamed(found: Answer, sources: Mapping[str, str]) -> Answer:
+    nodes = {name: found.waiting.nodes[source] for name, source in sources.items() if source in found.waiting.nodes}
+    priors, posteriors, seen = (each.renamed(sources) for each in (found.priors, found.posteriors, found.seen))
+    return replace(found, priors=priors, posteriors=posteriors, seen=seen, waiting=found.waiting._replace(nodes=nodes))
+
+
+def _answer_excerpt(model: Excerpt, memory: int | None) -> Answer:
+    """The whole project's numbers, for the copies that are drawn. A node that only aggregates those has none."""
+    whole = model.whole
+    instances = {
+        name: instance
+        for name in model.variables
+        if (instance := Instance(name, ()) if name in whole.variables else find_instance(whole.variables, name))
+    }
+    if isinstance(solved := _solved(whole, memory), Answer):
+        return _renamed(solved, {name: name for name in instances})
+    if isinstance(posterior := _attempt(whole, None, memory), PGMError):
+        return Answer(error=posterior)
+
+    def drawn(found: Posterior | PGMError | None) -> Beliefs:
+        known = found if isinstance(found, Posterior) else {}
+        marginals = {name: known[each.node] for name, each in instances.items() if each.node in known}
+        places = {name: place_of(whole, each) for name, each in instances.items() if each.coordinates}
+        return Beliefs(marginals, places)
+
+    made = _renamed(_totals(posterior), {name: each.node for name, each in instances.items()})
+    made = replace(made, priors=drawn(_prior(whole, posterior, memory)), posteriors=drawn(posterior))
+    made.posteriors.unsolved = solved
+    return made
 
 
 def _totals(posterior: Posterior) -> Answer:
@@ -177,41 +251,78 @@ def _totals(posterior: Posterior) -> Answer:
 
 
 def _answer_repeated(model: Model, memory: int | None, focus: Focus, filtered: bool) -> Answer:
-    """The priors are left out where they would be a long job of their own."""
     if not any(variable.distribution for variable in model.variables.values()):
         return Answer()
     posterior = _attempt(model, None, memory, filtered)
     if isinstance(posterior, PGMError):
         return Answer(error=posterior)
-    blank = replace(model, evidence=inputs_of(model), time=Time(steps_of(model)))
     tracks = {
         name: Track.of(each)
         for name, each in posterior.items()
         if isinstance(each, Marginals) and not model.variables[name].is_parameter
     }
-    key = memory, replace(blank, variables=Variables())
+    _prior(model, posterior, memory)
+    _held.repeated = model, posterior, _totals(posterior)
+    _held.solved = InvalidQuery(NOT_FILTERED) if filtered and is_influence_diagram(model) else _solved(model, memory)
+    if isinstance(_held.solved, Answer):
+        tracks |= _tracks(posed(model), _held.solved.posteriors)
+    return replace(refocused(focus), tracks=tracks, chains=getattr(posterior, "chains", {}))
+
+
+def _tracks(model: Model, found: Beliefs) -> dict[str, Track]:
+    """Gathered from the unrolled network."""
+    tracks = {}
+    for node in (name for name, each in model.variables.items() if each.repeats and not each.is_parameter):
+        names = instance_names(model, node, np.arange(place_count(model, node)))
+        is_sampled = any(name in found.errors for name in names)
+        if names and all(name in found for name in names):
+            tracks[node] = Track(np.array([found[name] for name in names]), None, is_sampled)
+        elif names and all(name in found.summaries for name in names):
+            means, sds = zip(*((found.summaries[name].mean, found.summaries[name].sd) for name in names), strict=True)
+            tracks[node] = Track(np.array(means), np.array(sds), is_sampled)
+    return tracks
+
+
+def _prior(model: Model, posterior: Posterior, memory: int | None) -> Posterior | PGMError | None:
+    """It is kept; and left out where it would be a long job of its own."""
+    blank = replace(model, evidence=inputs_of(model), time=Time(steps_of(model)))
+    key = memory, blank
     if _held.prior is None or _held.prior[0] != key:
-        is_quick = sum(len(track.values) for track in tracks.values()) <= MOST_PLACES_WITH_PRIORS
+        latent = (each for name, each in posterior.items() if not model.variables[name].is_parameter)
+        is_quick = sum(len(each) for each in latent if isinstance(each, Marginals)) <= MOST_PLACES_WITH_PRIORS
         is_same = blank.evidence == model.evidence
         prior = posterior if is_same else _attempt(blank, None, memory) if is_quick else None
         _held.prior = key, prior, Beliefs()
-    _held.repeated = model, posterior, _totals(posterior)
-    return replace(refocused(focus), tracks=tracks, chains=getattr(posterior, "chains", {}))
+    return _held.prior[1]
 
 
 def refocused(focus: Focus) -> Answer:
     """The last answer at another slice or instance, without its tracks and chains."""
     assert _held.repeated is not None and _held.prior is not None
     model, posterior, rest = _held.repeated
+    if isinstance(_held.solved, Answer):
+        return _renamed(_held.solved, _in_focus(model, focus))
     places = _places(model, focus)
-    return replace(rest, priors=Beliefs(_held.prior[1], places), posteriors=Beliefs(posterior, places))
+    found = Beliefs(posterior, places)
+    found.unsolved = _held.solved
+    return replace(rest, priors=Beliefs(_held.prior[1], places), posteriors=found)
 
 
 def beliefs(model: Model, memory: int | None, focus: Focus, filtered: bool) -> Beliefs:
-    """What the bars would show under this model's evidence. It keeps nothing, so any worker may be asked."""
+    """What the bars would show under this model's evidence. Any worker may be asked."""
+    if isinstance(model, Excerpt):
+        return _answer_excerpt(model, memory).posteriors
     if not model.variables.repeats:
         return _decided(model, model.evidence, memory)[1]
+    if not filtered and isinstance(solved := _solved(model, memory), Answer):
+        return solved.posteriors.renamed(_in_focus(model, focus))
     return Beliefs(_attempt(model, None, memory, filtered), _places(model, focus))
+
+
+def _in_focus(model: Model, focus: Focus) -> dict[str, str]:
+    """For each node, the name in the unrolled network of what its card shows."""
+    found = {name: each.repeats and focused(model, focus, name) for name, each in model.variables.items()}
+    return {name: instance_name(*each.instance) if each else name for name, each in found.items()}
 
 
 def _places(model: Model, focus: Focus) -> dict[str, int]:

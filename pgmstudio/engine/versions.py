@@ -8,11 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pgmstudio.engine.decisions.solution import solve
 from pgmstudio.engine.inference import infer
+from pgmstudio.engine.policy_changes import policy_changes
+from pgmstudio.engine.sensitivity.aims import TOTAL
+from pgmstudio.engine.settling import is_influence_diagram, settled
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.table import Table
+from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.table import ProbabilityRows, Table
 from pgmstudio.model.domains import Discrete, Site, combinations
 from pgmstudio.model.errors import InvalidQuery, PGMError, counted, listed
 from pgmstudio.model.findings import Evidence
@@ -49,6 +54,9 @@ class Shift(NamedTuple):
 class Differences:
     changes: tuple[Change, ...]
     shifts: tuple[Shift, ...] = ()
+    """Those of the targets, and of an influence diagram's expected utility."""
+    remarks: tuple[str, ...] = ()
+    """How the best policies have changed."""
 
     def __str__(self) -> str:
         lines = [
@@ -56,7 +64,7 @@ class Differences:
             for each in self.changes
         ]
         shifts = (f"{s.node}, {s.measure}: {format_number(s.before)} → {format_number(s.after)}" for s in self.shifts)
-        return "\n".join([*(lines or ["The structure and the numbers are the same."]), *shifts])
+        return "\n".join([*(lines or ["The structure and the numbers are the same."]), *shifts, *self.remarks])
 
 
 def compare(
@@ -72,9 +80,10 @@ def compare(
     names = [targets] if isinstance(targets, str) else list(targets)
     shared = [name for name in second.variables if name in first.variables]
     own = sorted(filter(None, (_node_change(first, second, name) for name in shared)), key=lambda each: -each.size)
-    if not names:
-        return Differences((*_structural(first, second), *own))
     findings = second.evidence if evidence is None else evidence
+    utility, remarks = _decided(first, second, findings, memory)
+    if not names:
+        return Differences((*_structural(first, second), *own), utility, remarks)
 
     def answer(model: Model, which: str) -> dict[tuple[str, str], float]:
         try:
@@ -94,15 +103,36 @@ def compare(
         own[at] = own[at]._replace(effect=max(abs(alone[key] - value) for key, value in before.items()))
     own.sort(key=lambda each: -(each.effect or 0))
     shifts = (Shift(*key, before.get(key, math.nan), after.get(key, math.nan)) for key in after | before)
-    return Differences((*_structural(first, second), *own), tuple(shifts))
+    return Differences((*_structural(first, second), *own), (*shifts, *utility), remarks)
+
+
+def _decided(
+    first: Model, second: Model, findings: Evidence, memory: float | str | None
+) -> tuple[tuple[Shift, ...], tuple[str, ...]]:
+    """Of two influence diagrams: the change in expected utility, and in the best policies."""
+    if first.question == second.question or not (is_influence_diagram(first) and is_influence_diagram(second)):
+        return (), ()
+    try:
+        old, new = (solve(*_posed(each, findings), memory=memory) for each in (first, second))
+        remarks = policy_changes(old, new)
+    except PGMError as error:
+        return (), (f"The best policies cannot be compared. {error}",)
+    shift = Shift(TOTAL, "expected", old.expected_utility, new.expected_utility)
+    return (shift,), ("Each version is under its own best policies.", *remarks) if old.order or new.order else ()
+
+
+def _posed(model: Model, findings: Evidence) -> tuple[Model, Evidence | None]:
+    """Findings that are a model's own are asked about over all its slices."""
+    return model, None if findings == model.evidence else findings
 
 
 def _numbers(
     model: Model, names: list[str], findings: Evidence, memory: float | str | None
 ) -> Iterator[tuple[tuple[str, str], float]]:
-    if repeating := [name for name in names if model.variables[name].repeats]:
-        raise InvalidQuery(f"{repeating[0]} repeats. Unroll both versions, and name one of its instances.")
-    posterior = infer(model, findings, targets=names, method="exact", memory=memory)
+    if repeating := [name for name in names if name in model.variables and model.variables[name].repeats]:
+        raise InvalidQuery(f"{repeating[0]} repeats. Name one of its instances, such as {repeating[0]}[0].")
+    with settled(*_posed(model, findings), memory) as found:
+        posterior = infer(found.model, found.evidence, targets=names, method="exact", memory=memory)
     for name in names:
         marginal = posterior[name]
         if marginal.states:
@@ -141,6 +171,8 @@ def _node_change(first: Model, second: Model, name: str) -> Change | None:
     is_same = _numbers_of(old) == _numbers_of(new)
     if is_same and first.variables.site(name) == second.variables.site(name):
         return None
+    if change := _parameter_change(first, second, name):
+        return change
     if old.distribution and new.distribution and (old.initial, old.potentials) == (new.initial, new.potentials):
         with suppress(PGMError):  # it may have no table, or too large a one
             return _table_change(first, second, name)
@@ -161,6 +193,21 @@ def _kind(variable: Variable) -> str:
     own = variable.role if variable.role != "random" else getattr(variable.distribution, "title", "no numbers")
     places = sorted(variable.plates) + ["time"] * variable.in_time
     return f"{own.lower()} in {listed(places)}" if places else own.lower()
+
+
+def _parameter_change(first: Model, second: Model, name: str) -> Change | None:
+    """Of amounts, a Gaussian or a noisy-MAX that has kept its shape: the number that has moved most."""
+    old, new, site = first.variables[name].distribution, second.variables[name].distribution, first.variables.site(name)
+    if not isinstance(old, Rows) or not isinstance(new, type(old)) or isinstance(old, Table):
+        return None
+    if site != second.variables.site(name) or not (gaps := abs(new.rows - old.rows)).any():
+        return None
+    row, column = map(int, np.unravel_index(gaps.argmax(), gaps.shape))
+    titles, given = old.columns(site), old.describe_row(site, row)
+    where = ", ".join(filter(None, [titles[column] * (len(titles) > 1), given]))
+    text = f"{name}{f' ({where})' * bool(where)} from {old.rows[row, column]:.6g} to {new.rows[row, column]:.6g}"
+    more = f", and {counted(count - 1, 'more row')}" if (count := int(gaps.any(axis=1).sum())) > 1 else ""
+    return Change("Numbers", (name,), text + more, float(gaps.max()) if isinstance(old, ProbabilityRows) else 0.0)
 
 
 def _table_change(first: Model, second: Model, name: str) -> Change | None:

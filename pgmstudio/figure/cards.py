@@ -1,14 +1,15 @@
 """The bars view for print: each card plain, with its posterior and nothing that only helps editing."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from pgmstudio.engine.decisions.advice import Option
+from pgmstudio.engine.decisions.advice import BEST, BEST_BLIND, Option, format_utility
 from pgmstudio.engine.summaries import Summary
 from pgmstudio.figure import shapes, styles
 from pgmstudio.figure.lettering import Words, plain
-from pgmstudio.figure.marks import BLACK, CENTRE, GREY, LEFT, RIGHT, WHITE, Label, Mark, Polygon, Shape, box
+from pgmstudio.figure.marks import BLACK, CENTRE, GREY, LEFT, RIGHT, WHITE, Label, Mark, Polygon, Shape, Style, box
 from pgmstudio.figure.shapes import Bounds, Outline
 from pgmstudio.model.domains import Discrete
 from pgmstudio.model.findings import Excluded, Finding, Intervention, Measured, Observed
@@ -16,7 +17,11 @@ from pgmstudio.model.numbers import format_numbers, format_percent
 from pgmstudio.model.variable import Variable
 
 SIZE, SMALL = 13.5, 10.5
-SHOWN_ELEMENTS = 4
+SHOWN_ELEMENTS, STAR = 4, 5.5
+STARS = {
+    BEST: Style("best", fill=BLACK, width=0.7),
+    BEST_BLIND: Style("best single", fill=WHITE, width=0.7),
+}
 
 
 class Reading(NamedTuple):
@@ -61,7 +66,8 @@ def without_noise(mean: float, sd: float) -> float:
 
 def _line(area: Bounds, name: str, value: str, color: str = BLACK, size: float = SIZE) -> Iterator[Mark]:
     left, right, y, number = area[0] + 6, area[2] - 6, (area[1] + area[3]) / 2, plain(value, size)
-    yield Label(plain(name, size).within(right - left - number.extent[0] - 8), (left, y), LEFT, color)
+    if name:
+        yield Label(plain(name, size).within(right - left - number.extent[0] - 8), (left, y), LEFT, color)
     if value:
         yield Label(number, (right, y), RIGHT, color)
 
@@ -82,9 +88,21 @@ def _rows(card: Outline, domain: Discrete, reading: Reading) -> Iterator[Mark]:
             )
         is_excluded = isinstance(finding, Excluded) and state in finding.states
         value = "excluded" if is_excluded else _percent(reading, position)
-        if reading.options:  # with an asterisk for the star, which every typeface has
-            value = reading.options[position]._replace(mark="*" * bool(reading.options[position].mark)).text
-        yield from _line(area, domain.titles[position], value, WHITE if is_chosen else BLACK)
+        title = domain.titles[position]
+        if reading.options:
+            value = format_utility((option := reading.options[position]).value)
+            if option.mark:
+                x = right - 9 - plain(value, SIZE).extent[0] - STAR
+                yield _star(x, (top + bottom) / 2, option.mark)
+                yield from _line((left, top, x + STAR, bottom), title, "")
+                title = ""
+        yield from _line(area, title, value, WHITE if is_chosen else BLACK)
+
+
+def _star(x: float, y: float, mark: str) -> Polygon:
+    """It is drawn, since not every typeface has one."""
+    rays = ((STAR * (0.42 if at % 2 else 1), math.pi * at / 5) for at in range(10))
+    return Polygon(STARS[mark], [(x + r * math.sin(angle), y - r * math.cos(angle)) for r, angle in rays])
 
 
 def _columns(plot: Bounds, line: Bounds, states: tuple[str, ...], reading: Reading) -> Iterator[Mark]:

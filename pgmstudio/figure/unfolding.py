@@ -9,6 +9,7 @@ from pgmstudio.model.edits.parts import everything
 from pgmstudio.model.looks import TIME, Point, Unfolding
 from pgmstudio.model.repetition import steps_of
 from pgmstudio.model.unrolling import Unrolled, unroll_plates, unroll_time
+from pgmstudio.model.unrolling.cases import with_cases
 from pgmstudio.model.unrolling.copies import require_room
 from pgmstudio.model.unrolling.time import slice_names
 
@@ -17,12 +18,12 @@ LAID_OUT_NODES = 3000
 
 
 def unroll(model: Model, steps: int | None = None) -> Model:
-    """An ordinary network, with nodes such as Rain[0] and Answer[2,3]. Tables stay tied, and evidence comes along.
+    """An ordinary network, with nodes such as Rain[0] and Answer[2,3]. Tables stay tied; evidence and cases come along.
 
     `steps` defaults to the project's setting, or the longest evidence. Findings past it are left out.
     """
     require_model(model)
-    return laid_out(model, steps_of(model) if steps is None else steps).model
+    return with_cases(laid_out(model, steps_of(model) if steps is None else steps))
 
 
 def laid_out(model: Model, steps: int) -> Unrolled:

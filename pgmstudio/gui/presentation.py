@@ -9,9 +9,11 @@ from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.edits.regions import with_first_instances
 from pgmstudio.model.edits.ties import share
 from pgmstudio.model.errors import InvalidModel, PGMError
+from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.repetition import instances_of, plate_size, steps_of
 from pgmstudio.model.unrolling import Unrolled, unrolled
+from pgmstudio.model.unrolling.excerpt import excerpted
 from pgmstudio.model.variable import Variable
 
 MOST_NODES, USUAL_COPIES, MOST_COPIES = 400, 8, 40
@@ -52,8 +54,16 @@ class Presenter:
 
     def shown(self, project: Model) -> Model:
         if project is not self._project:
-            self.unrolled, self._project = self._unrolled(project), project
+            found = self._unrolled(project)
+            self.unrolled, self._project = found and self._excerpted(found, project), project
         return project if self.unrolled is None else self.unrolled.model
+
+    def _excerpted(self, found: Unrolled, project: Model) -> Unrolled:
+        """Answers are renewed when the evidence is another object, so it is one whenever the whole has changed."""
+        shown = excerpted(found.model, project, project.looks.copies)
+        if self.unrolled is not None and getattr(self.unrolled.model, "whole", None) != getattr(shown, "whole", None):
+            shown = replace(shown, evidence=FrozenMap(dict(shown.evidence)))
+        return found._replace(model=shown)
 
     def _unrolled(self, project: Model) -> Unrolled | None:
         """What did not change stays the same object, so that the worker keeps its plans and the canvas its shapes."""

@@ -12,6 +12,8 @@ from pgmstudio.engine.posterior import Diagnostics, Marginal
 from pgmstudio.engine.query import Query
 from pgmstudio.engine.sampling import estimates
 from pgmstudio.engine.sampling.frames import Headings, flat_columns, headings
+from pgmstudio.engine.sampling.steps import Draw, ancestral_steps
+from pgmstudio.engine.settling import is_influence_diagram, settled
 from pgmstudio.engine.summaries import Profile
 from pgmstudio.formats.samples import write_samples
 from pgmstudio.gui.worker_process import report
@@ -19,6 +21,8 @@ from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
 from pgmstudio.model.errors import InvalidQuery, PGMError
+from pgmstudio.model.findings import Intervention, Observed
+from pgmstudio.model.unrolling.excerpt import whole_of
 
 KEPT_ROWS, KEPT_CELLS = 100_000, 4_000_000
 
@@ -48,6 +52,7 @@ class Drawn(NamedTuple):
     weights: Floats
     estimates: list[Estimate]
     diagnostics: Diagnostics
+    remark: str = ""
 
 
 def _values(marginal: Marginal) -> list[float]:
@@ -55,6 +60,16 @@ def _values(marginal: Marginal) -> list[float]:
 
 
 def draw(model: Model, request: Request) -> Drawn:
+    with settled(model, None, request.memory) as found:
+        return _drawn(found.model, request)._replace(remark=found.remark)
+
+
+def steps(model: Model, seed: int, number: int, memory: int | None) -> list[Draw]:
+    with settled(model, None, memory) as found:
+        return ancestral_steps(found.model, seed, number)
+
+
+def _drawn(model: Model, request: Request) -> Drawn:
     query, titles = Query(model, None, None, request.memory), headings(model, False)
     if not titles:
         raise InvalidQuery("Samples appear here when there are nodes.")
@@ -84,22 +99,28 @@ def draw(model: Model, request: Request) -> Drawn:
 
 
 def export(model: Model, path: Path, request: Request, blank: float) -> None:
-    write_samples(
-        model,
-        path,
-        request.size,
-        seed=request.seed,
-        method=request.method,
-        blank=blank,
-        memory=request.memory,
-        progress=report,
-    )
+    with settled(model, None, request.memory) as found:
+        write_samples(
+            found.model,
+            path,
+            request.size,
+            seed=request.seed,
+            method=request.method,
+            blank=blank,
+            memory=request.memory,
+            progress=report,
+        )
 
 
 def profile(
     model: Model, name: str, element: int, shares: list[float], threshold: float | None, memory: int | None
 ) -> Profile:
-    return Profile.of(infer(model, targets=[name], memory=memory)[name], element, shares, threshold)
+    if is_influence_diagram(model):
+        with settled(model, None, memory) as found:
+            marginal = infer(found.model, targets=[name], memory=memory)[name]
+    else:
+        marginal = infer(whole_of(model), targets=[name], memory=memory)[name]  # long series need no unrolling
+    return Profile.of(marginal, element, shares, threshold)
 
 
 class Ranked(NamedTuple):
@@ -108,6 +129,12 @@ class Ranked(NamedTuple):
     log_posterior: float
 
 
-def explanations(model: Model, count: int, targets: list[str], memory: int | None) -> list[Ranked]:
-    found = k_most_probable(model, count, targets=targets or None, memory=memory)
-    return [Ranked(dict(each.assignment), each.log_probability, each.log_posterior) for each in found]
+def explanations(model: Model, count: int, targets: list[str], memory: int | None) -> tuple[list[Ranked], str]:
+    """With any remark on them. What is observed is left out."""
+    with settled(model, None, memory) as found:
+        best = k_most_probable(found.model, count, targets=targets or None, memory=memory)
+    given = {name for name, each in found.model.evidence.items() if isinstance(each, Observed | Intervention)}
+    return [
+        Ranked({n: s for n, s in each.assignment.items() if n not in given}, each.log_probability, each.log_posterior)
+        for each in best
+    ], found.remark

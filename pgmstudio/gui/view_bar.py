@@ -7,14 +7,15 @@ from pgmstudio.figure.unfolding import unroll, with_unfolding
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.presentation import MOST_COPIES, full_size, with_unrolled_view
-from pgmstudio.gui.widgets import ElidedLabel, configure, label, row, set_role, tool_button, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, configure, label, row, tool_button, tooltip
 from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError, counted
 from pgmstudio.model.focus import outer_first
 from pgmstudio.model.looks import TIME, Unfolding
-from pgmstudio.model.repetition import evidence_steps, plate_size, steps_of
+from pgmstudio.model.repetition import plate_size, steps_of
+from pgmstudio.model.unrolling.excerpt import Excerpt
 
 TITLES: dict[Unfolding, tuple[str, str]] = {
     "compact": ("Compact", "Each node once, with lags on the arrows"),
@@ -34,8 +35,8 @@ def unfold(document: Document, unfolding: Unfolding) -> None:
     document.edit_project(f"Show {TITLES[unfolding][0].lower()}", change)
 
 
-def unroll_to_new_project(workspace: Workspace, document: Document) -> None:
-    """From the unrolled view it has the slices that are shown."""
+def unroll_to_new_project(workspace: Workspace, document: Document, *, is_whole: bool = False) -> None:
+    """From the unrolled view it has the slices that are shown, unless it `is_whole`."""
 
     def add(result: Model | PGMError) -> None:
         if isinstance(result, PGMError):
@@ -45,7 +46,7 @@ def unroll_to_new_project(workspace: Workspace, document: Document) -> None:
             made.saved = None
             made.status_changed.emit()
 
-    steps = document.project.looks.copies if document.is_unrolled else None
+    steps = document.project.looks.copies if document.is_unrolled and not is_whole else None
     workspace.long_jobs.submit(Job("Unrolling", unroll, (document.proposed, steps), add))
 
 
@@ -61,7 +62,7 @@ class ViewBar(Panel):
             self.buttons[key] = configure(tool_button("", tip, None, title), checkable=True)
             self.buttons[key].clicked.connect(lambda _=False, key=key: self._choose(key))
         self.slider = configure(QSlider(Qt.Orientation.Horizontal), minimumWidth=90, maximumWidth=220, pageStep=1)
-        self._value, self._remark = label(), ElidedLabel("warning")
+        self._value, self._remark = label(), ElidedLabel("muted")
         self.unroll = tool_button(
             "open-in-new",
             "Make an ordinary network of it, with tables tied",
@@ -107,7 +108,6 @@ class ViewBar(Panel):
         for widget in (self.slider, self._value):
             widget.setVisible(in_time or document.is_unrolled)
         self._remark.setText(_left_out(document) if document.is_unrolled else _in_focus(document))
-        set_role(self._remark, "warning" if document.is_unrolled else "muted")
         self._remark.setToolTip(tooltip(self._remark.text()))
 
     def _choose(self, unfolding: Unfolding) -> None:
@@ -135,8 +135,11 @@ def _in_focus(document: Document) -> str:
 
 
 def _left_out(document: Document) -> str:
-    project = document.project
-    if evidence_steps(project) > project.looks.copies:
-        return "Later findings are left out here."
-    has_more = project.variables.in_plates and project.evidence and (full_size(project) or 0) > project.looks.copies
-    return "Other instances and their data are left out here." if has_more else ""
+    project, shown = document.project, document.committed
+    if full_size(project) is None:
+        return "The numbers are for plates of the size that is drawn."
+    if not isinstance(shown, Excerpt):
+        return ""
+    if project.variables.in_time and (steps := steps_of(shown.whole)) < project.looks.copies:
+        return f"The project ends after {counted(steps, 'slice')}, so later ones have no numbers."
+    return "Only a part is drawn. The numbers are the whole project’s."

@@ -6,6 +6,7 @@ import numpy as np
 
 from pgmstudio.model.arrays import Flags, Floats
 from pgmstudio.model.core import Model
+from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import InvalidModel, MissingNumbers, counted
 from pgmstudio.model.tabulation import tabulate
@@ -77,6 +78,8 @@ def monotonicity(model: Model, name: str) -> list[Trend]:
         raise MissingNumbers(f"The order cannot be checked, because {reason}.", [name])
     if not variable.states or not site.parents:
         raise InvalidModel(f"{name} needs states and parents for its table to be monotone or not.")
+    if isinstance(own := variable.distribution, Rows) and own.invented_count == len(own.rows):
+        raise MissingNumbers(f"The order cannot be checked, because the numbers of {name} are placeholders.", [name])
     beyond = 1 - tabulate(model.variables, name).cumsum(axis=1)[:, :-1]
     return [_trend(site, parent, beyond) for parent, domain in site.parents.items() if domain.states]
 

@@ -7,8 +7,12 @@ import numpy as np
 from pgmstudio.engine.network import Network, Node
 from pgmstudio.engine.query import Query
 from pgmstudio.engine.sensitivity.circuit import hidden_name, nodes_of
+from pgmstudio.graph.decisions import payoffs
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer
+from pgmstudio.model.variables import Variables
+
+TOTAL = "Total utility"
 
 
 class Aim(NamedTuple):
@@ -21,6 +25,31 @@ class Aim(NamedTuple):
     least: float = 0
     span: float = 1
     is_probability: bool = True
+
+
+def is_total(variables: Variables, target: str) -> bool:
+    """A node of that name comes first."""
+    return target == TOTAL and target not in variables and bool(payoffs(variables))
+
+
+def total_aim(query: Query, network: Network) -> Aim:
+    """A chain of gauges holds the weighted mean of the utilities so far, so that no table spans them all."""
+    gauges: list[Node] = []
+    least = span = 0.0
+    for name in payoffs(query.model.variables):
+        parents, means = ((), np.ravel(query.known[name])) if name in query.known else _amounts(query, name)
+        least, span = least + float(means.min()), span + float(np.ptp(means))
+        shares = (means - means.min()) / (span or 1)
+        if gauges:
+            parents, shares = (gauges[-1].name, *parents), np.r_[shares + 1 - shares.max(), shares].clip(0, 1)
+        gauges.append(Node(hidden_name(name, "gauge"), 2, parents, np.stack([shares, 1 - shares], axis=1)))
+    text = f"E[{TOTAL}{' | evidence' if query.evidence else ''}]"
+    return Aim(text, Network([*nodes_of(network), *gauges]), gauges[-1].name, np.array([1.0, 0]), least, span, False)
+
+
+def _amounts(query: Query, name: str) -> tuple[tuple[str, ...], Floats]:
+    variable = query.model.variables[name]
+    return ((name,), np.asarray(variable.discrete.numbers)) if variable.states else _means(query, name)
 
 
 def aim_of(query: Query, network: Network, target: str, state: str | None) -> Aim:

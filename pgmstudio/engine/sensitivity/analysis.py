@@ -10,19 +10,22 @@ import numpy as np
 from pgmstudio.engine import exact
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling.sources import Progress
-from pgmstudio.engine.sensitivity.aims import aim_of
+from pgmstudio.engine.sensitivity.aims import aim_of, is_total, total_aim
 from pgmstudio.engine.sensitivity.circuit import Circuit
 from pgmstudio.engine.sensitivity.entries import Entry, Spread, find_entry
 from pgmstudio.engine.sensitivity.records import Bar, Change, Curve, Watched
 from pgmstudio.engine.sensitivity.responses import ROUNDING, responses
 from pgmstudio.engine.sensitivity.roots import log_odds, nearest_root
+from pgmstudio.engine.settling import settled
 from pgmstudio.engine.unrolled import checked_names, copies_of, repeats
+from pgmstudio.graph.decisions import payoffs
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Flags, Floats, Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, listed
 from pgmstudio.model.observations import posed
-from pgmstudio.model.unrolling import Unrolled, unrolled
+from pgmstudio.model.repetition import node_of
+from pgmstudio.model.unrolling import Unrolled, unroll_plates, unrolled
 
 MOST_SHARED = 20_000
 NEARLY = 1e-12
@@ -46,14 +49,20 @@ def sensitivity(
     Without a `state` it is the expected value of a numeric target, or else the probability of its first state.
     `spread` is how far the bars vary each entry: "10%" of its value, an amount such as 0.05, or "full".
     The rest of an entry's row keeps its proportions. The other arguments are as for `infer`.
+    Open decisions keep to the policies that are best now, and the target may be "Total utility".
     """
-    if not repeats(model, steps):
-        return Sensitivity(Query(model, evidence, do, memory), None, target, state, spread, progress)
-    flat = unrolled(model := posed(model, evidence, do, steps))
-    copies = copies_of(flat, checked_names(model, target))
-    if len(copies) != 1:
-        raise InvalidQuery(f"{target} repeats. Name one instance{f', such as {copies[-1]}' if copies else ''}.")
-    return Sensitivity(Query(flat.model, None, None, memory), flat, copies[0], state, spread, progress)
+    flat = None
+    if repeats(model, steps):
+        flat, evidence, do = unrolled(model := posed(model, evidence, do, steps)), None, None
+        copies = [target] if is_total(model.variables, target) else copies_of(flat, checked_names(model, target))
+        if len(copies) != 1:
+            raise InvalidQuery(f"{target} repeats. Name one instance{f', such as {copies[-1]}' if copies else ''}.")
+        target = copies[0]
+    query = Query(model if flat is None else flat.model, evidence, do, memory)
+    with settled(model, query.evidence if flat is None else None, memory) as found:
+        if found.solution is not None:
+            query, flat = Query(found.model, None, None, memory), flat or unroll_plates(model)
+        return Sensitivity(query, flat, target, state, spread, progress, found.remark)
 
 
 class Sensitivity:
@@ -67,19 +76,25 @@ class Sensitivity:
         state: str | None,
         spread: Spread | float | str = "10%",
         progress: Progress | None = None,
+        remark: str = "",
     ) -> None:
+        self.remark = remark
+        """What was assumed about open decisions."""
         self.spread, self._query, self._progress = Spread.of(spread), query, progress
         self._source = query.model if flat is None else flat.source
-        self.target = query.model.variables[target].name
+        self.target, is_sum = target, is_total(variables := query.model.variables, target)
+        self._nodes = payoffs(variables) if is_sum else [variables[target].name]
+        if is_sum and state is not None:
+            raise InvalidQuery(f"The total utility is a number, and has no state “{state}”.")
         if query.fixed:
             raise NoExactAnswer(
                 f"Sensitivity cannot be computed under the fixed probability of {listed(list(query.fixed))}."
                 " Retract it, or enter it as a likelihood."
             )
-        query.require_numbers([target])
-        query.require_exact([target])
+        query.require_numbers(self._nodes)
+        query.require_exact(self._nodes)
         self._circuit = circuit = Circuit.of(query, flat)
-        self._aim = aim = aim_of(query, circuit.network, target, state)
+        self._aim = aim = total_aim(query, circuit.network) if is_sum else aim_of(query, circuit.network, target, state)
         self._responses = responses(query, circuit, aim, aim.network.relevant([aim.node], query.weights))
         self.posterior = aim.least + aim.span * self._responses.share
         self.text = aim.text
@@ -88,14 +103,17 @@ class Sensitivity:
     @property
     def left_out(self) -> list[str]:
         """The nodes that may bear on the target through numbers that are not probabilities in a table."""
-        above = self._query.compiled.dag.with_ancestors([self.target, *self._query.evidence])
-        return [name for name in self._circuit.others if name in above or self._query.model.variables[name].is_in_field]
+        above = self._query.compiled.dag.with_ancestors([*self._nodes, *self._query.evidence])
+        variables = self._source.variables
+        others = (name for name in self._circuit.others if variables[node_of(variables, name)].role != "decision")
+        return [name for name in others if name in above or self._query.model.variables[name].is_in_field]
 
     @property
     def caveat(self) -> str:
-        """A sentence about `left_out`, or nothing."""
+        """The remark and a sentence about `left_out`, or nothing."""
         names = self.left_out
-        return f"Only probabilities in tables are varied, not the numbers of {listed(names, 4)}." if names else ""
+        said = f"Only probabilities in tables are varied, not the numbers of {listed(names, 4)}." if names else ""
+        return f"{self.remark} {said}".strip()
 
     def why_no_change(self, wanted: float) -> str:
         if self.is_at(wanted):

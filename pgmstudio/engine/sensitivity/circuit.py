@@ -108,7 +108,8 @@ class Circuit:
                 return None
             name, at = flat.origins[name]
             step = at[0] if self.variables[name].in_time and at[0] < len(self.variables[name].initial) else None
-        is_table = isinstance(self.variables[name].distribution_at(step), ProbabilityRows)
+        own = self.variables[name]
+        is_table = own.role != "decision" and isinstance(own.distribution_at(step), ProbabilityRows)
         return self.key(Entry(name, 0, 0, step)) if is_table else None
 
     def _blocks(self, name: str, table: ProbabilityRows, nodes: dict[str, Node], compiled: Compiled) -> list[Block]:

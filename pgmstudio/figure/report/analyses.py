@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice
 
-from pgmstudio.engine.decisions.solution import solve
+from pgmstudio.engine.decisions.information import information_values
+from pgmstudio.engine.decisions.solution import Solution, solve
+from pgmstudio.engine.decisions.unvalued import unvalued
 from pgmstudio.engine.matters.findings import finding_impacts
-from pgmstudio.engine.matters.information import mutual_information
 from pgmstudio.engine.sensitivity.analysis import sensitivity
+from pgmstudio.engine.settling import settled
 from pgmstudio.figure.report.blocks import Bar, Block, Cell, Heading, Number, Paragraph, Room, Table, cut, number
 from pgmstudio.figure.report.results import Progress
 from pgmstudio.figure.report.tornado import tornado
@@ -18,19 +19,10 @@ from pgmstudio.model.numbers import format_number, format_percent
 BARS = 10
 
 
-def _settled(model: Model, memory: int) -> tuple[Model, tuple[str, ...], list[Block]]:
-    """With each open decision following its best policy; those decisions; and a remark that says so."""
-    if all(each.role != "decision" or name in model.evidence for name, each in model.variables.items()):
-        return model, (), []
-    solution = solve(model, memory=memory)
-    return solution.model, solution.order, [Paragraph("The decisions keep to the policies that are best now.", "muted")]
-
-
 def information(model: Model, target: str, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
-    model, chosen, remarks = _settled(model, memory)
-    ranking = mutual_information(model, target, memory=memory, progress=progress)
-    ranking[:] = [each for each in ranking if each.node not in chosen]
-    yield from remarks
+    with settled(model, None, memory) as asked:
+        ranking = asked.ranking(target, memory=memory, progress=progress)
+    yield from _remark(asked.remark)
     if not ranking:
         yield Paragraph("No other node is left to observe.")
         return
@@ -53,7 +45,9 @@ def information(model: Model, target: str, room: Room, memory: int, progress: Pr
 
 
 def impacts(model: Model, target: str, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
-    found = finding_impacts(model, target, memory=memory, progress=progress)
+    with settled(model, None, memory) as asked:
+        found = finding_impacts(asked.model, target, memory=memory, progress=progress)
+    yield from _remark(asked.remark)
     at = found.position()
     yield Paragraph(found.summary(at))
     if found.rows:
@@ -62,11 +56,10 @@ def impacts(model: Model, target: str, room: Room, memory: int, progress: Progre
 
 
 def sensitivities(model: Model, target: str, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
-    model, chosen, remarks = _settled(model, memory)
     found = sensitivity(model, target, spread="10%", memory=memory, progress=progress)
-    bars = [bar for bar in found.bars(None if chosen else BARS) if bar.entry.node not in chosen][:BARS]
+    bars = found.bars(BARS)
     watched = found.watched
-    yield from remarks
+    yield from _remark(found.remark)
     yield Paragraph(
         f"{watched.text} is {watched.format(watched.posterior)}. Each entry of the tables is moved, alone, by 10%"
         " of its value; the rest of its row keeps its proportions, and the findings stay.",
@@ -92,7 +85,7 @@ def sensitivities(model: Model, target: str, room: Room, memory: int, progress: 
 
 
 def decisions(model: Model, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
-    solution = solve(model, memory=memory, progress=progress)
+    solution = solve(model, memory=memory, progress=lambda share: progress(share / 2))
     yield Table(["With the best policies", ""], [["Expected utility", number(solution.expected_utility)]])
     yield from (Paragraph(note, "muted") for note in solution.notes)
     for name, policy in solution.policies.items():
@@ -102,13 +95,28 @@ def decisions(model: Model, room: Room, memory: int, progress: Progress) -> Iter
             ["Option, if always taken", "Expected utility"], [[key, number(each)] for key, each in options.items()]
         )
         if policy.parents:
-            records = islice(policy.records(), room.rows)
+            records = policy.records(policy.possible[: room.rows])
             rows = [[cell if isinstance(cell, str) else number(cell) for cell in record] for record in records]
             yield Paragraph(
                 f"The best option, knowing {listed(policy.parents, 40)}. EU counts the utilities that it affects.",
                 "muted",
             )
             yield Table(policy.headings, rows, len(policy.parents) + 1)
-            yield from cut(len(rows), len(policy), "rows")
+            yield from cut(len(rows), len(policy.possible), "rows")
         else:
             yield Paragraph(f"The best option is {' or '.join(next(iter(policy)).best)}.")
+    yield from _worths(solution, room, lambda share: progress((1 + share) / 2))
+
+
+def _worths(solution: Solution, room: Room, progress: Progress) -> Iterator[Block]:
+    found = information_values(solution, progress=progress) + unvalued(solution.model) if solution.order else []
+    if found:
+        yield Heading("Value of information")
+        yield Paragraph("The gain in expected utility from seeing a node, before any cost of finding out.", "muted")
+        rows: list[list[Cell]] = [[each.node, each.decision, number(each.value), each.note] for each in found]
+        yield Table(["Node", "Seen before", "Worth", "Remark"], rows[: room.rows])
+        yield from cut(room.rows, len(rows), "nodes")
+
+
+def _remark(text: str) -> list[Block]:
+    return [Paragraph(text, "muted")] * bool(text)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from functools import partial
 
-from pgmstudio.engine.cases import usual_targets
+import numpy as np
+
+from pgmstudio.engine.cases import instance_names, place_count, usual_targets
 from pgmstudio.engine.memory import budget
 from pgmstudio.figure.marks import Drawing
 from pgmstudio.figure.report import analyses, nodes, results
@@ -14,6 +16,7 @@ from pgmstudio.figure.svg import size_of, to_svg
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.evidence import clear_evidence
 from pgmstudio.model.errors import InvalidQuery, PGMError, counted, listed
+from pgmstudio.model.observations import posed
 from pgmstudio.model.repetition import node_of
 from pgmstudio.version import __version__
 
@@ -104,8 +107,8 @@ def compose(
                 yield from analyses.decisions(model, room, limit, report)
             case "information" | "impacts" | "sensitivity":
                 analyse = (analyses.information, analyses.impacts, analyses.sensitivities)[NEED_TARGET.index(key)]
-                for at, target in enumerate(targets):
-                    yield Heading(target)
+                for at, given in enumerate(targets):
+                    yield Heading(target := _single(model, given))
                     yield from guarded(
                         key, analyse(model, target, room, limit, partial(_part, report, at, len(targets)))
                     )
@@ -118,6 +121,16 @@ def compose(
         raise InvalidQuery("A workbook has no diagram. Choose another section too.")
     size = f"{counted(len(model.variables), 'node')}, {counted(len(model.all_arrows), 'link')}"
     return Report(title, f"{size} · {date.today()} · PGM Studio {__version__}", made, gaps)
+
+
+def _single(model: Model, target: str) -> str:
+    """A node that repeats is analysed at its first instance, in the last slice."""
+    if target not in model.variables or not model.variables[target].repeats:
+        return target
+    variable, whole = model.variables[target], posed(model)
+    if not (count := place_count(whole, target)):
+        return target
+    return instance_names(whole, target, np.array([count - count // whole.time.steps if variable.in_time else 0]))[0]
 
 
 def _part(progress: Progress, done: int, count: int, share: float) -> None:

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from pgmstudio.engine.case_comparison import CaseComparison, Outcome
-from pgmstudio.engine.cases import compare_cases, instance_names, place_count
+from pgmstudio.engine.cases import compare_cases, instance_names, place_count, utility_gain
 from pgmstudio.figure.report.blocks import (
     Bar,
     Block,
@@ -110,17 +110,26 @@ def cases(model: Model, targets: Sequence[str], room: Room, memory: int, progres
     names, remarks = _first_instances(posed(model), targets, min(room.rows // 40, 100))
     found = compare_cases(model, names, chosen, memory=memory, progress=progress)
     has_utilities, has_reasons = texts.has_utilities(found), any(each.reason for each in found.cases.values())
+    has_gains = has_utilities and bool(found.reference)
     rows = [
         [
             name,
             texts.findings_text(each.findings),
             _evidence(found, each),
             *[number(each.expected_utility)] * has_utilities,
+            *[_gain(found, name)] * has_gains,
             *[each.reason] * has_reasons,
         ]
         for name, each in found.cases.items()
     ]
-    headings = ["Case", "Findings", "P(evidence)", *["Expected utility"] * has_utilities, *["Remark"] * has_reasons]
+    headings = [
+        "Case",
+        "Findings",
+        "P(evidence)",
+        *["Expected utility"] * has_utilities,
+        *["Difference"] * has_gains,
+        *["Remark"] * has_reasons,
+    ]
     yield Table(headings, rows, marked=frozenset(at for at, each in enumerate(found.cases.values()) if each.reason))
     yield from cut(len(chosen), len(model.cases), "cases")
     if found.reference:
@@ -130,6 +139,11 @@ def cases(model: Model, targets: Sequence[str], room: Room, memory: int, progres
         yield _case_table(found, places[: room.columns])
         yield from cut(room.columns, len(places), "columns")
     yield from (*remarks, *_approximation(found))
+
+
+def _gain(found: CaseComparison, case: str) -> Cell:
+    gain = utility_gain(found, case)
+    return "" if gain is None else Number(gain, f"{gain:+.6g}" if gain else "±0")
 
 
 def _evidence(found: CaseComparison, outcome: Outcome) -> Cell:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFileDialog
 from pgmstudio.engine.versions import Change, Differences
 from pgmstudio.gui import learning_jobs
 from pgmstudio.gui.docks.data.page import offer, picker
-from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.docks.prose import Prose
+from pgmstudio.gui.docks.target_field import TargetField
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Line, Tone
 from pgmstudio.gui.inquiry import Inquiry, Working
@@ -58,7 +58,7 @@ class Compare(Panel):
         self._subjects: list[Selection] = []
         self._inquiry = Inquiry(self, workspace.analyses, self._receive, "Comparing")
         self.other = picker("The version to compare with", 22)
-        self.targets = NodeField(workspace, "The nodes on which to show the effect", "Targets…")
+        self.targets = TargetField(workspace, "The nodes on which to show the effect", "Targets…")
         self.targets.setMinimumWidth(160)
         self.list, self.verdict = RowList("Differences", ("Change", "What", "Effect alone")), Prose("Summary")
         self.list.rows.numeric = (2,)
@@ -83,12 +83,13 @@ class Compare(Panel):
             EARLIER: ("before the last change", before_last_change(document))
         }
         versions |= {SAVED: ("it was opened or saved", document.saved)} if document.saved else {}
-        versions |= {each.key: (each.name, each.committed) for each in self.workspace.documents if each is not document}
+        versions |= {each.key: (each.name, each.proposed) for each in self.workspace.documents if each is not document}
         versions |= {FILE: (self._path.name, self._path)} if self._path.name else {}
         self._choice = self._choice if self._choice in versions else EARLIER
         offer(self.other, [*((text, key) for key, (text, _) in versions.items()), ("A file…", CHOOSE)], self._choice)
         other, memory = versions[self._choice][1], self.workspace.settings.memory
-        self._inquiry.ask(learning_jobs.compare, other, document.committed, self.targets.names, document.data, memory)
+        targets = [document.subject(name) for name in self.targets.names]
+        self._inquiry.ask(learning_jobs.compare, other, document.proposed, targets, document.data, memory)
 
     def _receive(self, result: tuple[Differences, list[str]] | PGMError) -> None:
         if isinstance(result, PGMError):
@@ -103,7 +104,7 @@ class Compare(Panel):
         self.list.show_texts([(c.kind, c.text, "" if c.effect is None else f"{c.effect:.3g}") for c in changes])
         self.list.setColumnHidden(2, all(change.effect is None for change in changes))
         shifts = [f"{s.node}, {s.measure}: {_number(s.before)} → {_number(s.after)}" for s in found.shifts]
-        self.verdict.say(f"{counted(len(changes), 'change')}.", *shifts, *remarks)
+        self.verdict.say(f"{counted(len(changes), 'change')}.", *shifts, *found.remarks, *remarks)
         self.emphasise(_drawn(changes))
 
     def _go(self, index: QModelIndex) -> None:

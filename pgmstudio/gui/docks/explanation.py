@@ -10,10 +10,9 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.sampling_jobs import Ranked
-from pgmstudio.gui.widgets import column, configure, label
+from pgmstudio.gui.widgets import ElidedLabel, column, configure, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import NoExactAnswer, PGMError
-from pgmstudio.model.findings import Intervention, Observed
 from pgmstudio.model.numbers import format_log_probability
 
 
@@ -22,6 +21,7 @@ class Explanation(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self.setProperty("covers_whole", True)
         self._found: list[Ranked] = []
         self._inquiry = Inquiry(self, workspace.analyses, self._receive)
         self.targets = NodeField(workspace, "Nodes to explain", "all nodes")
@@ -32,7 +32,8 @@ class Explanation(Panel):
         self.list.rows.numeric = (1, 2)
         self.list.fix_column(1, 140)
         self.list.fix_column(2, 140)
-        top = controls(label("The"), self.count, label("most probable combinations of"), self.targets, None)
+        self.remark = ElidedLabel("muted")
+        top = controls(label("The"), self.count, label("most probable combinations of"), self.targets, self.remark)
         self.setLayout(column(top, self.list, spacing=0))
         self.setFocusProxy(self.list)
         self.targets.changed.connect(self.catch_up)
@@ -44,15 +45,9 @@ class Explanation(Panel):
         self._inquiry.ask(sampling_jobs.explanations, *question, self.workspace.settings.memory)
         self._point_out()
 
-    def _unobserved(self, ranked: Ranked) -> dict[str, str]:
-        model = self.document.model
-        pairs = ((name, state) for name, state in ranked.assignment.items() if name in model.variables)
-        return {
-            name: state for name, state in pairs if not isinstance(model.evidence.get(name), Observed | Intervention)
-        }
-
-    def _receive(self, result: list[Ranked] | PGMError) -> None:
-        self._found = [] if isinstance(result, PGMError) or self.workspace.current is None else result
+    def _receive(self, result: tuple[list[Ranked], str] | PGMError) -> None:
+        self._found, remark = ([], "") if isinstance(result, PGMError) or self.workspace.current is None else result
+        self.remark.setText(remark)
         self.list.placeholder = str(result) if isinstance(result, PGMError) else ""
         if isinstance(result, NoExactAnswer):
             self.list.placeholder += " Choose other nodes above, or discretise that one."
@@ -62,7 +57,7 @@ class Explanation(Panel):
     def _texts(self, position: int) -> tuple[str, str, str]:
         """A runner-up is told by how it differs from the best."""
         ranked, best = self._found[position], self._found[0].assignment
-        states = ", ".join(f"{n} = {s}" for n, s in self._unobserved(ranked).items() if not position or s != best[n])
+        states = ", ".join(f"{n} = {s}" for n, s in ranked.assignment.items() if not position or s != best[n])
         text = f"{position + 1}.  {'The same as 1, but ' * bool(position)}{states or 'Nothing is left to explain'}"
         return text, format_log_probability(ranked.log_posterior), format_log_probability(ranked.log_probability)
 
@@ -71,5 +66,5 @@ class Explanation(Panel):
         if position >= len(self._found):
             self.emphasise(None)
             return
-        best, states = self._found[0].assignment, self._unobserved(self._found[position])
+        best, states = self._found[0].assignment, self._found[position].assignment
         self.emphasise(Emphasis(tags={n: (s, Tone.PLAIN if s == best[n] else Tone.EXTRA) for n, s in states.items()}))

@@ -6,9 +6,14 @@ from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.view_bar import unfold
 from pgmstudio.gui.widgets import boxed, column, label, row
+from pgmstudio.model.unrolling.excerpt import Excerpt
+
+DRAWN_ALONE = "This is about the drawn network alone. The whole project’s answers may differ."
 
 
 class Gate(Panel):
+    """A dock that puts its questions to the whole of an excerpt has the property `covers_whole`."""
+
     follows = ("content_changed",)
 
     def __init__(self, inner: Panel) -> None:
@@ -17,10 +22,13 @@ class Gate(Panel):
         remark = label("This works on single slices and instances, such as Rain[2].", "muted")
         self._notice = boxed(column(None, row(None, remark, None), row(None, self.button, None), None, spacing=8))
         self.setProperty("gate", True)
-        self.setLayout(column(inner, self._notice))
+        self.warning = label(DRAWN_ALONE, "warning", wrap=True)
+        self.warning.setContentsMargins(10, 4, 10, 2)
+        self.setLayout(column(self.warning, inner, self._notice, spacing=0))
         self.button.clicked.connect(lambda: unfold(self.document, "unrolled"))
 
     def refresh(self, document: Document) -> None:
         is_held = document.model.variables.repeats
         self._notice.setVisible(is_held)
+        self.warning.setVisible(isinstance(document.model, Excerpt) and not self.inner.property("covers_whole"))
         self.inner.setVisible(not is_held)

@@ -108,7 +108,7 @@ def accept_rows(model: Model, owner: Owner, rows: ArrayLike | None = None) -> Mo
 def _chosen(model: Model, owner: Owner, rows: ArrayLike | None, *kinds: type) -> tuple[Rows, Indices]:
     table = rows_of(model.variables, owner)
     if not isinstance(table, kinds):
-        raise InvalidModel(f"That cannot be done to the numbers of a {table.title.lower()}.")
+        raise InvalidModel(f"That cannot be done to numbers of the kind “{table.title}”.")
     return table, np.arange(len(table.rows)) if rows is None else np.asarray(rows, dtype=np.intp).reshape(-1)
 
 

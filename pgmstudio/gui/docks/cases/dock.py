@@ -15,9 +15,9 @@ from pgmstudio.gui.docks.case_bar import ask_to_save_case, is_applied, pin_legen
 from pgmstudio.gui.docks.cases import jobs, transfer
 from pgmstudio.gui.docks.cases.chart import CaseChart
 from pgmstudio.gui.docks.cases.table import CaseList
-from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel
+from pgmstudio.gui.docks.target_field import TargetField
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.widgets import ElidedLabel, column, configure, label, on_trigger, set_role, tool_button, tooltip
@@ -38,7 +38,7 @@ class CaseTable(Panel):
         self._trouble: PGMError | None = None
         self._asked: tuple[object, ...] = ()
         self._inquiry = Inquiry(self, workspace.analyses, self._receive, "Comparing the cases")
-        self.targets = configure(NodeField(workspace, "The nodes to compare", "Choose…"), minimumWidth=130)
+        self.targets = configure(TargetField(workspace, "The nodes to compare", "Choose…"), minimumWidth=130)
         self.list, self.chart, self.remark = CaseList(), CaseChart(), ElidedLabel("muted")
         self.save = tool_button(
             "folder-plus-outline",

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from pgmstudio.engine.case_comparison import CaseComparison
+from pgmstudio.engine.cases import utility_gain
 from pgmstudio.formats import case_results as texts
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.case_bar import is_applied, pin_legend
@@ -22,7 +23,7 @@ class CaseList(RowList):
         self._first_measure = 1
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.horizontalHeader().setStretchLastSection(True)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self._icons = {
             "refused": theme.icon("alert", "danger"),
@@ -53,7 +54,7 @@ class CaseList(RowList):
         self.names, measures = names, () if found is None else found.measures
         self._first_measure = first = 1 + (found is not None and texts.has_utilities(found))
         titles = ["Case", *["Expected\nutility"] * (first - 1)]
-        titles += [f"{_one_line(each.target)}\n{_one_line(each.name)}" for each in measures]
+        titles += [f"{self._line(each.target)}\n{self._line(each.name)}" for each in measures]
         titles += [*["P(evidence)"] * (found is not None), "Findings"]
 
         def text(name: str, part: int) -> str:
@@ -62,9 +63,12 @@ class CaseList(RowList):
                 return texts.findings_text(model.cases[name]) if part else name
             if found is None or outcome is None:
                 return "…"
-            if not 0 <= (at := part - first) < len(measures):
-                return texts.utility_text(outcome) if at < 0 else texts.evidence_text(found, outcome)
-            change = "pinned case" if name == found.reference else texts.difference_text(found, name, at)
+            if (at := part - first) >= len(measures):
+                return texts.evidence_text(found, outcome)
+            if at < 0:
+                gain = utility_gain(found, name)
+                return texts.utility_text(outcome) + ("" if gain is None else f"  ({gain:+.6g})" if gain else "  (±0)")
+            change = texts.difference_text(found, name, at)
             return texts.value_text(measures[at], outcome, at) + f"  ({change})" * bool(change)
 
         def status(name: str) -> dict[str, str]:
@@ -105,6 +109,6 @@ class CaseList(RowList):
             if wanted != self.current:
                 self.choose(wanted, part)
 
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    def _line(self, text: str) -> str:
+        """Qt would elide a heading's two lines as if they were one."""
+        return self.fontMetrics().elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, _WIDEST - 22)

@@ -13,9 +13,23 @@ from pgmstudio.gui.docks.decisions.policies import Policies
 from pgmstudio.gui.docks.pages import Paged, controls
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
+from pgmstudio.gui.view_bar import unroll_to_new_project
 from pgmstudio.gui.widgets import ElidedLabel, boxed, label, menu_text, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
+from pgmstudio.model.core import Model
+from pgmstudio.model.repetition import node_of
+
+SINGLE_INSTANCES = "Single instances can be ordered only there."
+
+
+def _in_project(project: Model, pair: tuple[str, ...]) -> list[str]:
+    """The nodes between which one plain arrow puts these two in order; none if no arrow of the project can."""
+    if not pair:
+        return []
+    first, second = (project.variables[node_of(project.variables, name)] for name in pair)
+    fits = first is not second and first.plates <= second.plates and first.in_time <= second.in_time
+    return [first.name, second.name] if fits else []
 
 
 class Decisions(Paged):
@@ -24,12 +38,15 @@ class Decisions(Paged):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self.setProperty("covers_whole", True)
         self._pair: tuple[str, ...] = ()
         self.headline, self.notes = label(role="heading"), ElidedLabel("muted")
         self.fixes = QPushButton(), QPushButton()
         for way, button in zip((1, -1), self.fixes, strict=True):
             button.clicked.connect(partial(self._settle, way))
-        self._bar = boxed(controls(self.headline, *self.fixes, self.notes))
+        self.unroll = QPushButton("Unroll to a new project")
+        self.unroll.clicked.connect(lambda: unroll_to_new_project(workspace, self.document, is_whole=True))
+        self._bar = boxed(controls(self.headline, *self.fixes, self.unroll, self.notes))
         self.above.addWidget(self._bar)
 
     def refresh(self, document: Document) -> None:
@@ -40,13 +57,17 @@ class Decisions(Paged):
         self._pair = error.nodes if isinstance(error, AmbiguousOrder) else ()
         self._bar.setVisible(advice is not None or bool(self._pair))
         self.headline.setText(f"Expected utility {cell_text(advice.expected_utility)}" if advice else "Which is first?")
-        self.notes.setText(" ".join(advice.notes) if advice else "")
+        for way, button in zip((1, -1), self.fixes, strict=True):
+            order = _in_project(document.proposed, self._pair[::way])
+            button.setVisible(bool(order))
+            button.setText(f"{menu_text(order[0])} first" if order else "")
+        needs_copies = bool(self._pair) and any(button.isHidden() for button in self.fixes)
+        self.unroll.setVisible(needs_copies)
+        self.notes.setText(" ".join(advice.notes) if advice else SINGLE_INSTANCES * needs_copies)
         self.notes.setToolTip(tooltip(self.notes.text()))
-        for at, button in enumerate(self.fixes):
-            button.setVisible(bool(self._pair))
-            button.setText(f"{menu_text(self._pair[at])} first" if self._pair else "")
 
     def _settle(self, way: int, *_: object) -> None:
         self.workspace.settling.emit()
         if self.document.is_answered:
-            self.document.edit("Order decisions", lambda model: edits.order_decisions(model, self._pair[::way]))
+            order = _in_project(self.document.proposed, self._pair[::way])
+            self.document.edit_project("Order decisions", lambda model: edits.order_decisions(model, order))

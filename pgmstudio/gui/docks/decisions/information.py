@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QComboBox
 
 from pgmstudio.engine.decisions.advice import Advice, Sheet, format_utility, prospects
 from pgmstudio.engine.decisions.information import Prospect
+from pgmstudio.engine.decisions.unvalued import unvalued
 from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page, offer
 from pgmstudio.gui.docks.pages import controls
-from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.gui.widgets import chooser, column, configure, label, spinner
 from pgmstudio.gui.worker_process import report
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.looks import Selection
 
@@ -22,6 +23,7 @@ class Information(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Value of information")
         self._found: list[Prospect] = []
+        self._unvalued: list[Prospect] = []
         self.before = configure(chooser("When", {}), sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.accuracy = spinner("How often the test names the true state", 0, 100, 100, suffix="%")
         top = controls(label("Seen"), self.before, label("with accuracy"), self.accuracy, self.remark, self.copy)
@@ -30,25 +32,33 @@ class Information(Page):
         self.accuracy.valueChanged.connect(lambda _: self.catch_up())
         self.list.clicked.connect(self._go)
 
-    def ask(self, document: Document, advice: Advice) -> None:
-        offer(self.before, {"as early as it can be": None, **{f"before {name}": name for name in advice.order}})
+    def ask(self, model: Model, advice: Advice) -> None:
+        later = ((f"before {self.title_of(name)}", name) for name in advice.order)
+        offer(self.before, [("as early as it can be", None), *later])
         if not advice.order:
             self.inquiry.settle(PGMError(ALL_CHOSEN))
             return
         accuracy = None if self.accuracy.value() == 100 else self.accuracy.value() / 100
-        question = document.question, self.before.currentData(), accuracy, self.workspace.settings.memory
+        question = model, self.before.currentData(), accuracy, self.workspace.settings.memory
+        self._unvalued = unvalued(model)
         self.inquiry.ask(prospects, *question, report)
         self._point_out()
 
     def show_result(self, result: list[Prospect] | None) -> None:
-        self._found = result or []
+        self._found = [] if result is None else result + self._unvalued
         self._point_out()
         if result is None:
             return
         rows: list[list[str | float]] = [
-            [each.node, each.decision, math.nan if each.value is None else each.value, each.note] for each in result
+            [
+                self.title_of(each.node),
+                self.title_of(each.decision),
+                math.nan if each.value is None else each.value,
+                each.note,
+            ]
+            for each in self._found
         ]
-        self.list.placeholder = "No chance node with states is left to find out about."
+        self.list.placeholder = "No chance node is left to find out about."
         self.list.show_sheet(Sheet(["Node", "Before", "Worth", "Note"], rows, len(rows)), 2)
         self.say("Before any cost of finding out.")
 

@@ -6,9 +6,9 @@ from pgmstudio.engine.decisions.advice import Advice, Risk, format_utility, risk
 from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.decisions.page import Page
 from pgmstudio.gui.docks.pages import controls, side_by_side
-from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.core import Model
 
 
 class Outcomes(Page):
@@ -19,8 +19,8 @@ class Outcomes(Page):
             column(controls(self.remark, self.copy), side_by_side((self.chart, 4), (self.list, 3)), spacing=0)
         )
 
-    def ask(self, document: Document, advice: Advice) -> None:
-        self.inquiry.ask(risk_of, document.question, self.workspace.settings.memory)
+    def ask(self, model: Model, advice: Advice) -> None:
+        self.inquiry.ask(risk_of, model, self.workspace.settings.memory)
 
     def show_result(self, result: Risk | None) -> None:
         self.chart.setVisible(result is not None)

@@ -14,7 +14,9 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import ElidedLabel, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
+from pgmstudio.model.unrolling.excerpt import whole_of
 
 MEASURED_ROWS = 40
 EMPTY = "Add a Decision and a Utility from the palette. Draw an arrow into the decision from whatever is known by then."
@@ -71,9 +73,14 @@ class Page(Panel):
         if beliefs.advice is None:
             self.inquiry.settle(document.answer.error or beliefs.unsolved or PGMError(EMPTY))
         else:
-            self.ask(document, beliefs.advice)
+            self.ask(whole_of(document.question), beliefs.advice)
 
-    def ask(self, document: Document, advice: Advice) -> None:
+    def title_of(self, name: str) -> str:
+        """What a node's card calls it, unless that is a formula."""
+        variable = self.document.model.variables.get(name)
+        return variable.label if variable is not None and variable.label and not variable.latex else name
+
+    def ask(self, model: Model, advice: Advice) -> None:
         raise NotImplementedError
 
     def show_result(self, result: Any) -> None:
@@ -100,11 +107,11 @@ class Page(Panel):
             self.workspace.hinted.emit("The table is copied.")
 
 
-def offer(chooser: QComboBox, choices: dict[str, str | None]) -> None:
+def offer(chooser: QComboBox, choices: list[tuple[str, str | None]]) -> None:
     """The choice stays if it is still among them."""
-    if list(choices) != [chooser.itemText(at) for at in range(chooser.count())]:
-        chosen = chooser.currentText()
+    if choices != [(chooser.itemText(at), chooser.itemData(at)) for at in range(chooser.count())]:
+        chosen = chooser.currentData()
         chooser.clear()
-        for text, value in choices.items():
+        for text, value in choices:
             chooser.addItem(text, value)
-        chooser.setCurrentText(chosen)
+        chooser.setCurrentIndex(max(0, chooser.findData(chosen)))

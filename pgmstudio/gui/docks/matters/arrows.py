@@ -5,6 +5,7 @@ from PySide6.QtCore import QModelIndex
 from pgmstudio.engine.matters import tables
 from pgmstudio.engine.matters.arrows import MEASURES, Strength, arrow_strengths
 from pgmstudio.engine.matters.tables import Column
+from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.page import BAR, Page, with_bar
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role
@@ -29,7 +30,7 @@ class Arrows(Page):
         self.measure.currentIndexChanged.connect(lambda _: self.catch_up())
 
     def pose(self, document: Document) -> None:
-        self.ask(arrow_strengths, measure=self.measure.currentData())
+        self.ask(jobs.analyse, arrow_strengths, {"measure": self.measure.currentData()})
 
     def present(self) -> None:
         rows: list[Strength] = self.result

@@ -4,6 +4,7 @@ from pgmstudio.engine.matters import tables
 from pgmstudio.engine.matters.conflict import Conflict, Fit, finding_conflicts
 from pgmstudio.engine.matters.tables import Column
 from pgmstudio.gui import theme
+from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.page import Page
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Role
@@ -24,7 +25,7 @@ class Conflicts(Page):
         self.setLayout(column(top, side_by_side((self.list, 9), (self.prose, 5)), spacing=0))
 
     def pose(self, document: Document) -> None:
-        self.ask(finding_conflicts)
+        self.ask(jobs.analyse, finding_conflicts, {})
 
     def present(self) -> None:
         found: Conflict = self.result

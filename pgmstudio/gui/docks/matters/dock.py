@@ -1,13 +1,11 @@
 """The dock of what matters. Its pages share one target."""
 
-from itertools import permutations
 from typing import ClassVar
 
 from pgmstudio.gui.docks.matters.arrows import Arrows
 from pgmstudio.gui.docks.matters.conflicts import Conflicts
 from pgmstudio.gui.docks.matters.findings import Findings
 from pgmstudio.gui.docks.matters.observe import ObserveNext
-from pgmstudio.gui.docks.matters.page import TargetPage
 from pgmstudio.gui.docks.pages import Paged
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.workspace import Workspace
@@ -23,5 +21,4 @@ class Matters(Paged):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        for page, other in permutations(self.findChildren(TargetPage), 2):
-            page.target.chosen.connect(other.target.set_names)
+        self.setProperty("covers_whole", True)

@@ -1,7 +1,8 @@
 """How much each finding moves the target."""
 
-from pgmstudio.engine.matters.findings import Impact, Impacts, finding_impacts
+from pgmstudio.engine.matters.findings import Impact, Impacts
 from pgmstudio.engine.matters.tables import Column, impact_columns
+from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.page import BAR, MOST_TAGGED, TargetPage
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role
@@ -33,7 +34,7 @@ class Findings(TargetPage):
         self.list.selectionModel().currentChanged.connect(lambda *_: self._say())
 
     def pose_about(self, target: str) -> None:
-        self.ask(finding_impacts, target)
+        self.ask(jobs.weigh, target)
 
     def present(self) -> None:
         impacts: Impacts = self.result

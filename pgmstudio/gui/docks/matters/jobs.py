@@ -1,10 +1,25 @@
-"""What the pages ask a worker for. This must not import Qt."""
+"""What the pages ask a worker for, with any remark on it. This must not import Qt."""
 
 from collections.abc import Callable
 from typing import Any
 
+from pgmstudio.engine.matters.findings import Impacts, finding_impacts
+from pgmstudio.engine.matters.information import Ranking
+from pgmstudio.engine.settling import plain_whole, settled
 from pgmstudio.gui.worker_process import report
+from pgmstudio.model.core import Model
 
 
-def analyse(function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    return function(*arguments, **options, progress=report)
+def analyse(model: Model, memory: int | None, function: Callable[..., Any], options: dict[str, Any]) -> tuple[Any, str]:
+    """One that needs no policies."""
+    return function(plain_whole(model), **options, memory=memory, progress=report), ""
+
+
+def rank(model: Model, memory: int | None, target: str, candidates: list[str] | None) -> tuple[Ranking, str]:
+    with settled(model, None, memory) as found:
+        return found.ranking(target, candidates, memory=memory, progress=report), found.remark
+
+
+def weigh(model: Model, memory: int | None, target: str) -> tuple[Impacts, str]:
+    with settled(model, None, memory) as found:
+        return finding_impacts(found.model, target, memory=memory, progress=report), found.remark

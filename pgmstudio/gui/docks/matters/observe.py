@@ -5,9 +5,10 @@ import math
 from PySide6.QtCore import QModelIndex
 
 from pgmstudio.engine.matters import tables
-from pgmstudio.engine.matters.information import Informant, Ranking, mutual_information
+from pgmstudio.engine.matters.information import Informant, Ranking
 from pgmstudio.engine.matters.tables import Column, format_figure
 from pgmstudio.gui import theme
+from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.costs import CostList
 from pgmstudio.gui.docks.matters.page import BAR, MOST_TAGGED, TargetPage, with_bar
 from pgmstudio.gui.docks.node_field import NodeField
@@ -35,7 +36,7 @@ class ObserveNext(TargetPage):
         self.order.currentIndexChanged.connect(lambda _: self.present_again())
 
     def pose_about(self, target: str) -> None:
-        self.ask(mutual_information, target, candidates=self.among.names or None)
+        self.ask(jobs.rank, target, self.among.names or None)
 
     def present(self) -> None:
         ranking: Ranking = self.result

@@ -8,9 +8,8 @@ from PySide6.QtCore import QModelIndex
 from pgmstudio.engine.matters import tables
 from pgmstudio.engine.matters.tables import Column
 from pgmstudio.gui import clipboard, theme
-from pgmstudio.gui.docks.matters.jobs import analyse
-from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.panel import Panel, Role, RowList
+from pgmstudio.gui.docks.target_field import TargetField
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.inquiry import Inquiry, Working
@@ -35,7 +34,7 @@ class Page(Panel):
         self.rows: Sequence[Any] = ()
         self._emphasis: Emphasis | None = None
         self._is_stale = False
-        self._document_key = ""
+        self._document_key = self._remark = ""
         self.inquiry = Inquiry(self, workspace.analyses, self._receive, activity)
         self.list = RowList(name) if listing is None else listing
         self.summary = ElidedLabel("muted")
@@ -61,9 +60,8 @@ class Page(Panel):
         """Call `show_rows` for the result."""
         raise NotImplementedError
 
-    def ask(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> None:
-        options["memory"] = self.workspace.settings.memory
-        self.inquiry.ask(analyse, function, (self.document.question, *arguments), options)
+    def ask(self, job: Callable[..., tuple[Any, str]], *arguments: Any) -> None:
+        self.inquiry.ask(job, self.document.question, self.workspace.settings.memory, *arguments)
 
     def _receive(self, result: Any) -> None:
         """While a slow answer is on its way, the last one stays in the list, dimmed."""
@@ -75,7 +73,7 @@ class Page(Panel):
             self.result, self.list.placeholder = None, str(result) if isinstance(result, PGMError) else ""
             self.show_rows(self.columns, (), "", None)
         else:
-            self.result = result
+            self.result, self._remark = result
             self.present()
 
     def present_again(self) -> None:
@@ -103,6 +101,7 @@ class Page(Panel):
             if column.spell or column is tables.VERDICT:
                 texts = column.title, *map(column.text, rows[:MEASURED_ROWS]), "0.00e-00" * (len(rows) > MEASURED_ROWS)
                 self.list.fix_column(part, max(40, *map(self.fontMetrics().horizontalAdvance, texts)) + 22)
+        summary = f"{self._remark} {summary}".strip() if summary and not self._is_stale else summary
         self.summary.setText(summary)
         self.summary.setToolTip(tooltip(summary))
         self.copy.setEnabled(bool(rows) and not self._is_stale)
@@ -138,7 +137,7 @@ class TargetPage(Page):
 
     def __init__(self, workspace: Workspace, name: str, activity: str, listing: RowList | None = None) -> None:
         super().__init__(workspace, name, activity, listing)
-        self.target = NodeField(workspace, "Target", is_single=True)
+        self.target = TargetField(workspace, "Target", is_single=True)
         self.target.setMinimumWidth(150)
         self.target.changed.connect(self.catch_up)
         workspace.selection_changed.connect(self._follow_selection)

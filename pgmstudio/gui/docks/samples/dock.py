@@ -42,6 +42,7 @@ class Samples(Paged):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self.setProperty("covers_whole", True)
         self.drawn: Drawn | None = None
         self._inquiry = Inquiry(self, workspace.analyses, self._receive)
         self.method = chooser("Method", METHODS)
@@ -73,7 +74,7 @@ class Samples(Paged):
         else:
             run, kept = result.diagnostics, len(result.weights)
             detail = run.figures or "approximate, with no bound on the error"
-            text = f"By {TITLES[run.method]}: {detail}."
+            text = f"{result.remark} By {TITLES[run.method]}: {detail}.".strip()
             text += f" The plots and the list show the first {kept:,} rows." * (0 < kept < run.samples)
         self.summary.setText(text)
         set_role(self.summary, "muted" if self.drawn or isinstance(result, Working) else "error")

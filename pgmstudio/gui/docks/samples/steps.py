@@ -1,6 +1,7 @@
 """Ancestral sampling one node at a time, lit on the canvas."""
 
-from pgmstudio.engine.sampling.steps import Draw, ancestral_steps
+from pgmstudio.engine.sampling.steps import Draw
+from pgmstudio.gui import sampling_jobs
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.document import Document
@@ -30,7 +31,9 @@ class Steps(Panel):
         )
 
     def refresh(self, document: Document) -> None:
-        self._inquiry.ask(ancestral_steps, document.question, self.seed, self._number)
+        self._inquiry.ask(
+            sampling_jobs.steps, document.question, self.seed, self._number, self.workspace.settings.memory
+        )
         self._go(self._shown)
 
     def _start_another(self) -> None:
@@ -38,7 +41,8 @@ class Steps(Panel):
         self.catch_up()
 
     def _receive(self, result: list[Draw] | PGMError) -> None:
-        self._draws = [] if isinstance(result, PGMError) else result
+        drawn = self.document.model.variables if self.workspace.current else {}
+        self._draws = [] if isinstance(result, PGMError) else [each for each in result if each.node in drawn]
         self.list.placeholder = str(result) if isinstance(result, PGMError) else "Press Draw: parents are drawn first."
         self._go(self._shown)
 

@@ -12,7 +12,7 @@ from pgmstudio.gui.canvas.pens import LEFT, RIGHT, draw_text, font, pen
 from pgmstudio.gui.docks.panel import Index
 
 LEGEND = "□ entry lowered   ■ entry raised"
-TEXT_SIZE, GAP = 11, 5
+TEXT_SIZE, GAP, THICKNESS = 11, 5, 13
 
 
 class BarPainter(QStyledItemDelegate):
@@ -31,7 +31,8 @@ class BarPainter(QStyledItemDelegate):
         super().paint(painter, option, index)
         bar, colors, cell = self._bars[index.row()], theme.current(), QRectF(option.rect)
         margin = self._margin if cell.width() > 2.5 * self._margin else GAP
-        area = cell.adjusted(margin, 4, -margin, -4)
+        inset = max(0, cell.height() - THICKNESS) / 2
+        area = cell.adjusted(margin, inset, -margin, -inset)
         middle, low, high = (
             area.x() + area.width() * (each - self._least) / self._span
             for each in (bar.watched.posterior, bar.low, bar.high)

@@ -12,9 +12,9 @@ from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.pages import side_by_side
-from pgmstudio.gui.docks.panel import Role, RowList
+from pgmstudio.gui.docks.panel import Role
 from pgmstudio.gui.docks.sensitivity import jobs
-from pgmstudio.gui.docks.sensitivity.page import Page
+from pgmstudio.gui.docks.sensitivity.page import EntryList, Page
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import configure, label, tooltip
 from pgmstudio.gui.workspace import Workspace
@@ -45,10 +45,9 @@ class CurvePage(Page[Curve]):
         self.node = NodeField(workspace, "Node whose table is varied", is_single=True)
         configure(self.node, minimumWidth=110, maximumWidth=170)
         self.start, self.end = self.number_field("From this value"), self.number_field("To this value")
-        self.list = RowList("Entries of the table", ("Entry", "Value"))
+        self.list = EntryList("Entries of the table", ("Entry", "Value"))
         self.list.rows.numeric = (1,)
         self.list.fix_column(1, 80)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.chart, self.message = Charts("Curve"), label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._view = QStackedWidget()
@@ -63,8 +62,8 @@ class CurvePage(Page[Curve]):
         workspace.removed.connect(lambda document: self._cells.pop(document.key, None))
 
     def pick(self, bar: Bar) -> None:
-        self.node.set_names(bar.nodes[:1])
-        width = len(self.document.model.variables[bar.nodes[0]].states)
+        self.node.set_names([name for name in bar.nodes if name in self.document.model.variables][:1])
+        width = len(self.document.proposed.variables[bar.entry.node].states)
         self._choose(bar.entry.row * width + bar.entry.column, format_value(bar.start), format_value(bar.end))
 
     def ask(self, document: Document) -> None:

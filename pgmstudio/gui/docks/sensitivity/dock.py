@@ -17,6 +17,7 @@ class Sensitivity(Paged):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        self.setProperty("covers_whole", True)
         self.target = TargetBar(workspace)
         self.above.addWidget(self.target)
         for page in self.findChildren(Page):

@@ -3,21 +3,20 @@
 from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from pgmstudio.engine.query import Query
-from pgmstudio.engine.sensitivity.analysis import Sensitivity
+from pgmstudio.engine.sensitivity.analysis import Sensitivity, sensitivity
 from pgmstudio.engine.sensitivity.entries import Entry, Spread
 from pgmstudio.engine.sensitivity.records import Bar, Change, Curve, Watched
 from pgmstudio.gui.worker_process import report
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.regions import with_first_instances
-from pgmstudio.model.unrolling import unrolled
+from pgmstudio.model.unrolling.excerpt import whole_behind
 
 MOST_ROWS, POINTS = 50, 201
 T = TypeVar("T")
 
 
 class Question(NamedTuple):
-    """A model with time or plates is asked as the unrolled view shows it, with so many `copies`."""
+    """A model with time or plates is asked as far as it bears on the unrolled view, which has so many `copies`."""
 
     model: Model
     copies: int
@@ -35,9 +34,13 @@ class Found(NamedTuple, Generic[T]):
 
 def _analysed(question: Question, spread: Spread | str = "10%") -> Sensitivity:
     model, copies = question.model, question.copies
-    flat = unrolled(with_first_instances(model, copies), copies) if model.variables.repeats else None
-    query = Query(model if flat is None else flat.model, None, None, question.memory)
-    return Sensitivity(query, flat, question.target, question.state, spread, report)
+    steps = None
+    if model.variables.repeats:
+        whole = whole_behind(model, copies)
+        model = whole or with_first_instances(model, copies)
+        steps = (whole.time.steps if whole else copies) if model.variables.in_time else None
+    target, state, memory = question[2:]
+    return sensitivity(model, target, state, spread=spread, steps=steps, memory=memory, progress=report)
 
 
 def bars(question: Question, spread: Spread) -> Found[Bar]:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from typing import ClassVar, Generic, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from pgmstudio.engine.sensitivity.records import Effect
 from pgmstudio.formats.spreadsheet import Cell
-from pgmstudio.gui import clipboard
+from pgmstudio.gui import clipboard, theme
+from pgmstudio.gui.docks import panel
 from pgmstudio.gui.docks.pages import controls
-from pgmstudio.gui.docks.panel import Panel
-from pgmstudio.gui.docks.sensitivity.jobs import Found
+from pgmstudio.gui.docks.panel import Panel, RowList
+from pgmstudio.gui.docks.sensitivity.jobs import MOST_ROWS, Found
 from pgmstudio.gui.docks.sensitivity.target import TargetBar
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
@@ -22,7 +23,32 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
 
 E = TypeVar("E", bound=Effect)
-MOST_TINTED = 10
+MOST_TINTED, PADDING = 10, 20
+
+
+class EntryList(RowList):
+    """A long entry takes several lines, since any part of it may be what tells it from the next."""
+
+    def __init__(self, name: str, titles: Sequence[str], least: int = theme.ROW_HEIGHT) -> None:
+        super().__init__(name, titles)
+        self._least = least
+        self.setWordWrap(True)
+        self.verticalHeader().setMinimumSectionSize(least)
+        self.horizontalHeader().sectionResized.connect(self._fit)
+
+    def show_rows(self, count: int, cell: panel.Cell, titles: Sequence[str] | None = None) -> None:
+        super().show_rows(count, cell, titles)
+        self._fit()
+
+    def _fit(self, *_: int) -> None:
+        """The rows of a long list are those of one table, and much alike."""
+        area, count = QRect(0, 0, self.columnWidth(0) - PADDING, 0), self.rows.rowCount()
+        texts = (self.rows.index(row, 0).data() for row in range(min(count, MOST_ROWS)))
+        boxes = (self.fontMetrics().boundingRect(area, Qt.TextFlag.TextWordWrap, text) for text in texts)
+        heights = [max(self._least, box.height() + 4) for box in boxes]
+        self.verticalHeader().setDefaultSectionSize(max(heights, default=self._least))
+        for row, height in enumerate(heights):
+            self.setRowHeight(row, height)
 
 
 class Page(Panel, Generic[E]):

@@ -3,12 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
-from pgmstudio.gui.docks.node_field import NodeField
+from pgmstudio.engine.sensitivity.aims import TOTAL, is_total
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.sensitivity.jobs import Question
+from pgmstudio.gui.docks.target_field import TargetField
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import ElidedLabel, chooser, configure, label, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, chooser, configure, label, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
@@ -18,7 +19,7 @@ EXPECTED = "expected value"
 
 
 class TargetBar(Panel):
-    """Until a target is chosen, the first node that is selected becomes it."""
+    """Until a target is chosen, it is the total utility if there is one, or else the first node that is selected."""
 
     follows = ("content_changed", "selection_changed")
     changed = Signal()
@@ -26,17 +27,22 @@ class TargetBar(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._states: dict[str, str | None] = {}
-        self.node = configure(NodeField(workspace, "Target", is_single=True), minimumWidth=130, maximumWidth=190)
+        self.node = configure(TargetField(workspace, "Target", is_single=True), minimumWidth=130, maximumWidth=190)
         self.state = configure(chooser("State of the target", {}), maximumWidth=150)
         self.state.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.remark = ElidedLabel("muted")
-        self.setLayout(controls(label("Target"), self.node, self.state, self.remark))
+        self.total = tool_button("", "Take the expected total utility as the target", self._choose_total, TOTAL)
+        self.total.setCheckable(True)
+        self.setLayout(controls(label("Target"), self.total, self.node, self.state, self.remark))
         self.node.changed.connect(self._choose_node)
         self.state.activated.connect(self._choose_state)
         workspace.removed.connect(lambda document: self._states.pop(document.key, None))
 
     def refresh(self, document: Document) -> None:
-        if not self.node.names and document.node and document.node not in document.model.evidence:
+        has_total = is_total(document.model.variables, TOTAL)
+        self.total.setVisible(has_total)
+        self.total.setChecked(has_total and not self.node.names)
+        if not has_total and not self.node.names and document.node and document.node not in document.model.evidence:
             self.node.chosen.emit([document.node])
         options = self._options(document)
         if options != [self.state.itemData(at) for at in range(self.state.count())]:
@@ -45,13 +51,12 @@ class TargetBar(Panel):
                 self.state.addItem(EXPECTED if state is None else state, state)
         self.state.setVisible(bool(options))
         self.state.setCurrentIndex(options.index(self._state(document)) if options else -1)
-        scope = "It covers the slices and instances shown. " * document.is_unrolled
-        self.remark.setText(scope + PURPOSE)
-        self.remark.setToolTip(tooltip(f"{scope}{PURPOSE} For the effect of findings, see What matters."))
+        self.remark.setText(PURPOSE)
+        self.remark.setToolTip(tooltip(f"{PURPOSE} For the effect of findings, see What matters."))
 
     def question(self, project: Model) -> Question:
         """About a version of the current project."""
-        if not (names := self.node.names):
+        if not (names := self.node.names or [TOTAL] * is_total(project.variables, TOTAL)):
             raise InvalidQuery("Choose a target, to see which probabilities in the tables its posterior depends on.")
         state, memory = self._state(self.document), self.workspace.settings.memory
         return Question(project.question, project.looks.copies, names[0], state, memory)
@@ -62,7 +67,10 @@ class TargetBar(Panel):
 
     def _state(self, document: Document) -> str | None:
         options, chosen = self._options(document), self._states.get(document.key)
-        return chosen if chosen in options else options[0]
+        return chosen if chosen in options else next(iter(options), None)
+
+    def _choose_total(self) -> None:
+        self.node.chosen.emit([])
 
     def _choose_node(self) -> None:
         self._states.pop(self.document.key, None)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 from pgmstudio.engine.sensitivity.entries import Spread
 from pgmstudio.engine.sensitivity.records import BAR_HEADINGS, Bar
 from pgmstudio.formats.spreadsheet import Cell
-from pgmstudio.gui.docks.panel import Role, RowList
+from pgmstudio.gui.docks.panel import Role
 from pgmstudio.gui.docks.sensitivity import jobs
 from pgmstudio.gui.docks.sensitivity.bars import LEGEND, BarPainter
-from pgmstudio.gui.docks.sensitivity.page import Page
+from pgmstudio.gui.docks.sensitivity.page import EntryList, Page
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import chooser, label, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
@@ -31,12 +31,9 @@ class Tornado(Page[Bar]):
         self.kind = chooser("How far each entry is varied", RANGES)
         self.share = self.number_field("Share of the entry's value, up and down", "10%")
         self.amount = self.number_field("Amount, up and down", "0.1")
-        self.list = RowList("Tornado", ("Entry", "Value", LEGEND, "Derivative"))
+        self.list = EntryList("Tornado", ("Entry", "Value", LEGEND, "Derivative"), BAR_HEIGHT)
         self.list.rows.numeric = 1, 3
-        self.list.verticalHeader().setMinimumSectionSize(BAR_HEIGHT)
-        self.list.verticalHeader().setDefaultSectionSize(BAR_HEIGHT)
         self.list.fix_column(1, 80)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.fix_column(3, 80)
         self._painter = BarPainter(self)
         self.list.setItemDelegateForColumn(BAR_COLUMN, self._painter)

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-
 from pgmstudio.engine.sensitivity.records import CHANGE_HEADINGS, Change, format_value
 from pgmstudio.formats.spreadsheet import Cell
-from pgmstudio.gui.docks.panel import RowList
 from pgmstudio.gui.docks.sensitivity import jobs
-from pgmstudio.gui.docks.sensitivity.page import Page
+from pgmstudio.gui.docks.sensitivity.page import EntryList, Page
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import chooser, label, tool_button
 from pgmstudio.gui.workspace import Workspace
@@ -36,11 +33,10 @@ class Tuning(Page[Change]):
         super().__init__(workspace)
         self.wanted = self.number_field("Wanted value of the target")
         self.measure = chooser("How changes are ranked", MEASURES)
-        self.list = RowList("Changes", CHANGE_HEADINGS)
+        self.list = EntryList("Changes", CHANGE_HEADINGS)
         self.list.rows.numeric = range(1, len(CHANGE_HEADINGS))
         for part in self.list.rows.numeric:
             self.list.fix_column(part, 90)
-        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.preview = tool_button("eye-outline", "Try this change, to apply or discard it", self._propose, "Preview")
         self.lay_out((label("Bring it to"), self.wanted, self.measure), self.list, self.preview)
         self.measure.currentIndexChanged.connect(lambda _: self.catch_up())
