@@ -10,6 +10,7 @@ import pytest
 
 from pgmstudio.engine import memory
 from pgmstudio.engine.kernel import Logs, Machine, Plan, Problem, SingleStep
+from pgmstudio.engine.kernel.arithmetic import PLAIN
 from pgmstudio.graph.elimination import min_fill_order
 
 RUNNERS = [SingleStep, lambda problem: Machine(Plan(problem))]
@@ -69,3 +70,11 @@ def test_each_variable_eliminated_has_the_least_fill_in(seed):
         graph.add_edges_from(list(combinations(graph[variable], 2)))
         graph.remove_node(variable)
     assert list(graph) == [0]
+
+
+@pytest.mark.parametrize("shape", [(700, 30, 50), (50, 30, 700), (3, 100_000, 2)])
+def test_a_product_in_bands_equals_the_whole(shape):
+    rng, (rows, inner, columns) = np.random.default_rng(0), shape
+    left, right, out = rng.random((2, rows, inner)), rng.random((2, inner, columns)), np.zeros((2, rows, columns))
+    PLAIN.matrix_product(left, right, out)()
+    np.testing.assert_allclose(out, left @ right)

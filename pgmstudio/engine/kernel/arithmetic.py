@@ -10,6 +10,10 @@ from pgmstudio.model.arrays import Floats, Indices
 
 Action = Callable[[], object]
 
+ONE_THREAD, WORTH_THREADS = 2**18, 2**23
+"""A matrix product with between so many multiplications is done in bands. Whole, OpenBLAS would share it among
+threads, which saves microseconds on an idle machine, and costs milliseconds of waiting on a busy one."""
+
 
 class Logs(np.ndarray[tuple[int, ...], np.dtype[np.float64]]):
     """A factor that is given as logarithms, since its entries may differ by more than floats can hold."""
@@ -38,7 +42,16 @@ class Plain:
         return values if weights is None else values * (weights / max(weights.tolist()))
 
     def matrix_product(self, left: Floats, right: Floats, out: Floats) -> Action:
-        return partial(np.multiply if left.shape[2] == 1 else np.matmul, left, right, out)
+        (_, rows, inner), columns = left.shape, right.shape[2]
+        if inner == 1:
+            return partial(np.multiply, left, right, out)
+        if not ONE_THREAD < rows * inner * columns < WORTH_THREADS:
+            return partial(np.matmul, left, right, out)
+        if rows < columns:
+            left, right, out = (each.swapaxes(1, 2) for each in (right, left, out))
+        step = max(1, ONE_THREAD // right[0].size)
+        bands = [(left[:, at : at + step], right, out[:, at : at + step]) for at in range(0, left.shape[1], step)]
+        return lambda: [np.matmul(*band) for band in bands]
 
     def sums(self, terms: Floats, targets: Indices, count: int) -> Floats:
         return np.bincount(targets, terms, count)  # type: ignore[return-value]
