@@ -26,9 +26,11 @@ def network_path(folder: Path, name: str) -> Path:
     return path
 
 
-def isolated(function: Callable[..., Any], *arguments: Any, memory: float = 12e9, seconds: float = 300) -> Any:
+def isolated(
+    function: Callable[..., Any], *arguments: Any, memory: float = 12e9, seconds: float = 300, start: str = "spawn"
+) -> Any:
     """The result from a fresh process under caps on address space and time, or None if it did not get there."""
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context(start)
     ours, theirs = context.Pipe()
     process = context.Process(target=_capped, args=(theirs, int(memory), function, arguments))
     process.start()

@@ -19,6 +19,7 @@ from pgmstudio.model import limits
 from pgmstudio.model.errors import FileError, TooLarge
 
 BLOCK_BYTES = 2**22
+UNMEASURED_BYTES = 2**27
 BUSY_PAUSES = (0.01, 0.05, 0.15, 0.3) if os.name == "nt" else ()
 
 
@@ -28,14 +29,17 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_within_limit(path: Path) -> list[bytes]:
-    limit, blocks, size = limits.FILE_BYTES, [], 0
+    """Content that unpacks to a great size is measured before it is kept."""
+    unmeasured, blocks, size = limits.FILE_BYTES, [], 0
     with suppress(OSError):  # reading it says why
-        limits.require(path.stat().st_size, limit, path.name, "bytes")
+        limits.require(stored := path.stat().st_size, limits.FILE_BYTES, path.name, "bytes")
+        unmeasured = max(stored, UNMEASURED_BYTES) if path.is_file() else unmeasured  # a pipe is read only once
     for block, _ in read_blocks(path):
-        blocks.append(block)
-        if (size := size + len(block)) > limit:
-            raise TooLarge(f"{path.name} holds more than {limit:,} bytes, which is the limit.")
-    return blocks
+        if (size := size + len(block)) > limits.FILE_BYTES:
+            raise TooLarge(f"{path.name} holds more than {limits.FILE_BYTES:,} bytes, which is the limit.")
+        if size <= unmeasured:
+            blocks.append(block)
+    return blocks if size <= unmeasured else [block for block, _ in read_blocks(path)]
 
 
 def read_blocks(path: Path) -> Iterator[tuple[bytes, float]]:

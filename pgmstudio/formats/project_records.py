@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
+from typing import TypeVar
 
 import msgspec
 
@@ -21,6 +23,8 @@ from pgmstudio.model.plates import Plate, Plates
 from pgmstudio.model.repetition import find_instance
 from pgmstudio.model.timeline import Time
 
+Record = TypeVar("Record", bound=msgspec.Struct)
+
 
 def data_record(model: Model) -> schema.Project:
     """Only the parts that can hold bound data."""
@@ -36,8 +40,8 @@ def data_record(model: Model) -> schema.Project:
 
 
 def to_record(model: Model) -> schema.Project:
-    looks = model.looks
-    return msgspec.structs.replace(
+    looks, learning = model.looks, model.learning.within(model.variables)  # never write what cannot be opened
+    record = msgspec.structs.replace(
         data_record(model),
         title=model.title,
         notes=model.notes,
@@ -46,7 +50,7 @@ def to_record(model: Model) -> schema.Project:
         two_headed_arrows=[(a, b) for a, b in model.variables.two_headed],
         cases={name: evidence_record(model, each) for name, each in model.cases.items()},
         marks=dict(model.marks),
-        learning=None if model.learning == Learning() else model.learning,
+        learning=None if learning == Learning() else learning,
         workbench=[_recipe_record(*entry) for entry in model.workbench.items()],
         looks=schema.Looks(
             looks.view,
@@ -67,6 +71,26 @@ def to_record(model: Model) -> schema.Project:
             looks.pinned_case,
         ),
     )
+    return _with_own_defaults(record)
+
+
+def _with_own_defaults(record: Record) -> Record:
+    """msgspec omits a default only if it is that very object, which it is not in a model that came from a worker."""
+    changes: dict[str, object] = {}
+    for name, default in _defaults(type(record)):
+        value = getattr(record, name)
+        if isinstance(value, msgspec.Struct):
+            changes[name] = _with_own_defaults(value)
+        elif name == "bindings":
+            changes[name] = {node: _with_own_defaults(binding) for node, binding in value.items()}
+        elif value == default:
+            changes[name] = default
+    return msgspec.structs.replace(record, **changes)
+
+
+@cache
+def _defaults(kind: type[msgspec.Struct]) -> list[tuple[str, object]]:
+    return [(field.name, field.default) for field in msgspec.structs.fields(kind)]
 
 
 def _group_records(looks: Looks) -> dict[str, schema.Group]:

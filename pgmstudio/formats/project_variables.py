@@ -1,9 +1,10 @@
 """Between a variable, with its domain and distribution, and its record in a project file."""
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Continuous, Discrete, Domain
 from pgmstudio.model.errors import InvalidModel, listed
 from pgmstudio.model.families import SIGNATURES
-from pgmstudio.model.variable import Link, Variable
+from pgmstudio.model.variable import Link, Role, Variable
 
 _ROW_RECORDS: dict[type, Any] = {
     Table: schema.Table,
@@ -85,7 +86,7 @@ def variable_record(variable: Variable) -> schema.Variable:
     domain = variable.domain
     record = schema.Variable(
         name=variable.name,
-        role=variable.role,
+        role=cast(Role, sys.intern(variable.role)),  # msgspec knows the default only by identity
         cost=variable.cost,
         length_formula=variable.length_formula,
         in_time=variable.in_time,

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pgmstudio.model.core import Model
+from pgmstudio.model.findings import Evidence
 from pgmstudio.model.series import Series
 
 KEPT_BYTES = 1_000_000_000
@@ -56,7 +57,13 @@ def _size(before: Model, after: Model) -> int:
         table, successor = variable.distribution, after.variables.get(name)
         if table is not None and (successor is None or successor.distribution is not table):
             size += 16 * table.entries
-    for name, series in before.evidence.items() if before.evidence is not after.evidence else ():
-        if isinstance(series, Series) and after.evidence.get(name) is not series:
-            size += series.values.nbytes + 2 * len(series)
+    size += _series_bytes(before.evidence, after.evidence)
+    for old, new in ((before.time.sequences, after.time.sequences), (before.cases, after.cases)):
+        if old is not new:
+            size += sum(_series_bytes(findings, new.get(name, {})) for name, findings in old.items())
     return size
+
+
+def _series_bytes(before: Evidence, after: Evidence) -> int:
+    gone = (each for name, each in before.items() if after.get(name) is not each) if before is not after else ()
+    return sum(each.values.nbytes + 2 * len(each) for each in gone if isinstance(each, Series))

@@ -67,7 +67,11 @@ def serve(connection: Connection) -> None:
         except Exception as error:
             traceback.print_exc()
             result = PGMError(f"An internal error stopped the computation: {error!r}")
-        connection.send(result)
+        try:
+            connection.send(result)
+        except (OSError, MemoryError):  # the window is gone, or will say that this process has stopped
+            return
+        function = arguments = result = None  # an idle worker holds no large result
 
 
 def _end_with_parent() -> None:
