@@ -8,9 +8,16 @@ import tempfile
 import time
 from pathlib import Path
 
+from PySide6.QtCore import QPoint
+
+import pgmstudio as pgm
+from pgmstudio.formats.examples import example_path
 from pgmstudio.gui.app import open_window
+from pgmstudio.gui.docks.learn.dock import Learn
+from pgmstudio.gui.docks.learn.structure import Structure
+from pgmstudio.gui.docks.learn.validation import Validate
 from pgmstudio.model.edits import set_finding
-from tests.gui.user import User
+from tests.gui.user import User, drop_file
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
@@ -21,9 +28,25 @@ def capture(user: User, name: str) -> None:
     settled = time.monotonic() + 0.6
     user.wait(lambda: time.monotonic() > settled)
     user.window.grab().save(str(IMAGES / f"{name}.png"))
+    user.document.saved = user.document.project
+    user.keys("Ctrl+W")
+    user.window.docks.reset()
 
 
-def main() -> None:
+def learn_and_validate(user: User, table: Path) -> None:
+    pgm.sample(pgm.load(example_path("student")), 1000, seed=0).to_csv(table, index=False)
+    user.keys("Ctrl+N")
+    drop_file(user, table, QPoint())
+    user.wait(lambda: user.document.data is not None)
+    user.window.commands.run("learn")
+    learn = user.window.docks[Learn]
+    user.push(learn.turn_to(Structure).button)
+    user.wait_for_answer()
+    user.click(user.title("Intelligence"))
+    user.push(learn.turn_to(Validate).button)
+
+
+def main(home: Path) -> None:
     user = User(open_window())
     user.window.showNormal()
     user.window.resize(1366, 768)
@@ -50,10 +73,16 @@ def main() -> None:
     user.open("polynomial-regression")
     user.window.commands.run("page-curve")
     capture(user, "plates")
+    user.open("drilling")
+    user.window.commands.run("dock-decisions")
+    user.click(user.title("Drill"))
+    capture(user, "decision")
+    learn_and_validate(user, home / "students.csv")
+    capture(user, "learning")
     user.window.shut_down()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(PGMSTUDIO_HOME=home, QT_SCALE_FACTOR="1.5")
-        main()
+        main(Path(home))

@@ -25,9 +25,17 @@ from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.plates import Plates
 
-TILE = QSize(190, 226)
+TILE = QSize(190, 232)
 PICTURE_HEIGHT = 116
 GAP, SHOWN_RECENT = 16, 4
+WRAP = Qt.TextFlag.TextWordWrap
+
+
+def _shortened(text: str, painter: QPainter, area: QRectF) -> str:
+    """By whole words, until its lines fit."""
+    while " " in text and painter.boundingRect(area, WRAP, text).height() > area.height():
+        text = text.rpartition(" ")[0].rstrip(",.:;") + "…"
+    return text
 
 
 class Tile(QAbstractButton):
@@ -45,7 +53,7 @@ class Tile(QAbstractButton):
     def _model(self) -> Model:
         """Read when the tile first shows, which keeps the start quick."""
         model = load(self.path)
-        configure(self, accessibleName=model.title, accessibleDescription=model.notes)
+        configure(self, accessibleName=model.title, accessibleDescription=model.notes, toolTip=tooltip(model.notes))
         return model
 
     @cached_property
@@ -77,7 +85,7 @@ class Tile(QAbstractButton):
             )
             painter.setFont(font(12)[0])
             painter.setPen(theme.muted)
-            painter.drawText(words, Qt.TextFlag.TextWordWrap, self._model.notes.partition("\n")[0])
+            painter.drawText(words, WRAP, _shortened(self._model.notes.partition("\n")[0], painter, words))
             painter.translate(0, 3)
             painter.setTransform(camera.transform, combine=True)
             painter.setPen(pen(theme.line, 1 / camera.zoom))

@@ -17,7 +17,7 @@ from pgmstudio.gui.commands.context_menu import show_context_menu
 from pgmstudio.gui.commands.data_menu import DATA, show_data, show_learning
 from pgmstudio.gui.commands.edit_menu import EDIT, insert
 from pgmstudio.gui.commands.file_menu import FILE, fill_recent
-from pgmstudio.gui.commands.model_menu import MODEL, add_stock
+from pgmstudio.gui.commands.model_menu import EVIDENCE, MODEL, add_stock
 from pgmstudio.gui.commands.registry import Registry
 from pgmstudio.gui.commands.repeat_menu import REPEAT, take_dropped_file
 from pgmstudio.gui.commands.toolbar import Toolbar
@@ -43,6 +43,8 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.repetition import plate_size
 
 USUAL_SIZE = QSize(1440, 900)
+SLACK = 30
+"""A diagram counts as in view if no more than a frame's edge is cut off."""
 
 
 class MainWindow(QMainWindow):
@@ -67,7 +69,9 @@ class MainWindow(QMainWindow):
         self.status = Status(
             workspace, [workspace.long_jobs, self.answers.worker, workspace.analyses, workspace.tables]
         )
-        self.commands: Registry = Registry(self, [FILE, EDIT, MODEL, REPEAT, DATA, ANALYSE, ARRANGE, VIEW, HELP])
+        self.commands: Registry = Registry(
+            self, [FILE, EDIT, MODEL, REPEAT, EVIDENCE, DATA, ANALYSE, ARRANGE, VIEW, HELP]
+        )
         self.toolbar = Toolbar(self.commands)
         self.setCentralWidget(self.tabs)
         self.setStatusBar(self.status)
@@ -160,7 +164,10 @@ class MainWindow(QMainWindow):
         """A diagram that was all in view stays so."""
         if (canvas := self.tabs.canvas) is not None and (bounds := canvas.diagram.bounds()):
             area = canvas.camera.screen_rect(bounds).toRect()
-            if canvas.rect().contains(area) and area.bottom() > canvas.height() - lost_height:
+            if (
+                canvas.rect().adjusted(-SLACK, -SLACK, SLACK, SLACK).contains(area)
+                and area.bottom() > canvas.height() - lost_height
+            ):
                 canvas.fit()
 
     def _follow_status(self) -> None:

@@ -26,7 +26,7 @@ class Stop(NamedTuple):
 
 STOPS = (
     Stop(
-        "Each card is a variable, and its bars are probabilities. Both neighbours phone: click “yes” on John and Mary.",
+        "Each card is a node, and its bars are probabilities. Both neighbours phone: click “yes” on John and Mary.",
         lambda _, now: {"John", "Mary"} <= now.evidence.keys(),
         ("John", "Mary"),
     ),
@@ -44,7 +44,7 @@ STOPS = (
         lambda then, now: len(now.variables) > len(then.variables),
     ),
     Stop(
-        "Point at the edge of Earthquake, and drag from there to your node for an arrow.",
+        "Point at the rim of Earthquake, and drag from there to your node for an arrow.",
         lambda then, now: len(now.arrows) > len(then.arrows),
         ("Earthquake",),
     ),

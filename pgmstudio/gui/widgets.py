@@ -4,18 +4,20 @@ import html
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QSizePolicy,
     QSpinBox,
     QTableWidget,
     QToolButton,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -83,6 +85,12 @@ def tool_button(icon: str, title: str, run: Callable[[], object] | None = None, 
     if run is not None:
         button.clicked.connect(lambda: run())
     return button
+
+
+def with_menu(button: QToolButton, menu: QMenu) -> QToolButton:
+    """A button with words also gets a chevron."""
+    button.setProperty("role", "menu" if button.text() else "")
+    return configure(button, menu=menu, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
 
 
 def spinner(name: str, low: int, high: int, value: int, prefix: str = "", suffix: str = "") -> QSpinBox:
@@ -154,6 +162,13 @@ class ElidedLabel(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def event(self, event: QEvent) -> bool:
+        """What was cut off can be read in a tooltip."""
+        if isinstance(event, QHelpEvent) and not self.toolTip() and self.sizeHint().width() > self.width():
+            QToolTip.showText(event.globalPos(), tooltip(self.text()), self)
+            return True
+        return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()

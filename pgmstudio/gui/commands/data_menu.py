@@ -90,7 +90,7 @@ DATA = Menu(
         Command("open-data", "Open data…", lambda w: choose_data(w.workspace, w), ("Ctrl+Shift+O",), "table", always),
         Command("close-data", "Close data", lambda w: w.document.set_data(None), enabled=has_data),
         None,
-        Menu("Data", pages_of(Data, "data-")),
+        Menu("Show the data", pages_of(Data, "data-")),
         Command(
             "make-nodes", "Make nodes of the columns", lambda w: w.docks[Data].editor.make_nodes(), enabled=has_data
         ),

@@ -20,6 +20,7 @@ from pgmstudio.gui.commands.group_commands import has_parts
 from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_document, has_nodes
 from pgmstudio.gui.commands.repeat_menu import instance_values
 from pgmstudio.gui.dialogs.picker import Entry, Picker
+from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.outline import Outline
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.results import Results
@@ -220,6 +221,12 @@ EDIT = Menu(
             "copy-picture", "Copy diagram as picture", _copy_picture, ("Ctrl+Shift+C",), "image-outline", has_nodes
         ),
         Command("copy-dagitty", "Copy as DAGitty text", _copy_dagitty, enabled=has_nodes),
+        Command(
+            "copy-latex",
+            "Copy factorisation as LaTeX",
+            lambda w: w.docks[Factorisation].copy_latex(),
+            enabled=has_nodes,
+        ),
         Command("copy-results", "Copy results", lambda w: w.docks[Results].copy(), enabled=has_nodes),
         None,
         Command("find", "Find node…", _find, (Standard.Find,), "magnify", has_nodes),

@@ -13,7 +13,6 @@ from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_n
 from pgmstudio.gui.dialogs.export_figure import ExportFigure
 from pgmstudio.gui.dialogs.report import ExportReport
 from pgmstudio.gui.docks.cases.dock import CaseTable
-from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.results import Results
 from pgmstudio.gui.widgets import menu_text, on_trigger
 
@@ -56,12 +55,6 @@ FILE = Menu(
             [
                 *(_export(each) for each in WRITTEN if each is not PROJECT),
                 Command("save-results", "Results (.csv)…", lambda w: w.docks[Results].save(), enabled=has_nodes),
-                Command(
-                    "copy-latex",
-                    "Copy factorisation as LaTeX",
-                    lambda w: w.docks[Factorisation].copy_latex(),
-                    enabled=has_nodes,
-                ),
             ],
         ),
         Command(

@@ -1,4 +1,4 @@
-"""The Model menu: nodes, arrows, tables and evidence."""
+"""The Model menu, for nodes, arrows and tables, and the Evidence menu."""
 
 from __future__ import annotations
 
@@ -192,6 +192,14 @@ MODEL = Menu(
         ),
         *KIND_COMMANDS,
         None,
+        Command("recompute", "Recompute", lambda w: w.answers.recompute(), ("F5",)),
+        Command("memory", "Memory budget…", _set_budget, enabled=always),
+    ],
+)
+
+EVIDENCE = Menu(
+    "Ev&idence",
+    [
         Command(
             "finding",
             "Enter finding…",
@@ -203,6 +211,7 @@ MODEL = Menu(
         ),
         _for_each_node("Retract finding", partial(edits.set_finding, finding=None)),
         SHADE,
+        None,
         Command("save-case", "Save findings as a case…", lambda w: ask_to_save_case(w, w.document)),
         Command(
             "clear-evidence",
@@ -212,8 +221,5 @@ MODEL = Menu(
             "eraser",
             lambda w: has_document(w) and w.document.model.evidence,
         ),
-        None,
-        Command("recompute", "Recompute", lambda w: w.answers.recompute(), ("F5",)),
-        Command("memory", "Memory budget…", _set_budget, enabled=always),
     ],
 )

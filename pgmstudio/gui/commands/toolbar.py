@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from pgmstudio.gui.commands.registry import Registry
 from pgmstudio.gui.docks.arrangement import AIMS, DOCKS
-from pgmstudio.gui.widgets import configure, on_trigger, tool_button
+from pgmstudio.gui.widgets import configure, on_trigger, tool_button, with_menu
 
 ITEMS = (
     "new open save | undo redo | notation bars | layout Align | clear-evidence | ? ~ zoom-out % zoom-in fit | "
@@ -38,7 +38,7 @@ class Toolbar(QToolBar):
                 self.addWidget(spacer)
             elif item == "Align":
                 button = tool_button("align-horizontal-left", "Align and distribute")
-                self.addWidget(_with_menu(button, commands.menus[item]))
+                self.addWidget(with_menu(button, commands.menus[item]))
             else:
                 self.addAction(action := commands.actions[item])
                 if item in WITH_TEXT and isinstance(made := self.widgetForAction(action), QToolButton):
@@ -51,8 +51,7 @@ class Toolbar(QToolBar):
             action = commands.actions[spec.command]
             on_trigger(menu.addAction(action.icon(), f"{spec.title}\t{spec.question}"), action.trigger)
         button = tool_button(AIMS[aim], f"{aim}: {', '.join(spec.title for spec in specs)}", text=aim)
-        button.setProperty("role", "menu")
-        return _with_menu(configure(button, iconSize=self.iconSize()), menu)
+        return with_menu(configure(button, iconSize=self.iconSize()), menu)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The aims give up their words, the last first, until all fit."""
@@ -65,7 +64,3 @@ class Toolbar(QToolBar):
 
     def show_zoom(self, zoom: float) -> None:
         self.zoom.setText(f"{zoom:.0%}")
-
-
-def _with_menu(button: QToolButton, menu: QMenu) -> QToolButton:
-    return configure(button, menu=menu, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -54,6 +54,7 @@ def show_keys(window: MainWindow) -> None:
         if c.keys
     }
     dialog, page = configure(QDialog(window), windowTitle="Mouse and keyboard"), QTextBrowser()
+    page.setAccessibleName(dialog.windowTitle())
     page.document().setDocumentMargin(18)
     page.setHtml(table("On the canvas", GESTURES) + table("Commands", keys))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

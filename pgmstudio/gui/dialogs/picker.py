@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -43,10 +43,10 @@ class Picker(QFrame):
         self.search.installEventFilter(self)
         self.list.itemClicked.connect(self._click)
         self._narrow("")
-        self.resize(560, 340)
+        self.resize(560, 400)
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 80)))
         if below is not None:
-            self.resize(380, 260)
+            self.resize(380, 312)
             corner, screen = below.mapToGlobal(below.rect().bottomLeft()), self.screen().availableGeometry()
             y = (
                 corner.y()
@@ -97,6 +97,7 @@ class Picker(QFrame):
         self.list.clear()
         for entry in self._shown:
             item = QTreeWidgetItem(self.list, [entry.title, entry.detail])
+            item.setSizeHint(0, QSize(0, theme.ROW_HEIGHT))
             item.setForeground(1, theme.current().muted)
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setDisabled(entry.run is None)

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QInputDialog, QLineEdit, QWidget
 
 from pgmstudio.formats.disk import write_atomically
 from pgmstudio.formats.spreadsheet import Rows, to_csv_file
 from pgmstudio.gui import theme
-from pgmstudio.gui.widgets import column, label, scale_font
+from pgmstudio.gui.widgets import column, configure, label, scale_font
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
 
@@ -56,6 +56,9 @@ def ask_for_text(parent: QWidget, title: str, prompt: str, text: str = "") -> st
     dialog.setWindowTitle(title)
     dialog.setLabelText(prompt)
     dialog.setTextValue(text)
+    dialog.setContentsMargins(6, 6, 6, 6)
+    for field in dialog.findChildren(QLineEdit):
+        configure(field, accessibleName=title, minimumWidth=340)
     answer = dialog.textValue() if dialog.exec() else None
     dialog.deleteLater()
     return answer

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QImage, QKeySequence, QShortcut, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from pgmstudio.formats.examples import RESOURCES
 from pgmstudio.gui import theme
@@ -34,6 +34,7 @@ class Page(QTextBrowser):
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
+        self.setAccessibleName("Text of the page")
         self.path = Path()
         self.document().setDocumentMargin(20)
 
@@ -67,7 +68,8 @@ class Reader(QDialog):
         self._paths, self.page = [path.resolve() for path in pages.values()], Page()
         self.contents = configure(QListWidget(), accessibleName="Pages", fixedWidth=200)
         self.contents.setProperty("role", "contents")
-        self.contents.addItems(list(pages))
+        for page in pages:
+            QListWidgetItem(page, self.contents).setSizeHint(QSize(0, theme.ROW_HEIGHT - 4))
         self.search = configure(QLineEdit(placeholderText="Find in all pages"), accessibleName="Find", fixedWidth=188)
         side = column(row(self.search, margin=6), self.contents, spacing=0)
         self.setLayout(column(*filter(None, [heading]), row(side, self.page, spacing=0), spacing=0))

@@ -45,6 +45,7 @@ class ExportReport(QDialog):
         form.addRow("Format", row(self.kind, self.paper))
         self.setLayout(column(form, self.hint, buttons, margin=16, spacing=12))
         self.setMinimumWidth(420)
+        self.export.setProperty("primary", True)
         for key, check in self.sections.items():
             check.clicked.connect(lambda is_on, key=key: self._tick(key, is_on))
         self.targets.chosen.connect(self._aim)

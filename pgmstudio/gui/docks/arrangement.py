@@ -105,7 +105,7 @@ DOCKS = [
     *_analyses(
         "Data",
         ("Data", Data, "table", 350, "What is in my data?"),
-        ("Learn", Learn, "school-outline", 340, "Which model fits it, and how well does it predict?"),
+        ("Learn", Learn, "school-outline", 320, "Which model fits it, and how well does it predict?"),
     ),
 ]
 SPECS = {spec.panel: spec for spec in DOCKS}

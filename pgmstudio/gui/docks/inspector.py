@@ -36,7 +36,7 @@ class Inspector(Panel):
         self.name = configure(QLineEdit(), accessibleName="Name")
         self.label = LiveText(
             workspace,
-            QLineEdit(placeholderText=r"\theta_d"),
+            QLineEdit(placeholderText=r"such as \theta_d"),
             "Label",
             lambda m, t: edits.describe_node(m, self._node, label=t),
         )

@@ -65,7 +65,7 @@ class KindSection(QWidget):
         self._elements.setVisible(isinstance(own, Gaussian) or (isinstance(own, Family) and own.family in VECTORS))
         if not self.length.isModified():
             self.length.setText(variable.length_formula or str(length))
-        self.discretise.setVisible(length == 1)
+        self.discretise.setVisible(length == 1 and variable.role != "utility")
         self._tied.setText(f"Tied with {listed(others, 3)}" if (others := variables.tied_with(name)) else "")
         self._tie.setVisible(bool(others))
         self.summary.setText(text := self._summary(document, name))

@@ -117,6 +117,11 @@ class NodeField(NodeButton):
         self.show_names(self._kept.get())
         return self.shown
 
+    def names_or(self, stand_ins: Sequence[str]) -> list[str]:
+        """These show and count until the user chooses."""
+        self.show_names(self._kept.get() or stand_ins)
+        return self.shown
+
     def set_names(self, names: Sequence[str]) -> None:
         self._kept.set(names)
         self.show_names(names)

@@ -1,13 +1,26 @@
 """A dock with several pages, listed down its side."""
 
+from collections.abc import Mapping
 from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QHBoxLayout, QLayout, QListWidget, QListWidgetItem, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QHBoxLayout,
+    QLayout,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QSplitter,
+    QStackedWidget,
+    QToolButton,
+    QWidget,
+    QWidgetAction,
+)
 
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.panel import Panel
-from pgmstudio.gui.widgets import Part, boxed, column, configure, row
+from pgmstudio.gui.widgets import Part, boxed, column, configure, row, tool_button, with_menu
 from pgmstudio.gui.workspace import Workspace
 
 P = TypeVar("P", bound=Panel)
@@ -45,6 +58,17 @@ def controls(*parts: Part) -> QHBoxLayout:
     made = row(*parts, spacing=6)
     made.setContentsMargins(10, theme.SPACE // 2, 6, theme.SPACE // 2)
     return made
+
+
+def options(fields: Mapping[str, QWidget]) -> QToolButton:
+    """Settings that are seldom changed, by title, behind one button."""
+    button, form = tool_button("", "Settings that seldom need a change", text="Options"), QFormLayout()
+    for title, field in fields.items():
+        form.addRow(title, field)
+    action, menu = QWidgetAction(button), QMenu(button)
+    action.setDefaultWidget(boxed(form))
+    menu.addAction(action)
+    return with_menu(button, menu)
 
 
 def side_by_side(*parts: tuple[QWidget | QLayout, int]) -> QSplitter:

@@ -17,6 +17,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+MEASURED_ROWS, CELL_PADDING = 16, 18
 
 
 class Panel(QWidget):
@@ -119,11 +120,25 @@ class RowList(QTableView):
         self.horizontalHeader().setVisible(any(titles))
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setMinimumHeight(2 * theme.ROW_HEIGHT)
+        self._least_widths: dict[int, int] = {}
+        self.verticalScrollBar().valueChanged.connect(self._widen_numbers)
 
     def show_rows(self, count: int, cell: Cell, titles: Sequence[str] | None = None) -> None:
         self.rows.replace(count, cell, titles)
+        self._widen_numbers()
         self.viewport().update()
+
+    def _widen_numbers(self) -> None:
+        """A number with its digits cut off misleads, so a fixed column grows to hold those in view."""
+        first = max(0, self.rowAt(0))
+        in_view = range(first, min(first + MEASURED_ROWS, self.rows.rowCount()))
+        for part, least in self._least_widths.items():
+            if part in self.rows.numeric and part < self.rows.columnCount():
+                texts = (self.rows.index(line, part).data() or "" for line in in_view)
+                widest = max((self.fontMetrics().horizontalAdvance(str(text)) for text in texts), default=0)
+                self.setColumnWidth(part, max(least, min(2 * least, widest + CELL_PADDING)))
 
     def show_texts(self, rows: Sequence[Sequence[str]]) -> None:
         def cell(position: int, part: int, role: int) -> object:
@@ -146,6 +161,7 @@ class RowList(QTableView):
         self.horizontalHeader().setMinimumSectionSize(20)
         self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
         self.setColumnWidth(column, width)
+        self._least_widths[column] = width
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -89,7 +89,7 @@ class Columns(DataPage):
         super().__init__(workspace)
         self.list, self.side = ColumnList(), ColumnEditor(self)
         self.list.setItemDelegateForColumn(BARS, _Bars(self))
-        for part, width in ((TYPE, 84), (BLANK, 68), (BARS, 76)):
+        for part, width in ((TYPE, 76), (BLANK, 64), (BARS, 60)):
             self.list.fix_column(part, width)
         self.list.rows.numeric = (BLANK,)
         self.make_all, self.make_chosen = QPushButton(), QPushButton("Only the selected")

@@ -27,7 +27,9 @@ class Factorisation(Panel):
         self._shown: tuple[object, ...] = ()
         self.product = Product()
         self.product.setProperty("role", "panel")
-        self._scroller = configure(QScrollArea(), widgetResizable=True, widget=self.product)
+        self._scroller = configure(
+            QScrollArea(), accessibleName="The product", widgetResizable=True, widget=self.product
+        )
         self.product.setAutoFillBackground(False)
         self._scroller.viewport().setProperty("role", "panel")
         self.total = ElidedLabel("heading")

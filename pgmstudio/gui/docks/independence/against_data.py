@@ -33,7 +33,7 @@ class AgainstData(Task[Check]):
         self.copy = tool_button("content-copy", "Copy the tests as a table", self._copy)
         self.list, self.notes = RowList("Tests", TITLES, PLACEHOLDER), label(role="muted", wrap=True)
         self.list.rows.numeric = 2, 3, 4
-        for part, width in enumerate((130, 84, 64, 70, 120), start=1):
+        for part, width in enumerate((104, 84, 56, 56, 84), start=1):
             self.list.fix_column(part, width)
         self.notes.setContentsMargins(10, 2, 10, 4)
         self.setLayout(

@@ -57,7 +57,7 @@ class RelatedGraphs(Panel):
         arrows = reversible_arrows(model)
         self.meaning.say(
             (f"{len(arrows):,} of {counted(len(model.arrows), 'arrow')} can point the other way.", "text"),
-            "They are dashed. Graphs with the same links and the same v-structures imply the same independences, "
+            "They are dashed. Graphs with the same neighbours and the same v-structures imply the same independences, "
             "so no observations can tell them apart.",
             "Reversing any arrow keeps the joint distribution, adding arrows where it must.",
         )

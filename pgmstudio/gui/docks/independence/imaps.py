@@ -28,7 +28,7 @@ from pgmstudio.model.frozen import FrozenMap
 
 HOW = (
     "A graph is an I-map of a distribution if every independence that it implies holds there.",
-    "A pasted joint table has a first row of names, a column for each variable, and a last column of "
+    "A pasted joint table has a first row of names, a column for each node, and a last column of "
     "probabilities or counts.",
 )
 

@@ -12,7 +12,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import listed
 
 MEANINGS = {
-    "Can influence": "Under the other findings, a finding on {} can move the belief in these nodes, and in no others.",
+    "Can influence": "Under the other findings, a finding on {} can move the posteriors of these nodes alone.",
     "Markov blanket": "Once these nodes are observed, nothing else says anything about {}.",
     "Ancestors": "Arrows lead from these nodes to {}.",
     "Descendants": "Arrows lead from {} to these nodes.",

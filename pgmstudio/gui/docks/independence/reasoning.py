@@ -37,7 +37,7 @@ class Reasoning(Panel):
         super().__init__(workspace)
         self._moves: list[Move] = []
         self.heading = ElidedLabel("heading")
-        self.list = RowList("Reasoning", ("Node", "Pattern", "Belief", "Moved by"))
+        self.list = RowList("Reasoning", ("Node", "Pattern", "Posterior", "Moved by"))
         self.list.rows.numeric = (3,)
         self.list.fix_column(1, 110)
         self.list.fix_column(3, 120)

@@ -8,7 +8,7 @@ from pgmstudio.gui import learning_jobs
 from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.learn.source import data_for
 from pgmstudio.gui.docks.node_field import NodeButton
-from pgmstudio.gui.docks.pages import controls, side_by_side
+from pgmstudio.gui.docks.pages import controls, options, side_by_side
 from pgmstudio.gui.docks.prose import Prose
 from pgmstudio.gui.docks.task import Task
 from pgmstudio.gui.document import Document
@@ -37,8 +37,8 @@ class Parameters(Task[Fit]):
         self.prior = chooser("Prior", PRIORS)
         self.weight = configure(QLineEdit("1"), accessibleName="The prior's weight in rows", fixedWidth=56)
         self._weight_titles = label("worth", "muted"), label("rows", "muted")
-        self.restarts = spinner("More runs of EM, each from a random start", -1, 999, -1, suffix=" restarts")
-        self.restarts.setSpecialValueText("restarts if hidden")
+        self.restarts = spinner("More runs of EM, each from a random start", -1, 999, -1)
+        self.restarts.setSpecialValueText("only for hidden nodes")
         self.seed, self.locked = seed_spinner(), NodeButton(workspace, "Locked nodes", "none")
         self.bound = QCheckBox("Use the bound data")
         self.bound.setToolTip("The sequences and the plates' data in this project, instead of the open table")
@@ -46,7 +46,8 @@ class Parameters(Task[Fit]):
         self._redraw = QTimer(self, singleShot=True, interval=60)
         self._redraw.timeout.connect(lambda: self._plot(self.traces, len(self.traces) - 1))
         weight = self._weight_titles[0], self.weight, self._weight_titles[1]
-        top = self.button, self.prior, *weight, self.restarts, self.seed, label("Locked", "heading"), self.locked
+        more = options({"Restarts": self.restarts, "Randomness": self.seed})
+        top = self.button, self.prior, *weight, label("Locked", "heading"), self.locked, more
         left = column(self.report, controls(self.remark), spacing=0)
         self.setLayout(column(controls(*top, self.bound, None), side_by_side((left, 1), (self.plot, 1)), spacing=0))
         self.prior.currentIndexChanged.connect(self._offer_weight)

@@ -9,7 +9,7 @@ from pgmstudio.gui import learning_jobs
 from pgmstudio.gui.docks.learn.rules import Rules
 from pgmstudio.gui.docks.learn.source import data_for
 from pgmstudio.gui.docks.node_field import NodeField
-from pgmstudio.gui.docks.pages import controls, side_by_side
+from pgmstudio.gui.docks.pages import controls, options, side_by_side
 from pgmstudio.gui.docks.panel import RowList
 from pgmstudio.gui.docks.task import Task
 from pgmstudio.gui.document import Document
@@ -53,14 +53,14 @@ class Structure(Task[Learnt]):
         self.method = chooser("Method", METHODS)
         self.score = chooser("Score", {"BIC": "bic", "BDeu": "bdeu"})
         self.alpha = chooser("The level of each test", {f"level {level:g}": level for level in LEVELS})
-        self.target = NodeField(workspace, "The class", "Class…", is_single=True)
+        self.target = NodeField(workspace, "The target", "Target…", is_single=True)
         self.target.setMinimumWidth(130)
         self.parents = spinner("The most parents that a node may get", -1, 99, -1, "≤ ", " parents")
         self.parents.setSpecialValueText("any parents")
-        self.tabu = spinner("How many steps may pass without a gain", 0, 999, 0, "tabu ")
-        self.restarts = spinner("More searches, each from a disturbed best", 0, 999, 0, suffix=" restarts")
+        self.tabu = spinner("How many steps may pass without a gain", 0, 999, 0, suffix=" steps")
+        self.restarts = spinner("More searches, each from a disturbed best", 0, 999, 0)
         self.resamples = spinner("Bootstrap: each arrow's strength shows as its width", 0, 999, 0, suffix=" resamples")
-        self.resamples.setSpecialValueText("no bootstrap")
+        self.resamples.setSpecialValueText("none")
         self.seed, self.arrange = seed_spinner(), QCheckBox("Lay out")
         self.arrange.setToolTip("Place the nodes anew to suit the arrows")
         self.rules = Rules(workspace)
@@ -68,11 +68,13 @@ class Structure(Task[Learnt]):
         self.list.rows.numeric = (2,)
         self.list.fix_column(1, 110)
         self.list.fix_column(2, 80)
-        parts = self.method, self.score, self.alpha, self.target, self.parents, self.tabu, self.restarts, self.resamples
-        found = column(controls(self.remark, self.seed, self.arrange), self.list, spacing=0)
-        self.setLayout(
-            column(controls(self.button, *parts, None), side_by_side((self.rules, 4), (found, 5)), spacing=0)
+        self.options = options(
+            {"Tabu search": self.tabu, "Restarts": self.restarts, "Bootstrap": self.resamples, "Randomness": self.seed}
         )
+        parts = self.method, self.score, self.alpha, self.target, self.parents, self.options, None, self.arrange
+        found = column(controls(self.remark), self.list, spacing=0)
+        self.setLayout(column(controls(self.button, *parts), side_by_side((self.rules, 4), (found, 5)), spacing=0))
+        self._offer_settings()
         self.method.currentIndexChanged.connect(self._offer_settings)
         self.list.clicked.connect(self._go)
 
@@ -96,16 +98,18 @@ class Structure(Task[Learnt]):
             self.score: method in ("hill-climbing", "chow-liu"),
             self.alpha: method == "pc",
             self.target: method in CLASSIFIERS,
-            **dict.fromkeys((self.parents, self.tabu, self.restarts), method == "hill-climbing"),
-            **dict.fromkeys((self.resamples, self.seed), method != "naive-bayes"),
+            self.parents: method == "hill-climbing",
+            self.options: method != "naive-bayes",
         }
         for widget, is_used in uses.items():
             widget.setVisible(is_used)
+        for widget in (self.tabu, self.restarts):
+            widget.setEnabled(method == "hill-climbing")
 
     def start(self, document: Document) -> None:
         method, model = self.method.currentData(), document.proposed
         if method in CLASSIFIERS and not self.target.names:
-            raise InvalidQuery("Choose the class first: the node that is to be predicted.")
+            raise InvalidQuery("Choose the target first: the node that is to be predicted.")
         settings = (model.learning.search or Search()).but(
             method=method,
             score=self.score.currentData(),

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QHeaderView
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTabWidget
 
 from pgmstudio.gui import clipboard, learning_jobs, theme
 from pgmstudio.gui.charts import Charts, Plot, Series
@@ -11,9 +11,10 @@ from pgmstudio.gui.docks.learn.source import data_for
 from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Role, RowList
+from pgmstudio.gui.docks.prose import Prose
 from pgmstudio.gui.docks.task import Task
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import chooser, column, label, seed_spinner, spinner, tool_button
+from pgmstudio.gui.widgets import chooser, column, configure, seed_spinner, spinner, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.learning.assessment import Validation
 from pgmstudio.learning.metrics import Calibration, Measure
@@ -26,7 +27,7 @@ PLACEHOLDER = "Choose a target. Each fold is predicted by a model that was made 
 
 def _measure(name: str, measure: Measure) -> tuple[str, str, str]:
     spread = "" if math.isnan(measure.spread) else f" ± {measure.spread:.3f}"
-    return name[0].upper() + name[1:], f"{measure.value:.3f}{spread}", f"{measure.baseline:.3f}"
+    return name[0].upper() + name[1:], f"{measure.value:.3f}{spread}".replace("inf", "∞"), f"{measure.baseline:.3f}"
 
 
 def _calibration(title: str, bins: Calibration) -> Plot:
@@ -41,6 +42,7 @@ class Validate(Task[Validation]):
         self.target = NodeField(workspace, "The target", "Target…", is_single=True)
         self.target.setMinimumWidth(130)
         self.folds = spinner("With 1, the model is tested as it stands: use a table that it has not seen", 1, 1000, 5)
+        self.folds.setMaximumWidth(96)
         self.folds.setSuffix(" folds")
         self.folds.setSpecialValueText("as it stands")
         self.seed, self.relearn = seed_spinner(), QCheckBox("Learn arrows in each fold")
@@ -54,14 +56,18 @@ class Validate(Task[Validation]):
         self.confusion, self.plots = RowList("Confusion matrix", ("True",)), Charts("ROC and calibration")
         self.confusion.horizontalHeader().setMinimumSectionSize(56)
         self.confusion.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.notes = label(role="muted", wrap=True)
-        self.notes.setContentsMargins(10, 0, 10, 4)
-        top = self.button, self.target, self.folds, self.seed, self.relearn, self.remark, self.state, self.copy
-        tables = column(self.measures, self.confusion, spacing=0)
+        self.notes, self.views = Prose("Notes on the result"), configure(QTabWidget(), documentMode=True)
+        self.views.addTab(self.plots, "Curves")
+        self.views.addTab(self.confusion, "Confusion matrix")
+        self.views.setCornerWidget(self.state)
+        self.views.tabBar().setAccessibleName("Curves or confusion matrix")
+        self.views.tabBar().setProperty("role", "inner")
+        top = self.button, self.target, self.folds, self.seed, self.relearn, self.remark, self.copy
+        tables = column(self.measures, self.notes, spacing=0)
         for table in (self.measures, self.confusion):
             table.verticalHeader().setMinimumSectionSize(TIGHT_ROW)
             table.verticalHeader().setDefaultSectionSize(TIGHT_ROW)
-        self.setLayout(column(controls(*top), side_by_side((tables, 2), (self.plots, 3)), self.notes, spacing=0))
+        self.setLayout(column(controls(*top), side_by_side((tables, 4), (self.views, 5)), spacing=0))
         self.state.activated.connect(self.catch_up)
         self.folds.valueChanged.connect(self.catch_up)
 
@@ -85,13 +91,12 @@ class Validate(Task[Validation]):
         if states != tuple(map(self.state.itemText, range(self.state.count()))):
             self.state.clear()
             self.state.addItems(states)
-        for part in (self.state, self.confusion):
-            part.setVisible(bool(states))
-        for output in (self.copy, self.plots, self.notes):
+        self.state.setVisible(bool(states))
+        self.views.setTabVisible(1, bool(states))
+        for output in (self.copy, self.views, self.notes):
             output.setVisible(result is not None)
-        self.measures.setMinimumHeight(5 * TIGHT_ROW + 8)
-        self.measures.setMaximumHeight(5 * TIGHT_ROW + 8 if states else 9999)
         if result is None:
+            self.measures.setMaximumHeight(9999)
             self.measures.show_texts([])
             return
         state, rows = self.state.currentText(), [_measure(*each) for each in result.measures.items()]
@@ -104,8 +109,9 @@ class Validate(Task[Validation]):
             plots.append(_calibration("Calibration: seen against said", result.calibration[state]))
             self._show_confusion(result)
         self.measures.show_texts(rows)
+        self.measures.setFixedHeight(len(rows) * TIGHT_ROW + self.measures.horizontalHeader().sizeHint().height() + 2)
         self.plots.show_plots(plots)
-        self.notes.setText(" ".join([f"{result.title}.", *result.notes])[:600])
+        self.notes.say(f"{result.title}.", *result.notes)
 
     def _show_confusion(self, result: Validation) -> None:
         shares = result.confusion / np.maximum(result.confusion.sum(axis=1, keepdims=True), 1e-300)

@@ -9,7 +9,7 @@ from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import ElidedLabel, column, configure, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, column, configure
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.looks import Selection
@@ -37,7 +37,7 @@ class ChainsPage(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._names: list[str] = []
-        self.list = RowList("Convergence", ("Node", "R-hat", "Eff. size", "Step"))
+        self.list = RowList("Convergence", ("Node", "R-hat", "Eff. size", "Sampler"))
         self.list.rows.numeric = (1, 2)
         for part, width in ((1, 58), (2, 68)):
             self.list.fix_column(part, width)
@@ -64,7 +64,8 @@ class ChainsPage(Panel):
         )
         self.list.placeholder = "Nothing was sampled by MCMC." if document.is_answered else "Working…"
         self.remark.setText(text := f"{found_by.figures}. {found_by.reason}" if chains else "")
-        self.remark.setToolTip(tooltip(text))
+        self.remark.setVisible(bool(text))
+        self.charts.setVisible(bool(chains))
         name = document.node if document.node in chains else next(iter(chains), None)
         draws = np.empty((0, 0, 0, 0)) if name is None else chains[name].draws
         for box, count in ((self.place, draws.shape[2]), (self.element, draws.shape[3])):

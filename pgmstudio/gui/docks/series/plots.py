@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 from pgmstudio.gui import theme
 from pgmstudio.gui.canvas.pens import CENTRE, RIGHT, draw_text, pen, translucent
 from pgmstudio.gui.charts import round_ticks
-from pgmstudio.gui.docks.series.lane_painter import paint_lane
+from pgmstudio.gui.docks.series.lane_painter import TITLE, paint_lane
 from pgmstudio.gui.docks.series.lanes import Lane
 from pgmstudio.gui.widgets import configure, row
 
@@ -86,13 +86,14 @@ class Plots(QWidget):
                     self.is_ordered,
                 )
             painter.setOpacity(1)
-            self._paint_axis(painter, room)
+            self._paint_axis(painter, room, room // shown)
 
-    def _paint_axis(self, painter: QPainter, bottom: int) -> None:
+    def _paint_axis(self, painter: QPainter, bottom: int, lane_height: int) -> None:
         colors, right = theme.current(), LEFT + self._width
+        tops, height = range(TITLE, bottom - TITLE, lane_height), lane_height - TITLE - 4  # lines spare the titles
         if 0 < self.predicted_from < self.count and (x := self.x_of(self.predicted_from)) < right:
             painter.setPen(pen(colors.text, 1, Qt.PenStyle.DashLine))
-            painter.drawLines([QLineF(x, 2, x, bottom)] * (x >= LEFT))
+            painter.drawLines([QLineF(x, top, x, top + height) for top in tops if x >= LEFT])
             draw_text(
                 painter,
                 QRectF(max(x, LEFT) + 4, 1, right - max(x, LEFT) - 4, 15),
@@ -112,8 +113,9 @@ class Plots(QWidget):
                 area = QRectF(self.x_of(value + 0.5) - room / 2, bottom, room, AXIS - 2)
                 draw_text(painter, area, self.row_title(int(value)), 10, colors.muted, CENTRE)
         if LEFT <= (x := self.x_of(self.cursor_row + 0.5)) <= right:
-            painter.fillRect(QRectF(x - 2, 16, 4, bottom - 18), translucent(colors.panel, 0.6))
-            painter.fillRect(QRectF(x - 0.75, 16, 1.5, bottom - 16), colors.text)
+            for top in tops:
+                painter.fillRect(QRectF(x - 2, top, 4, height), translucent(colors.panel, 0.6))
+                painter.fillRect(QRectF(x - 0.75, top, 1.5, height), colors.text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grabbed = None if event.button() == Qt.MouseButton.LeftButton else self.row_at(event.position().x())

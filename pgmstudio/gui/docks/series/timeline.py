@@ -70,7 +70,7 @@ class Timeline(SeriesPanel):
         self.sequence = configure(QComboBox(), accessibleName="Sequence", model=self._names, minimumContentsLength=7)
         self.sequence.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.steps = configure(QSpinBox(suffix=" slices"), accessibleName="Slices", keyboardTracking=False)
-        configure(self.steps, toolTip="Slices past the last finding are predictions", maximumWidth=112)
+        configure(self.steps, toolTip="Slices past the last finding are predictions", maximumWidth=104)
         self.mode = configure(
             QComboBox(), accessibleName="Smoothed or filtered", toolTip=". ".join(map(": ".join, MODES.items()))
         )
@@ -83,9 +83,11 @@ class Timeline(SeriesPanel):
         self.more.setMenu(self._menu())
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.load_button = tool_button(
-            "upload-outline", "Load sequences from a spreadsheet or CSV file", self.load, "Load"
+            "upload-outline", "Load sequences from a spreadsheet or CSV file", self.load, "Load…"
         )
-        self.export_button = tool_button("download-outline", "Export the posteriors of every slice", self.export)
+        self.export_button = tool_button(
+            "download-outline", "Export the posteriors of every slice", self.export, "Export…"
+        )
         self._controls = (
             self.sequence,
             self.more,
@@ -174,7 +176,7 @@ class Timeline(SeriesPanel):
         self.show_sheet(document, sheet, document.step, paths)
         if not sheet.columns:
             self.plots.placeholder = "Drag Time from the palette, and put nodes in it."
-        text, role = self._summary(document, best)
+        text, role = self._summary(document, best) if sheet.columns else ("", "")
         self.summary.setText(text)
         self.summary.setToolTip(tooltip(f"{text}\n{document.answer.diagnostics.reason}".strip()))
         set_role(self.summary, role)
@@ -189,7 +191,7 @@ class Timeline(SeriesPanel):
         parts = [] if answer.diagnostics.is_exact else [f"≈ {answer.diagnostics.method}"]
         if (total := answer.log_evidence) is not None:
             sign, digits = "=" if answer.diagnostics.has_exact_totals else "≈", 4 if abs(total) < 1000 else 2
-            parts.append(f"Log-likelihood {sign} {total + 0:,.{digits}f}")
+            parts.append(f"Log-likelihood {sign} {total:z,.{digits}f}")
         if isinstance(best, PGMError):
             return "  ·  ".join([*parts, f"Likeliest: {best}"]), "warning"
         if best is not None and best.paths and math.isfinite(best.log_probability):

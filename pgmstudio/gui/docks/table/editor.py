@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from pgmstudio.gui import clipboard
 from pgmstudio.gui.dialogs.prompts import ask_for_text
@@ -39,6 +39,7 @@ from pgmstudio.model.ordering import monotonicity
 
 SCOPE = "Applies to the selected rows, or to all that are shown if at most one cell is selected."
 INTERPOLATION = "Fill the placeholder rows, or the selected ones, from the typed ones: at least a best and a worst"
+HEADER_MARGINS, DIRECTLY = 20, Qt.FindChildOption.FindDirectChildrenOnly
 
 
 class TableEditor(Panel):
@@ -52,13 +53,13 @@ class TableEditor(Panel):
         self.title = ElidedLabel("heading")
         self.buttons = {
             "accept": tool_button(
-                "check", f"Keep the placeholder numbers, shown in italics. {SCOPE}", self.accept, "Accept"
+                "", f"Keep the placeholder numbers, shown in italics. {SCOPE}", self.accept, "Accept"
             ),
-            "normalise": tool_button("", f"Scale each row to sum to 1. {SCOPE}", self.normalise, "Normalise"),
-            "uniform": tool_button("", f"Make all states equally probable. {SCOPE}", self.make_uniform, "Uniform"),
-            "random": tool_button("", f"Draw random probabilities. {SCOPE}", self.make_random, "Random"),
-            "fill": tool_button("", "Put one number in all selected cells", self.fill, "Fill…"),
-            "interpolate": tool_button("", INTERPOLATION, self.interpolate, "Interpolate"),
+            "normalise": tool_button("sigma", f"Scale each row to sum to 1. {SCOPE}", self.normalise, "Normalise"),
+            "uniform": tool_button("equal", f"Make all states equally probable. {SCOPE}", self.make_uniform, "Uniform"),
+            "random": tool_button("dice-5-outline", f"Draw random probabilities. {SCOPE}", self.make_random, "Random"),
+            "fill": tool_button("format-color-fill", "Put one number in all selected cells", self.fill, "Fill…"),
+            "interpolate": tool_button("vector-line", INTERPOLATION, self.interpolate, "Interpolate"),
             "monotone": tool_button("trending-up", "Check that each parent pushes one way", self.check_monotone),
             "filter": tool_button("filter-outline", "Filter and reorder parents", self._show_parents_menu),
             "transpose": tool_button(
@@ -68,7 +69,7 @@ class TableEditor(Panel):
         self.bar = SubjectBar(workspace, self.catch_up)
         self.formulas, self.parameter = FormulaEditor(workspace, lambda: self.bar.step), ParameterEditor(workspace)
         self.diagram = StateDiagram(workspace)
-        self._tables = side_by_side((self.view, 4), (self.diagram, 5))
+        self._tables = side_by_side((self.view, 6), (self.diagram, 5))
         header = row(self.title, self.bar, *self.buttons.values(), spacing=2)
         header.setContentsMargins(10, 2, 4, 2)
         self._sheet = boxed(column(header, self._tables, self.formulas, self.parameter, spacing=0))
@@ -147,6 +148,21 @@ class TableEditor(Panel):
         offered["monotone"] = frame.kind is Table and bool(frame.states and frame.parents) and self.bar.step is None
         for key, button in self.buttons.items():
             button.setVisible(offered.get(key, bool(frame.states)))
+        self._fit_header()
+
+    def _fit_header(self) -> None:
+        """Buttons swap their words for icons, the last first, until the title has room."""
+        worded, style = [each for each in self.buttons.values() if each.text()], Qt.ToolButtonStyle
+        for button in worded:
+            button.setToolButtonStyle(style.ToolButtonTextOnly)
+        parts = [*self.bar.findChildren(QWidget, options=DIRECTLY), *self.buttons.values()]
+        room = self.width() - min(self.title.sizeHint().width(), self.width() // 2) - HEADER_MARGINS
+        for button in reversed(worded[1:]):
+            if (
+                sum(min(part.sizeHint().width(), part.maximumWidth()) + 3 for part in parts if not part.isHidden())
+                > room
+            ):
+                button.setToolButtonStyle(style.ToolButtonIconOnly)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.catch_up()

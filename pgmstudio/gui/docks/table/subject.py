@@ -121,6 +121,8 @@ class SubjectBar(QWidget):
         variable = variables[owner]
         given = f" | {', '.join(variable.parents)}" if variable.parents else ""
         title = owner if variable.is_parameter else f"P({owner}{given})"
+        if variable.role == "utility":
+            title = f"{owner}({', '.join(variable.parents)})"
         title += "" if isinstance(own, Table) else f"   ·   {kind_of(variable)}"
         title += (
             f"   ·   shared with {listed(others, 3)}" if (others := whole.tied_with(owner)) and step is None else ""

@@ -164,6 +164,14 @@ class TableView(QTableView):
         elif self.state() != QAbstractItemView.State.EditingState and self.currentIndex() != QModelIndex():
             self.edit(self.currentIndex())
 
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Tab goes from cell to cell, but leaves at the table's end instead of starting over."""
+        action = self.CursorAction.MoveNext if next else self.CursorAction.MovePrevious
+        here, there = self.currentIndex(), self.moveCursor(action, Qt.KeyboardModifier.NoModifier)
+        start, end = (here, there) if next else (there, here)
+        self.setTabKeyNavigation((start.row(), start.column()) < (end.row(), end.column()))
+        return super().focusNextPrevChild(next)
+
     def _is_number(self, text: str) -> bool:
         try:
             self.grid.frame.parse(text)

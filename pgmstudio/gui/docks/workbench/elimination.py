@@ -18,7 +18,7 @@ from pgmstudio.model.errors import PGMError
 
 
 class EliminationSteps(Panel):
-    follows = ("content_changed",)
+    follows = ("content_changed", "selection_changed")
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -53,10 +53,10 @@ class EliminationSteps(Panel):
         self.catch_up()
 
     def refresh(self, document: Document) -> None:
-        model, asked = document.model, self.asked.names
+        model, asked = document.model, self.asked.names_or(document.selection.nodes[:1])
         if not asked:
             self.inquiry.settle(
-                PGMError("Choose the node to ask about. The other unobserved nodes are summed out one by one.")
+                PGMError("Choose or select a node. The other unobserved nodes are summed out one by one.")
             )
             return
         fixed = Given.of(model.variables, model.evidence).observed.union(asked)

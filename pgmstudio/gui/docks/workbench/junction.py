@@ -123,7 +123,11 @@ class JunctionTree(Panel):
         self.picture = TreePicture()
         self.inquiry = Inquiry(self, workspace.analyses, self._show)
         scroller = configure(
-            QScrollArea(), widgetResizable=True, widget=self.picture, focusPolicy=Qt.FocusPolicy.StrongFocus
+            QScrollArea(),
+            accessibleName="Junction tree",
+            widgetResizable=True,
+            widget=self.picture,
+            focusPolicy=Qt.FocusPolicy.StrongFocus,
         )
         self.setLayout(column(controls(self.summary), scroller, spacing=0))
         self.picture.pointed.connect(lambda nodes: self.emphasise(Emphasis(dict.fromkeys(nodes, Tone.PLAIN))))

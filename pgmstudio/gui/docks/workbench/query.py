@@ -24,7 +24,7 @@ from pgmstudio.model.errors import PGMError
 
 
 class Query(Panel):
-    follows = ("content_changed",)
+    follows = ("content_changed", "selection_changed")
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -50,14 +50,15 @@ class Query(Panel):
             signal.connect(self.catch_up)
 
     def refresh(self, document: Document) -> None:
-        asked, given, model = self.asked.names, self.given.names, document.model
+        given, model = self.given.names, document.model
+        asked = self.asked.names_or([name for name in document.selection.nodes[:3] if name not in given])
         try:
             distinct(model, 2, **{"the question": asked, "its condition": given})
         except PGMError as error:
             self.inquiry.settle(error)
             return
         if not asked:
-            self.inquiry.settle(PGMError("Choose one or more nodes."))
+            self.inquiry.settle(PGMError("Choose one or more nodes, or select them on the canvas."))
             return
         question = document.question if self.with_evidence.isChecked() else Model(model.variables)
         title = conditional_title(asked, given + ["evidence"] * bool(question.evidence))
@@ -67,6 +68,7 @@ class Query(Panel):
         self.inquiry.ask(analyses.joint_table, question, given + asked, self.workspace.settings.memory)
 
     def _show(self, result: Factor | PGMError) -> None:
+        self.table.horizontalHeader().setVisible(not isinstance(result, PGMError))
         if isinstance(result, PGMError):
             self._shown, self.table.placeholder = None, str(result)
             self.table.show_rows(0, lambda *_: None, [""])
