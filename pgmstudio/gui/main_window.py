@@ -164,10 +164,8 @@ class MainWindow(QMainWindow):
         """A diagram that was all in view stays so."""
         if (canvas := self.tabs.canvas) is not None and (bounds := canvas.diagram.bounds()):
             area = canvas.camera.screen_rect(bounds).toRect()
-            if (
-                canvas.rect().adjusted(-SLACK, -SLACK, SLACK, SLACK).contains(area)
-                and area.bottom() > canvas.height() - lost_height
-            ):
+            is_in_view = canvas.rect().adjusted(-SLACK, -SLACK, SLACK, SLACK).contains(area)
+            if is_in_view and area.bottom() > canvas.height() - lost_height:
                 canvas.fit()
 
     def _follow_status(self) -> None:

@@ -45,9 +45,13 @@ class PredictivePage(Panel):
     def refresh(self, document: Document) -> None:
         model = document.source
         name = checked_node(model, document.node)
-        self.export.setEnabled(name is not None)
+        self.export.setEnabled(name is not None and not model.variables.in_time)
         if name is None:
             self._inquiry.settle(InvalidQuery("Put a plate round some nodes."))
+        elif model.variables.in_time:
+            self._inquiry.settle(
+                InvalidQuery("This check is for models without time. The Timeline simulates sequences.")
+            )
         else:
             self._variable = model.variables[name]
             self._inquiry.ask(plate_jobs.check, model.question, name, self.source.currentIndex() == 1)

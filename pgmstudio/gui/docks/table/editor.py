@@ -158,10 +158,8 @@ class TableEditor(Panel):
         parts = [*self.bar.findChildren(QWidget, options=DIRECTLY), *self.buttons.values()]
         room = self.width() - min(self.title.sizeHint().width(), self.width() // 2) - HEADER_MARGINS
         for button in reversed(worded[1:]):
-            if (
-                sum(min(part.sizeHint().width(), part.maximumWidth()) + 3 for part in parts if not part.isHidden())
-                > room
-            ):
+            widths = (min(part.sizeHint().width(), part.maximumWidth()) for part in parts if not part.isHidden())
+            if sum(width + 3 for width in widths) > room:
                 button.setToolButtonStyle(style.ToolButtonIconOnly)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
