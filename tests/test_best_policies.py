@@ -8,13 +8,18 @@ import pytest
 import pgmstudio as pgm
 from pgmstudio import edits
 from pgmstudio.cli import main
+from pgmstudio.engine import service
 from pgmstudio.engine.cases import utility_gain
 from pgmstudio.engine.decisions.diagram import EarlyEvidence
 from pgmstudio.engine.sensitivity.aims import TOTAL
 from pgmstudio.engine.settling import UNDER_POLICIES, settled
 from pgmstudio.engine.versions import compare
+from pgmstudio.figure.layout import with_positions
+from pgmstudio.figure.tikz import to_tikz
+from pgmstudio.gui.figures import Contents, figure_of
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import MissingNumbers
+from pgmstudio.model.focus import Focus
 from pgmstudio.model.ordering import monotonicity
 from tests.support import example
 
@@ -53,7 +58,7 @@ def run(tmp_path, capsys):
 def test_derivatives_of_the_total_utility_are_those_of_solving_again(model):
     found = pgm.sensitivity(model, TOTAL)
     assert found.posterior == pytest.approx(pgm.solve(model).expected_utility) and UNDER_POLICIES in found.caveat
-    bars = [bar for bar in found.bars(None) if 0 < bar.value < 1]
+    bars = found.bars(None)
     assert bars
     for bar in bars:
         assert model.variables[bar.entry.node].role == "random"
@@ -115,6 +120,13 @@ def test_unrolling_keeps_the_cases_and_the_pin():
     flat = pgm.unroll(edits.pin_case(edits.clear_evidence(edits.save_case(model, "Two")), "Two"))
     assert (flat.cases["Two"], flat.looks.pinned_case) == (pgm.unroll(model).evidence, "Two")
     assert len(flat.cases["Two"]) == 3 and not flat.evidence
+
+
+def test_a_figure_tells_the_two_stars_apart():
+    model = with_positions(example("drilling"))
+    drawn = figure_of(model, Contents(view="bars"), service.beliefs(model, None, Focus(), False))
+    page = to_tikz(drawn, False)
+    assert page.count("[best]") == page.count("[best single]") == 1
 
 
 def test_placeholders_are_not_judged_monotone():

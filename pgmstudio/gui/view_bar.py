@@ -142,4 +142,4 @@ def _left_out(document: Document) -> str:
         return ""
     if project.variables.in_time and (steps := steps_of(shown.whole)) < project.looks.copies:
         return f"The project ends after {counted(steps, 'slice')}, so later ones have no numbers."
-    return "Only a part is drawn. The numbers are the whole project’s."
+    return "Numbers count what is not drawn."

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pgmstudio.engine import exact
+from pgmstudio.engine.decisions.solution import Solution
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.engine.sensitivity.aims import aim_of, is_total, total_aim
@@ -16,7 +17,7 @@ from pgmstudio.engine.sensitivity.entries import Entry, Spread, find_entry
 from pgmstudio.engine.sensitivity.records import Bar, Change, Curve, Watched
 from pgmstudio.engine.sensitivity.responses import ROUNDING, responses
 from pgmstudio.engine.sensitivity.roots import log_odds, nearest_root
-from pgmstudio.engine.settling import settled
+from pgmstudio.engine.settling import UNDER_POLICIES, settled
 from pgmstudio.engine.unrolled import checked_names, copies_of, repeats
 from pgmstudio.graph.decisions import payoffs
 from pgmstudio.model import limits
@@ -62,7 +63,7 @@ def sensitivity(
     with settled(model, query.evidence if flat is None else None, memory) as found:
         if found.solution is not None:
             query, flat = Query(found.model, None, None, memory), flat or unroll_plates(model)
-        return Sensitivity(query, flat, target, state, spread, progress, found.remark)
+        return Sensitivity(query, flat, target, state, spread, progress, found.solution)
 
 
 class Sensitivity:
@@ -76,9 +77,9 @@ class Sensitivity:
         state: str | None,
         spread: Spread | float | str = "10%",
         progress: Progress | None = None,
-        remark: str = "",
+        solution: Solution | None = None,
     ) -> None:
-        self.remark = remark
+        self._solution, self.remark = solution, UNDER_POLICIES if solution else ""
         """What was assumed about open decisions."""
         self.spread, self._query, self._progress = Spread.of(spread), query, progress
         self._source = query.model if flat is None else flat.source
@@ -183,7 +184,7 @@ class Sensitivity:
             return []
         names = self._source.variables.checked(self._source.learning.locked if locked is None else locked)
         closed = {circuit.key(Entry(name, 0, 0, step)) for name in names for step in self._source.variables[name].forms}
-        is_open = circuit.is_listed & np.array([key not in closed for key in circuit.keys], bool)[circuit.tables]
+        is_open = self._is_listed & np.array([key not in closed for key in circuit.keys], bool)[circuit.tables]
         lines, shared = self._responses.lines.only(is_open[self._responses.lines.places]), self._shared(is_open)
         roots = [
             nearest_root(partial(self._inferred, circuit.entry(p)), circuit.values[p], self._responses.share, share, by)
@@ -202,9 +203,20 @@ class Sensitivity:
         return math.isclose(wanted, self.posterior, rel_tol=ROUNDING)
 
     @cached_property
+    def _is_listed(self) -> Flags:
+        """A policy has no best option in an impossible situation, so the certainties that rule one out are kept."""
+        circuit, policies = self._circuit, self._solution.policies.values() if self._solution else ()
+        seen = [name for each in policies if len(each.possible) < len(each) for name in each.parents]
+        if not seen:
+            return circuit.is_listed
+        above = self._query.compiled.dag.with_ancestors(seen)
+        is_above = np.array([any(name in above for name in circuit.copies[key]) for key in circuit.keys], bool)
+        return np.asarray(circuit.is_listed & ~(is_above[circuit.tables] & np.isin(circuit.values, (0, 1))))
+
+    @cached_property
     def _swings(self) -> tuple[Indices, Floats, Floats]:
         circuit, lines = self._circuit, self._responses.lines
-        lines, shared = lines.only(circuit.is_listed[lines.places]), self._shared(circuit.is_listed)
+        lines, shared = lines.only(self._is_listed[lines.places]), self._shared(self._is_listed)
         places = np.concatenate([lines.places, shared])
         ends = self.spread.ends(circuit.values[places])
         shares = np.empty_like(ends)

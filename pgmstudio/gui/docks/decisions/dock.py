@@ -20,7 +20,7 @@ from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.repetition import node_of
 
-SINGLE_INSTANCES = "Single instances can be ordered only there."
+SINGLE_INSTANCES = "There, single instances can be ordered."
 
 
 def _in_project(project: Model, pair: tuple[str, ...]) -> list[str]:

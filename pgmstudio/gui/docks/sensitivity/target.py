@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
 from pgmstudio.engine.sensitivity.aims import TOTAL, is_total
+from pgmstudio.engine.settling import UNDER_POLICIES
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.sensitivity.jobs import Question
@@ -21,7 +22,7 @@ EXPECTED = "expected value"
 class TargetBar(Panel):
     """Until a target is chosen, it is the total utility if there is one, or else the first node that is selected."""
 
-    follows = ("content_changed", "selection_changed")
+    follows = ("content_changed", "selection_changed", "answer_changed")
     changed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -51,8 +52,9 @@ class TargetBar(Panel):
                 self.state.addItem(EXPECTED if state is None else state, state)
         self.state.setVisible(bool(options))
         self.state.setCurrentIndex(options.index(self._state(document)) if options else -1)
-        self.remark.setText(PURPOSE)
-        self.remark.setToolTip(tooltip(f"{PURPOSE} For the effect of findings, see What matters."))
+        advice = document.answer.posteriors.advice
+        self.remark.setText(f"{UNDER_POLICIES} {PURPOSE}" if advice and advice.order else PURPOSE)
+        self.remark.setToolTip(tooltip(f"{self.remark.text()} For the effect of findings, see What matters."))
 
     def question(self, project: Model) -> Question:
         """About a version of the current project."""
