@@ -12,6 +12,7 @@ from pgmstudio.figure.diagram import Diagram, Item
 from pgmstudio.figure.framed_layout import with_empty_regions_aside
 from pgmstudio.figure.group_spacing import arranged
 from pgmstudio.figure.intrusions import intrusion_count
+from pgmstudio.figure.packing import Block, packed
 from pgmstudio.figure.shapes import Outline, note_outline
 from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.spacing import GAP, separated, switch_view, with_groups_apart_in_regions
@@ -24,11 +25,9 @@ from pgmstudio.model.looks import Arrow, Point, lag_of
 COLUMN_GAP, ROW_GAP = 28, 48
 NOTATION_AIRINESS = 1.4
 """Circles need more room across than cards, or their arrows would crowd."""
-PAGE_SHAPE = 1.8
 SCREEN_SHAPE, SCREEN_WIDTH = 2.2, 800
 FOLDED_WIDTH = 2400
 ROUTED_ARROWS = 400
-Block = dict[str, Outline]
 
 
 def with_positions(model: Model) -> Model:
@@ -64,19 +63,17 @@ def automatic_layout(model: Model) -> Model:
 
 
 def screen_layout(model: Model) -> Model:
-    """Downwards, or from left to right if that shows larger on a screen. For a model without groups or notes."""
-    if model.regions:
+    """Downwards, or from left to right if that shows larger on a screen. With frames or notes, always downwards."""
+    if model.regions or model.looks.groups or model.looks.notes or not model.variables:
         return automatic_layout(model)
     outlines = Diagram(model).nodes.shapes
-    turned = {name: replace(o, width=o.height, height=o.width) for name, o in outlines.items()}
-    across = {name: (y, x) for name, (x, y) in _centres(model, model.arrows, turned).items()}
 
     def size(trial: Model) -> float:
         left, top, right, bottom = Diagram(trial).bounds() or (0, 0, 0, 0)
         return max(right - left, (bottom - top) * SCREEN_SHAPE, SCREEN_WIDTH)
 
-    trials = place(model, _centres(model, model.arrows, outlines)), place(model, across)
-    return routed(min(trials, key=size))
+    trials = (place(model, _centres(model, model.arrows, outlines, is_across)) for is_across in (False, True))
+    return routed(with_looks(min(trials, key=size), spread=1.0))
 
 
 def _grouped_layout(model: Model) -> Model:
@@ -108,14 +105,22 @@ def _grouped_layout(model: Model) -> Model:
     return arranged(model, layered)
 
 
-def _centres(model: Model, arrows: list[Arrow], outlines: Block) -> dict[str, Point]:
-    blocks = _layered_blocks(arrows, outlines)
+def _centres(model: Model, arrows: list[Arrow], outlines: Block, is_across: bool = False) -> dict[str, Point]:
+    if is_across:
+        blocks = [_turned(block) for block in _layered_blocks(arrows, _turned(outlines))]
+    else:
+        blocks = _layered_blocks(arrows, outlines)
     placed = {name for block in blocks for name in block}
     blocks += [{name: outline} for name, outline in outlines.items() if name not in placed]
-    nodes = _packed(blocks)
+    nodes = packed(blocks, ROW_GAP)
     airiness = NOTATION_AIRINESS if model.looks.view == "notation" else 1
     parted = {name: outline.centre for name, outline in nodes.items()} | separated(nodes)
-    return {name: (parted[name][0] * airiness, parted[name][1]) for name in outlines}
+    wider, taller = (1, airiness) if is_across else (airiness, 1)
+    return {name: (parted[name][0] * wider, parted[name][1] * taller) for name in outlines}
+
+
+def _turned(block: Block) -> Block:
+    return {name: replace(o, x=o.y, y=o.x, width=o.height, height=o.width) for name, o in block.items()}
 
 
 def routed(model: Model) -> Model:
@@ -167,25 +172,6 @@ def _spaced(wanted: list[float], row: list[Outline]) -> list[float]:
     slack = np.array(wanted) - tight
     pushed_right, pushed_left = np.maximum.accumulate(slack), np.minimum.accumulate(slack[::-1])[::-1]
     return list(map(float, tight + (pushed_right + pushed_left) / 2))
-
-
-def _packed(blocks: list[Block]) -> Block:
-    """The blocks on shelves, the largest first."""
-    measured: list[tuple[Block, float, float, float, float]] = []
-    for block in sorted(blocks, key=len, reverse=True):
-        sides = np.array([outline.bounds for outline in block.values()])
-        corner = sides[:, :2].min(axis=0)
-        width, height = (sides[:, 2:].max(axis=0) - corner + ROW_GAP).tolist()
-        measured.append((block, corner[0], corner[1], width, height))
-    area = sum(width * height for _, _, _, width, height in measured)
-    page = max(math.sqrt(area * PAGE_SHAPE), *(max(width, height * PAGE_SHAPE) for *_, width, height in measured))
-    nodes, x, y, shelf = {}, 0.0, 0.0, 0.0
-    for block, left, top, width, height in measured:
-        if x + width > page:
-            x, y, shelf = 0, y + shelf, 0
-        nodes.update({name: replace(o, x=o.x - left + x, y=o.y - top + y) for name, o in block.items()})
-        x, shelf = x + width, max(shelf, height)
-    return nodes
 
 
 def _detours(diagram: Diagram) -> dict[Arrow, float]:

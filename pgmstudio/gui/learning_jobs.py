@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from pgmstudio.engine import versions
-from pgmstudio.figure.layout import automatic_layout
+from pgmstudio.figure.layout import screen_layout
 from pgmstudio.formats.files import read_file
 from pgmstudio.gui.attached import Attached, table_of
 from pgmstudio.gui.data_edits import with_nodes
@@ -28,7 +28,7 @@ def learn(model: Model, data: Attached, settings: Search, arrange: bool) -> tupl
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         learnt = search.learn(table_of(data), model, columns=(), progress=report, **asdict(settings))
-    return automatic_layout(learnt) if arrange else learnt, [str(each.message) for each in caught]
+    return screen_layout(learnt) if arrange else learnt, [str(each.message) for each in caught]
 
 
 def fit(model: Model, data: Attached | None, settings: Fitting) -> Fit:
