@@ -4,17 +4,23 @@ import os
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
 
+from pgmstudio.engine.plates.samples import Column, sampled_columns
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling.estimates import Settings, check_settings
 from pgmstudio.engine.sampling.frames import Headings, headings, sample_batches, sampling_query
 from pgmstudio.engine.sampling.sources import Progress
-from pgmstudio.formats.column_files import require_writable, write_columns
+from pgmstudio.engine.unrolled import repeats
+from pgmstudio.formats.column_files import Batch, require_writable, write_columns
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
+from pgmstudio.model.observations import posed
+from pgmstudio.model.repetition import instances_of
+
+CELLS_AT_ONCE = 20_000_000
+"""Of a model with plates. A longer run is drawn in parts, so its rows are not those that `sample` gives."""
 
 
 def write_samples(
@@ -32,15 +38,50 @@ def write_samples(
     progress: Progress | None = None,
 ) -> None:
     """The rows that `sample` gives, as a .csv or an .xlsx file. If the run fails, the file stays as it was."""
-    target, query = Path(path), sampling_query(model, evidence, do, steps, memory)
     check_settings(count, seed)
-    titles = headings(query.model, method == "weighting")
-    require_writable(target, "Samples", titles, count)
-    batches = started_batches(query, titles, Settings(method, count, seed, progress), blank)
+    require_writable(target := Path(path), "Samples", None, count)
+    titles, batches = wide_batches(model, evidence, Settings(method, count, seed, progress), blank, memory, do, steps)
     write_columns(target, "Samples", titles, count, batches)
 
 
-def started_batches(query: Query, titles: Headings, settings: Settings, blank: float) -> Iterator[list[NDArray[Any]]]:
+def wide_batches(
+    model: Model,
+    evidence: Findings | None,
+    settings: Settings,
+    blank: float,
+    memory: float | str | None,
+    do: Findings | None = None,
+    steps: int | None = None,
+) -> tuple[Headings, Iterator[Batch]]:
+    """A column for each instance. Plates are drawn as they stand wherever `sample` does so, and else unrolled."""
+    is_direct = repeats(model, steps) and settings.method in ("auto", "exact") and not blank
+    if is_direct and (found := _plate_batches(posed(model, evidence, do, steps), settings)):
+        return found
+    query = sampling_query(model, evidence, do, steps, memory)
+    titles = headings(query.model, settings.method == "weighting")
+    return titles, started_batches(query, titles, settings, blank)
+
+
+def _plate_batches(model: Model, settings: Settings) -> tuple[Headings, Iterator[Batch]] | None:
+    count, rng = settings.samples or 0, np.random.default_rng(settings.seed)
+    width = sum(len(instances_of(model, each.plates)) * (each.domain.length or 1) for each in model.variables.values())
+    at_once = max(1, CELLS_AT_ONCE // max(1, width))
+    if not (first := sampled_columns(model, min(at_once, count), settings.seed)):
+        return None
+
+    def later() -> Iterator[list[Column]]:
+        for start in range(at_once, count, at_once):
+            if settings.progress:
+                settings.progress(start / count)
+            columns = sampled_columns(model, min(at_once, count - start), int(rng.integers(2**63)))
+            assert columns is not None  # the same model, and no more rows than at first
+            yield columns
+
+    batches = ([values for _, _, values in columns] for columns in chain([first], later()))
+    return {title: states for title, states, _ in first}, batches
+
+
+def started_batches(query: Query, titles: Headings, settings: Settings, blank: float) -> Iterator[Batch]:
     """With the first one already drawn, so that a run that cannot start says so before anything is written."""
     if not titles:
         raise InvalidQuery("The model has no random node to sample.")
