@@ -21,6 +21,10 @@ def arrow_color(view: View, theme: Theme) -> QColor:
     return theme.text if view == "notation" else theme.line
 
 
+def weighted_width(weight: float) -> float:
+    return 0.6 + 3.9 * weight
+
+
 def paint_line(painter: QPainter, curve: Curve, stroke: QPen, end: tuple[float, float] | None = None) -> None:
     painter.setPen(stroke)
     if curve.bent:

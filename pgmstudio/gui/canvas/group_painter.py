@@ -12,7 +12,7 @@ from pgmstudio.figure.groups import BUTTON, button_bounds, count_text, sheets
 from pgmstudio.figure.shapes import STATE_SIZE, TITLE_SIZE, Bounds, Outline
 from pgmstudio.figure.shown import Shown
 from pgmstudio.gui.canvas.camera import rect
-from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
+from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings, weighted_width
 from pgmstudio.gui.canvas.node_painter import RADIUS
 from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, RIGHT, draw_text, font, pen, translucent
 from pgmstudio.gui.document import Document
@@ -76,10 +76,11 @@ def paint_bundles(
     visible: Bounds,
     unusual: Mapping[Arrow, bool],
     emphasis: Emphasis,
+    weights: Mapping[Arrow, float],
     color: QColor,
     zoom: float,
 ) -> None:
-    """Thicker where they stand for more arrows."""
+    """Thicker where they stand for more arrows, or, while arrows have weights, as thick as their strongest."""
     shown = diagram.bundles.touching(visible)
     for bundle in shown:
         arrows, heads = diagram.bundled[bundle], head_count(bundle)
@@ -87,6 +88,8 @@ def paint_bundles(
         is_dashed = heads and all(arrow in unusual for arrow in arrows)
         style = tone.line if tone else Qt.PenStyle.DashLine if is_dashed else Qt.PenStyle.SolidLine
         width = min(3, 0.9 + 0.5 * len(arrows)) if len(shown) <= MANY_BUNDLES else 0
+        if strengths := [weights[arrow] for arrow in arrows if arrow in weights]:
+            width = weighted_width(max(strengths))
         ink = tone.color if tone else color if width else translucent(color, min(1, 0.35 + zoom))
         paint_arrow(painter, diagram.bundles[bundle], ink, 2.6 / min(1, zoom) if tone else width, style, heads)
 
@@ -96,7 +99,6 @@ def paint_boxes(
     diagram: Diagram,
     visible: Bounds,
     signs: Callable[[str], Signs],
-    emphasis: Emphasis,
     theme: Theme,
     zoom: float,
 ) -> None:
@@ -122,11 +124,6 @@ def paint_boxes(
         elif (size := round(LEGIBLE_PIXELS / zoom)) <= 1.1 * front.height():
             title = "! " * bool(own.faults) + "✓ " * bool(own.findings) + title_of(looks, group)
             draw_text(painter, front.adjusted(4, 0, -4, 0), title, size, theme.text, CENTRE, bold=True)
-        tones = map(emphasis.tints.get, selection_of(diagram.hiding.boxes[group]).nodes) if emphasis.tints else ()
-        if tone := next(filter(None, tones), None):
-            paint_rings(
-                painter, [outline], pen(tone.color, 1.5 / min(1, zoom), tone.line), 3, translucent(tone.color, 0.16)
-            )
 
 
 def _paint_signs(painter: QPainter, area: QRectF, signs: Signs, on_bars: bool, theme: Theme) -> None:

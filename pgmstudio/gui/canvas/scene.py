@@ -27,8 +27,9 @@ from pgmstudio.gui.canvas.diagram_painter import (
     paint_note,
     paint_parameter_labels,
     paint_unusual_arrow,
+    weighted_width,
 )
-from pgmstudio.gui.canvas.emphasis_painter import paint_tags, paint_tints, paint_under_nodes
+from pgmstudio.gui.canvas.emphasis_painter import paint_box_emphasis, paint_tags, paint_tints, paint_under_nodes
 from pgmstudio.gui.canvas.faces import Face, answered_face
 from pgmstudio.gui.canvas.group_painter import Signs, paint_boxes, paint_bundles, paint_focus, paint_frames
 from pgmstudio.gui.canvas.learning_painter import Learnt, paint_doubts, paint_locks
@@ -120,11 +121,12 @@ class Scene:
         painter.setTransform(camera.transform)
         self._paint_rough(painter, rough, camera.zoom, theme)
         paint_parameter_labels(painter, diagram, theme)
-        paint_boxes(painter, diagram, visible, self.signs, emphasis, theme, camera.zoom)
+        paint_boxes(painter, diagram, visible, self.signs, theme, camera.zoom)
         if camera.zoom >= TEXT_ZOOM:
             paint_doubts(painter, diagram, self.learnt.unsettled, theme)
             paint_locks(painter, diagram, names, theme)
         paint_tints(painter, diagram, emphasis, names, camera.zoom)
+        paint_box_emphasis(painter, diagram, emphasis, visible, camera.zoom)
         paint_selection(painter, diagram, selection, names, camera.zoom)
         paint_tags(painter, diagram, emphasis, names, camera.zoom)
         if (lens := self.document.lens) is not None:
@@ -152,13 +154,13 @@ class Scene:
             paint_factor_graph(painter, self.diagram, color)
             return
         unusual, shown = unusual_arrows(self.diagram.model), layer.touching(visible)
-        paint_bundles(painter, self.diagram, visible, unusual, emphasis, color, zoom)
+        weights = emphasis.weights or self.learnt.strengths
+        paint_bundles(painter, self.diagram, visible, unusual, emphasis, weights, color, zoom)
         for arrow in (unusual.keys() & shown) - emphasis.arrows.keys():
             paint_unusual_arrow(painter, arrow, layer[arrow], unusual[arrow], color, theme)
-        weights = emphasis.weights or self.learnt.strengths
         apart = unusual.keys() | emphasis.arrows.keys()
         for arrow in (weights.keys() & shown) - apart if weights else ():
-            paint_arrow(painter, layer[arrow], color, 0.6 + 3.9 * weights[arrow])
+            paint_arrow(painter, layer[arrow], color, weighted_width(weights[arrow]))
         apart |= weights.keys()
         curves = [layer.shapes[arrow] for arrow in shown if arrow not in apart]
         if len(curves) <= MANY_ARROWS and zoom >= 0.7:
