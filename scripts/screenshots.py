@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QPoint
+from PySide6.QtGui import QCursor
 
 import pgmstudio as pgm
 from pgmstudio.formats.examples import example_path
@@ -29,8 +30,8 @@ def capture(user: User, name: str) -> None:
     user.wait(lambda: time.monotonic() > settled)
     user.window.grab().save(str(IMAGES / f"{name}.png"))
     user.document.saved = user.document.project
-    user.keys("Ctrl+W")
     user.window.docks.reset()
+    user.keys("Ctrl+W")
 
 
 def learn_and_validate(user: User, table: Path) -> None:
@@ -39,17 +40,21 @@ def learn_and_validate(user: User, table: Path) -> None:
     drop_file(user, table, QPoint())
     user.wait(lambda: user.document.data is not None)
     user.window.commands.run("learn")
+    user.wait(lambda: user.model.variables)
     learn = user.window.docks[Learn]
     user.push(learn.turn_to(Structure).button)
     user.wait_for_answer()
     user.click(user.title("Intelligence"))
-    user.push(learn.turn_to(Validate).button)
+    validate = learn.turn_to(Validate)
+    user.wait()
+    user.push(validate.button)
 
 
 def main(home: Path) -> None:
     user = User(open_window())
     user.window.showNormal()
     user.window.resize(1366, 768)
+    QCursor.setPos(user.window.screen().geometry().bottomRight())
     user.open("burglary")
     for caller in ("John", "Mary"):
         user.click(user.state(caller, "yes"))

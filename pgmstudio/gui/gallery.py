@@ -23,6 +23,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.looks import head_count
 from pgmstudio.model.plates import Plates
 
 TILE = QSize(190, 232)
@@ -92,8 +93,8 @@ class Tile(QAbstractButton):
             painter.setBrush(NO_BRUSH)
             for frame in self._diagram.regions.values():
                 painter.drawRoundedRect(rect(frame.bounds), 12, 12)
-            for curve in self._diagram.arrows.shapes.values():
-                paint_arrow(painter, curve, theme.line, 1 / camera.zoom)
+            for arrow, curve in self._diagram.arrows.shapes.items():
+                paint_arrow(painter, curve, theme.line, 1 / camera.zoom, heads=head_count(arrow))
             paint_rings(painter, self._diagram.nodes.shapes.values(), pen(theme.accent, 1 / camera.zoom), 0, theme.tint)
 
 
@@ -146,11 +147,13 @@ class Gallery(QScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        columns = max(1, (min(self.width() - 80, self._page.maximumWidth()) + GAP) // (TILE.width() + GAP))
+        room = min(self.width() - 80, self._page.maximumWidth()) + GAP
+        columns = max(1, room // (TILE.width() + GAP))
         for grid, tiles in self._shelves:
             for position in range(max(columns, grid.columnCount())):
                 grid.setColumnStretch(position, int(position < columns))
             for position, tile in enumerate(tiles):
+                tile.setMaximumWidth(max(TILE.width(), room // columns - GAP))  # also on a shelf that is not full
                 grid.addWidget(tile, *divmod(position, columns))
 
     def showEvent(self, event: QShowEvent) -> None:
