@@ -126,6 +126,13 @@ def require_places(name: str, count: int) -> None:
     limits.require(count, limits.INSTANCES, name, "instances")
 
 
+def require_slices(model: Model) -> None:
+    """A node in time and in plates has its instances anew in every slice."""
+    for variable in model.variables.values():
+        if variable.in_time and variable.plates:
+            require_places(variable.name, steps_of(model) * len(instances_of(model, variable.plates)))
+
+
 def require_plain(model: Model, subject: str) -> None:
     if model.variables.repeats:
         raise InvalidQuery(f"{subject} needs a network without time or plates. Unroll the model first.")

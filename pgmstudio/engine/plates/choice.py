@@ -24,7 +24,7 @@ from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, listed
 from pgmstudio.model.laws import Point
-from pgmstudio.model.repetition import find_instance, node_of, place_of
+from pgmstudio.model.repetition import find_instance, node_of, place_of, require_slices
 
 
 def infer_any(
@@ -41,7 +41,10 @@ def infer_any(
         if settings.method == "mcmc":
             raise InvalidQuery("The method “mcmc” needs a model without time. Unroll the model first.")
         counted = None if filtered else _counted_in_time(model, names, settings, memory)
-        return infer_repeated(model, names, settings, memory, filtered, may_wait) if counted is None else counted
+        if counted is not None:
+            return counted
+        require_slices(model)
+        return infer_repeated(model, names, settings, memory, filtered, may_wait)
     if settings.method == "mcmc":
         return _with_reason(_sampled(model, names, settings, may_wait), "this method was asked for")
     if settings.method not in ("auto", "exact"):
