@@ -36,7 +36,7 @@ class ExportReport(QDialog):
         for box, key, usual in ((self.kind, "kind", ".html"), (self.paper, "paper", PAPERS[is_imperial])):
             box.setCurrentIndex(max(0, box.findData(settings.text(f"report/{key}", usual))))
         self.hint, buttons = label("", "muted", wrap=True), QDialogButtonBox()
-        self.export = configure(buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole), default=True)
+        self.export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         form = QFormLayout(verticalSpacing=theme.SPACE, horizontalSpacing=12)
         form.addRow("&Title", self.title)
@@ -45,7 +45,7 @@ class ExportReport(QDialog):
         form.addRow("Format", row(self.kind, self.paper))
         self.setLayout(column(form, self.hint, buttons, margin=16, spacing=12))
         self.setMinimumWidth(420)
-        self.export.setProperty("primary", True)
+        self.export.setDefault(True)
         for key, check in self.sections.items():
             check.clicked.connect(lambda is_on, key=key: self._tick(key, is_on))
         self.targets.chosen.connect(self._aim)

@@ -33,6 +33,7 @@ class NodeButton(QPushButton):
         self.shown: list[str] = []
         self.setAccessibleName(title)
         self.setProperty("role", "field")
+        self.setAutoDefault(False)  # or Enter in a dialog would open the list
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMaximumWidth(260)
         self.clicked.connect(self._open)
