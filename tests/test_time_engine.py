@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy.special import logsumexp
+from scipy.stats import multivariate_normal
 
 import pgmstudio as pgm
 from pgmstudio import edits
@@ -171,7 +172,7 @@ def test_long_chains_agree_with_a_plain_loop(kind, states):
     assert (own, likeliest.log_probability) == pytest.approx((best, best), rel=1e-11)
 
 
-@pytest.mark.parametrize(("states", "symbols"), [(3, 2), (16, 2), (50, 2), (50, 300)])
+@pytest.mark.parametrize(("states", "symbols"), [(3, 2), (16, 2), (16, 300), (50, 2), (50, 300)])
 @pytest.mark.parametrize("leak", [1e-4, 1e-280])
 def test_sticky_chains_get_their_starts_right_at_the_first_try(states, symbols, leak, monkeypatch):
     """Wrong starts would be repaired by more sweeps, so the answer alone would not show them."""
@@ -337,3 +338,21 @@ def test_a_switching_model_heeds_an_observed_parent_of_its_switch(in_time, filte
     seen |= {"X[1]": 12}
     expected = pgm.infer(pgm.unroll(model, 2), seen).log_evidence
     assert pgm.infer(model, seen, steps=2, filtered=filtered).log_evidence == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("length", "apart"), [(1, 1), (1, 4), (1, 12), (3, 1)])
+def test_long_chains_with_gaussian_sensors_agree_with_a_plain_loop(length, apart):
+    rng = np.random.default_rng(length)
+    initial, transition = rng.dirichlet(np.ones(3)), rng.dirichlet(np.ones(3), 3)
+    means, roots = apart * np.arange(3)[:, None] * np.ones(length), rng.normal(size=(3, length, length)) / 3
+    covariances, seen = roots @ roots.swapaxes(1, 2) + np.eye(length), means[rng.integers(3, size=900)]
+    seen += rng.normal(size=seen.shape)
+    sensor = pgm.gaussian(means.squeeze(), variance=covariances.squeeze(), length=length)
+    model = pgm.Model().add("X", range(3), in_time=True, parents=["X[t-1]"], table=transition, initial=initial)
+    model = model.add("Y", in_time=True, parents=["X"], distribution=sensor)
+    densities = np.array([multivariate_normal(*each).pdf(seen) for each in zip(means, covariances, strict=True)]).T
+    seen[5::7], densities[5::7] = np.nan, 1
+    expected, total, _ = by_loop(initial, transition, densities)
+    post = pgm.infer(model, {"Y": seen.squeeze()})
+    np.testing.assert_allclose(post["X"].probabilities, expected, rtol=1e-8)
+    assert post.log_evidence == pytest.approx(total, rel=1e-12)

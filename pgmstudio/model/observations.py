@@ -112,6 +112,11 @@ def _flat_series(variable: Variable, values: Any) -> Series:
         distinct, codes = _distinct(values)
     except TypeError:
         raise InvalidQuery(f"The evidence on {variable.name} has more axes than the node has.") from None
+    positions = variable.discrete.positions if variable.states and variable.role == "random" else {}
+    if positions and all(each is None or (type(each) in (str, int) and str(each) in positions) for each in distinct):
+        return Series(
+            np.array([GAP if each is None else positions[str(each)] for each in distinct], np.int16).take(codes)
+        )
     parts = []
     for number, value in enumerate(distinct):
         try:

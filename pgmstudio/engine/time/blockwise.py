@@ -7,6 +7,7 @@ import numpy as np
 
 from pgmstudio.engine import memory
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM, PLAIN
+from pgmstudio.engine.time.course import Slot
 from pgmstudio.engine.time.slices import Slices, impossible_at, normalised
 from pgmstudio.engine.time.sweeps import Sweeps, Tables, Underflow, quick_arithmetic
 from pgmstudio.engine.time.terms import Term
@@ -26,6 +27,13 @@ def _split(slices: Slices) -> tuple[list[Term], list[Term]]:
     for _ in slices.terms:
         reached.update(s for t in slices.terms if not reached.isdisjoint(t.scope) for s in t.scope if s not in after)
     return [t for t in slices.terms if reached & {*t.scope}], [t for t in slices.terms if not reached & {*t.scope}]
+
+
+def _merged(slices: Slices, terms: list[Term], scope: list[Slot]) -> Term:
+    if [term.scope for term in terms] == [tuple(scope)]:
+        return Term(tuple(scope), terms[0].logs, terms[0].codes)
+    examples, codes = slices.patterns(terms)
+    return Term(tuple(scope), slices.product(terms, scope, examples), codes)
 
 
 def suits(slices: Slices) -> bool:
@@ -51,10 +59,7 @@ class Blockwise:
         self._blocks = -(-count // self._length)
         moving, emitting = _split(slices)
         keep = list(dict.fromkeys([*stage.before, *stage.after]))
-        self._moves, self._emits = (
-            Term(tuple(scope), slices.product(terms, scope, (found := slices.patterns(terms))[0]), found[1])
-            for terms, scope in ((moving, keep), (emitting, stage.after))
-        )
+        self._moves, self._emits = _merged(slices, moving, keep), _merged(slices, emitting, stage.after)
         grid = slices.states(keep, np.arange(slices.size(keep)))
         rows, columns = (slices.cells(side, grid) for side in (stage.before, stage.after))
         self._transitions = np.full((self._moves.logs.shape[1], states, states), -np.inf)

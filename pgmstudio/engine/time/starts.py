@@ -61,6 +61,18 @@ class Words:
         self.codes = letters.T.reshape(letters.shape[1], -1, length) @ (blank + 1) ** np.arange(length)[::-1]
         """Blocks by words."""
 
+    def transfers(self, every: int) -> Floats:
+        """Of plain matrices: the logarithms of each block's product, as `by_pairs` takes them."""
+        found, scales = self.matrices.take(self.codes[:, 0], axis=0), np.zeros(1)
+        word, other = np.empty_like(found), np.empty_like(found)
+        for done, codes in enumerate(self.codes.T[1:], 1):
+            if done % every == 0:
+                sums = found @ np.ones((found.shape[2], 1))
+                found /= np.where(sums > 0, sums, 1)
+                scales = scales + np.log(sums)
+            found, other = np.matmul(found, self.matrices.take(codes, 0, word, "clip"), other), found
+        return np.ascontiguousarray((np.log(found) + scales).transpose(1, 2, 0))
+
 
 def passed(message: Floats, steps: list[Floats], arithmetic: Arithmetic, every: int) -> Floats:
     """Through matrices, and vectors that stand for diagonal ones. Plain numbers are scaled after `every` so many."""

@@ -14,15 +14,18 @@ import numpy as np
 
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM, PLAIN, Arithmetic
 from pgmstudio.engine.time import starts
-from pgmstudio.engine.time.terms import floor_of, logs_of, peak
+from pgmstudio.engine.time.terms import ALIKE, floor_of, logs_of, peak
 from pgmstudio.model.arrays import Floats, Indices
 
 MERGED, AGREED = 1e-13, 1e-11
 """Relative differences in each entry: of two sweeps that count as one, and of a start from the transfer matrices."""
 MOST_TRANSFERRED_STATES, MOST_TRANSFERRED_FOR_MAXIMA = 48, 14
+FEWEST_STATES_FOR_WORDS = 8
+"""With fewer, a call of the BLAS for each word costs more than stepping through its slices."""
 CACHED_ENTRIES = 2**16
 STICKY = 0.9
-"""If two states are kept with more than this probability, a short trial shows whether the chain forgets."""
+"""If two states are kept with more than this probability, a short trial first shows whether the chain forgets."""
+TRIED_BLOCKS, REMEMBERED, MOST_REPAIRS = 15, 0.7, 6
 
 
 @contextmanager
@@ -68,43 +71,49 @@ class Sweeps:
         self.tables, self.is_plain, self._is_backward = tables, tables.arithmetic is PLAIN, is_backward
         _, length, blocks = tables.emissions.shape
         self._matrices = tables.transitions if is_backward else tables.transitions.swapaxes(1, 2)
-        self._usual, self._emissions = self._matrices[tables.usual].copy(), list(tables.emissions.swapaxes(0, 1))
+        self._usual, self._emissions = self._matrices[tables.usual].copy(), tables.emissions.swapaxes(0, 1)
         product: Any = np.matmul if self.is_plain else _maxima if tables.arithmetic is MAXIMUM else _log_sums
         self._product = partial(product, self._usual)
         self._times = np.multiply if self.is_plain else np.add
-        self._every = next((n for n in (16, 8, 4, 2) if n * tables.log_floor > -150), 1) if self.is_plain else 8
         self._least = math.exp(max(-340, -690 - tables.log_floor)) if self.is_plain else 0
-        self.messages, self.scales = tables.room[int(is_backward)], np.empty((-(-length // self._every), blocks))
         # Where any state can follow any other, one step bounds how far the entries of a message lie apart.
         self._is_mixing = self.is_plain and tables.log_floor > -150 and bool(tables.transitions.all())
+        self.log_scale, fall = float(peak(start)), tables.log_floor
+        if self._is_mixing and floor_of(start - self.log_scale) > -30:  # then a slice's best emission sets the pace
+            fall = max(fall, math.log(tables.transitions.min()) - ALIKE)
+        self._every = next((n for n in (16, 8, 4, 2) if n * fall > -150), 1) if self.is_plain else 8
+        self.messages, self.scales = tables.room[int(is_backward)], np.empty((-(-length // self._every), blocks))
         self._flow = flow = slice(None, None, -1 if is_backward else 1)
         self._order, self._rows = range(length)[flow], list(self.messages[flow])
         self._starts, self._ends = self._rows[0][:, flow], self._rows[-1][:, flow]
-        self.log_scale = float(peak(start))
         with quick_arithmetic():
             self._solve(start - self.log_scale)
 
     def _solve(self, start: Floats) -> None:
-        tables, (states, _, blocks) = self.tables, self.tables.emissions.shape
+        tables, blocks = self.tables, self.tables.emissions.shape[2]
         if self.is_plain and floor_of(start) < math.log(self._least):
             raise Underflow
         first = np.exp(start) if self.is_plain else start
-        if not tables.shortcuts and not self._remembers():
+        is_sticky = np.count_nonzero(self.logs(self._usual.diagonal()) > math.log(STICKY)) > 1
+        if not tables.shortcuts and not (is_sticky and self._remembers()):
             self._starts[:], self._starts[:, 0] = tables.arithmetic.one, first
             self._sweep()
-            if self._repaired(1 + min(4, states // 12), MERGED, may_give_up=tables.arithmetic is not MAXIMUM):
+            if self._repaired(1, MERGED):
+                return
+            if (is_sticky or not self._remembers()) and self._repaired(MOST_REPAIRS, MERGED):
                 return
         self._starts[:, 0] = first
         self._find_starts(start)
         self._sweep()
         self._repaired(blocks, AGREED)
 
-    def _repaired(self, sweeps: int, tolerance: float, may_give_up: bool = False) -> bool:
+    def _repaired(self, sweeps: int, tolerance: float) -> bool:
         """Each sweep makes at least one more block right."""
         while not self._gap(self._starts[:, 1:], self._ends[:, :-1]) <= tolerance:
-            self._starts[:, 1:] = self._ends[:, :-1]
-            if not sweeps or not self._sweep(True, sweeps * len(self._order) if may_give_up else math.inf):
+            if not sweeps:
                 return False
+            self._starts[:, 1:] = self._ends[:, :-1]
+            self._sweep(may_merge=True)
             sweeps -= 1
         return True
 
@@ -113,25 +122,19 @@ class Sweeps:
         gaps = abs(a - b) / (a + b if self.is_plain else np.minimum(1 - np.maximum(a, b), 1e300))
         return float(np.fmax.reduce(gaps, axis=None, initial=0))
 
-    def _sweep(self, may_merge: bool = False, patience: float = math.inf) -> bool:
-        """It gives up if at its present rate it would not merge with the sweep before within `patience` steps."""
-        rows, length, every, first_gap = self._rows, len(self._order), self._every, 0.0
-        checked = max(8, every)
+    def _sweep(self, may_merge: bool = False) -> None:
+        """With `may_merge`, it stops where it agrees with the sweep before."""
+        rows, length, every = self._rows, len(self._order), self._every
         for start in range(0, length, every):
             done = min(start + every, length)
             target = rows[done]
-            old = target.copy() if may_merge and done % checked == 0 else None
+            old = target.copy() if may_merge and done % 8 == 0 else None
             self._steps(self._order[start:done], rows[start : done + 1])
             self._normalise(target, self.scales[start // every])
-            if old is not None:
-                if (gap := self._gap(target, old)) <= MERGED:
-                    break
-                first_gap = first_gap or gap
-                if done >= 24 and math.log(MERGED) < patience * min(-1e-9, np.log(gap / first_gap) / (done - checked)):
-                    return False
+            if old is not None and self._gap(target, old) <= MERGED:
+                break
         if self.is_plain and not self._is_safe(self.messages[self._flow][: done + 1]):
             raise Underflow
-        return True
 
     def _is_safe(self, messages: Floats) -> bool:
         """Whether no entry was small enough for the next step to lose it, and none is undefined."""
@@ -148,15 +151,16 @@ class Sweeps:
             message -= np.maximum(np.maximum.reduce(message, axis=0, out=scale), -1e300)
 
     def _steps(self, steps: range, messages: list[Floats]) -> None:
-        """Each makes the next of the messages, which are states by blocks, perhaps after an axis for several."""
-        tables, emissions, times, is_backward = self.tables, self._emissions, self._times, self._is_backward
-        codes, last, source = tables.codes, tables.last, messages[0]
+        """Each makes the next message: states by the first blocks, perhaps after an axis for several."""
+        tables, times, is_backward, source = self.tables, self._times, self._is_backward, messages[0]
+        codes, width = tables.codes, source.shape[-1]
+        emissions, last = self._emissions[..., :width], tables.last if width == self.scales.shape[1] else math.inf
         product = self._usual.dot if self.is_plain and source.ndim == 2 else self._product
         scratch = np.empty_like(source)
         for j, target in zip(steps, messages[1:], strict=False):
             entering = times(source, emissions[j], scratch) if is_backward else source
             product(entering, target)
-            if codes is not None and len(odd := np.flatnonzero(codes[j] != tables.usual)):
+            if codes is not None and len(odd := np.flatnonzero(codes[j, :width] != tables.usual)):
                 own = entering[..., odd].reshape(-1, len(self._usual), len(odd)).T
                 tables.arithmetic.matrix_product(self._matrices[codes[j, odd]], own, out := np.empty(own.shape))()
                 target[..., odd] = out.T.reshape(*target.shape[:-1], -1)
@@ -167,14 +171,14 @@ class Sweeps:
             source = target
 
     def _remembers(self) -> bool:
-        """Whether two different starts stay as different over the first part of most blocks. Tried forward only."""
+        """Whether two different starts mostly stay different over half a block. Tried forward only."""
         states, length, blocks = self.tables.emissions.shape
-        if self._is_backward or blocks == 1 or (self.logs(self._usual.diagonal()) > math.log(STICKY)).sum() < 2:
+        if self._is_backward or blocks == 1:
             return False
         both = self.tables.arithmetic.encode(np.exp([np.zeros(states), np.arange(states) % 2]), None)
-        first, second = self._advanced(both, length // 8)
-        ratios = first - second
-        return bool(2 * np.count_nonzero(np.fmax.reduce(ratios) - np.fmin.reduce(ratios) > 0.9) > blocks)
+        first, second = self._advanced(both, length // 2, min(blocks, TRIED_BLOCKS))
+        gaps = np.fmax.reduce(first - second) - np.fmin.reduce(first - second)
+        return bool(2 * np.count_nonzero(gaps > REMEMBERED) > len(gaps))
 
     def _find_starts(self, start: Floats) -> None:
         tables, (states, length, blocks) = self.tables, self.tables.emissions.shape
@@ -184,8 +188,10 @@ class Sweeps:
         if states > most // (2 if run > 2 else 1):
             self._start_in_turn(run)
             return
-        if not tables.shortcuts:
-            logs = self._advanced(tables.arithmetic.encode(np.eye(states), None), length)
+        if not tables.shortcuts and self.is_plain and run > 1 and states >= FEWEST_STATES_FOR_WORDS:
+            tables.shortcuts.append(self._words(run).transfers(self._unscaled(run)))
+        elif not tables.shortcuts:
+            logs = self._advanced(tables.arithmetic.encode(np.eye(states), None), length, blocks)
             tables.shortcuts.append(logs.swapaxes(0, 1) if self._is_backward else logs)
         logs = tables.shortcuts[0].swapaxes(0, 1)[..., ::-1] if self._is_backward else tables.shortcuts[0]
         if self._is_mixing:
@@ -198,16 +204,13 @@ class Sweeps:
 
     def _start_in_turn(self, run: int) -> None:
         """Along the whole chain, `run` slices at a time, where transfer matrices would cost more."""
-        tables, (states, length, blocks) = self.tables, self.tables.emissions.shape
-        codes = np.zeros((length, blocks), np.intp) if tables.codes is None else tables.codes
+        tables, codes, (_, length, blocks) = self.tables, self._codes(), self.tables.emissions.shape
         if run and not tables.shortcuts:
-            singles = self._times(tables.transitions[:, None], tables.emits.T[:, None]).reshape(-1, states, states)
-            letters = codes * tables.emits.shape[1] + (0 if tables.emit_codes is None else tables.emit_codes)
-            tables.shortcuts.append(starts.Words(singles, letters, tables.last, run, tables.arithmetic))
+            tables.shortcuts.append(self._words(run))
         tables.shortcuts[:] = tables.shortcuts or [None]
         stack = tables.shortcuts[0].matrices if run else tables.transitions
         matrices, message = list(stack.swapaxes(1, 2) if self._is_backward else stack), self._starts[:, 0]
-        every = int(np.clip(300 // max(1, -tables.log_floor * max(1, run)), 1, 32))
+        every = self._unscaled(run)
         for done, block in enumerate(range(blocks)[self._flow][:-1], 1):
             count = tables.last if block == blocks - 1 else length
             own = tables.shortcuts[0].codes[block] if run else codes[:count, block]
@@ -217,10 +220,25 @@ class Sweeps:
                 steps = [each for pair in zip(steps, emissions, strict=True) for each in pair]
             self._starts[:, done] = message = starts.passed(message, steps[self._flow], tables.arithmetic, every)
 
-    def _advanced(self, messages: Floats, count: int) -> Floats:
-        """The logarithms of each message after so many steps of each block. These are only for guesses, so an
+    def _codes(self) -> Indices:
+        return np.zeros(self.tables.emissions.shape[1:], np.intp) if self.tables.codes is None else self.tables.codes
+
+    def _words(self, run: int) -> starts.Words:
+        tables, states = self.tables, len(self._usual)
+        singles = self._times(tables.transitions[:, None], tables.emits.T[:, None]).reshape(-1, states, states)
+        letters = self._codes() * tables.emits.shape[1] + (0 if tables.emit_codes is None else tables.emit_codes)
+        return starts.Words(singles, letters, tables.last, run, tables.arithmetic)
+
+    def _unscaled(self, run: int) -> int:
+        """How many runs of slices a guess may go without scaling. Its sum falls far more slowly than an entry may."""
+        sums = self.tables.emits, self._matrices.sum(axis=1)
+        fall = -sum(floor_of(logs_of(each)) for each in sums) if self.is_plain else 0
+        return int(np.clip(max(300 / max(1, -self.tables.log_floor), 100 / max(1, fall)) // max(1, run), 1, 32))
+
+    def _advanced(self, messages: Floats, count: int, blocks: int) -> Floats:
+        """The logarithms of each message after so many steps of the first blocks. These are only for guesses, so an
         underflow here does no harm."""
-        source = messages[:, :, None].repeat(self.tables.emissions.shape[2], axis=2)
+        source = messages[:, :, None].repeat(blocks, axis=2)
         target, scales = np.empty_like(source), np.zeros(source.shape[::2])
         every = int(np.clip(300 // max(1, -self.tables.log_floor), 1, 32))
         for start in range(0, count, every):

@@ -17,10 +17,10 @@ from pgmstudio.engine.time.course import Course, Slot, Stage
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Flags, Floats, Indices
 from pgmstudio.model.domains import combinations
-from pgmstudio.model.laws import ATOM
+from pgmstudio.model.laws import ATOM, Normal
 from pgmstudio.model.links import Link
 
-CHUNK = 2**18
+CHUNK = 2**17
 ALIKE = 3.0
 """Patterns whose largest logarithms lie this close share one scale, which saves a pass over the slices."""
 
@@ -37,7 +37,8 @@ def peak(logs: Floats, axis: Any = None) -> Floats:
 
 
 def floor_of(logs: Floats) -> float:
-    return float(logs.min(where=logs > -np.inf, initial=0))
+    least = logs.min(initial=0)
+    return float(least if least > -np.inf else logs.min(where=logs > -np.inf, initial=0))
 
 
 @dataclass
@@ -53,7 +54,7 @@ class Term:
     def __post_init__(self) -> None:
         peaks = peak(self.logs, 0)
         self._peaks = peaks.max(keepdims=True) if len(peaks) > 1 and peaks.max() - peaks.min() < ALIKE else peaks
-        self.logs = self.logs - self._peaks
+        self.logs = self.logs - self._peaks if self._peaks.any() else self.logs
         self._only = self.logs[:, 0].view(Logs)
 
     def log_scale(self, count: int) -> float:
@@ -73,7 +74,7 @@ class Term:
         return _examples(self.codes, self.logs.shape[1])
 
     def at(self, places: Indices) -> Floats:
-        return self.logs if self.codes is None else self.logs[:, self.codes[places]]
+        return self.logs if self.codes is None else self.logs.take(self.codes[places], axis=1)
 
     def column(self, place: int) -> Floats:
         return self._only if self.codes is None else self.logs[:, self.codes[place]].view(Logs)
@@ -85,7 +86,7 @@ def patterns(columns: Sequence[NDArray[Any]], count: int) -> tuple[Indices, Indi
     size = 1
     for column in (each for each in columns if len(each) > 1):
         if column.dtype.kind == "f":
-            return np.arange(count), np.arange(count)
+            return (every := np.arange(count)), every
         if (width := int(column.max()) - (low := int(column.min())) + 1) > 1:
             own = np.subtract(column, low, dtype=np.intp) if low or column.dtype.kind == "b" else column
             codes, size = own if codes is None else np.multiply(codes, width, dtype=np.intp) + own, size * width
@@ -197,19 +198,22 @@ class Terms:
             logs[:, is_loose & ~record.forced[places]] = -math.log(states)
         used = np.flatnonzero((~record.forced[places] if is_free else record.informs[places]) & ~is_loose)
         for chunk, law, is_shared in self.laws(name, times[used]):
-            own = used[chunk]
+            own, count = (chunk if len(used) == len(times) else used[chunk]), len(used[chunk])
             if states:
-                rows = np.broadcast_to(law.probabilities, ((1 if is_shared else len(own)) * cases, states))
-                rows = rows.reshape(-1, cases, states)
-                rows = rows if is_free else rows @ self.weights(name, times[own])[:, :, None]
+                rows, shape = law.probabilities, ((1 if is_shared else count) * cases, states)
+                rows = (rows if rows.shape == shape else np.broadcast_to(rows, shape)).reshape(-1, cases, states)
+                if not is_free and is_shared and not record.soft:
+                    rows = rows[0].T[record.values[places[own]]]
+                elif not is_free:
+                    rows = rows @ self.weights(name, times[own])[:, :, None]
                 logs[:, own] = logs_of(rows.reshape(len(rows), -1).T)
                 continue
-            densities, extra = _densities(law, is_shared, record.values[places[own]], cases)
-            logs[:, own] = densities + ATOM * extra
-            require_sharp(logs[:, own], name)
+            densities, extra = _densities(law, is_shared, record.values.take(places[own], axis=0), cases)
             if extra.any():
                 atoms = np.zeros_like(logs) if atoms is None else atoms
-                atoms[:, own] = extra
+                atoms[:, own], densities = extra, densities + ATOM * extra
+            logs[:, own] = densities
+            require_sharp(densities, name)
         return Term((*sizes, *[(name, 0)] * is_free), logs, codes, atoms)
 
     def _potential(self, stage: Stage, scope: tuple[str, ...], rows: Floats) -> Term:
@@ -226,6 +230,14 @@ class Terms:
 
 def _densities(law: Any, is_shared: bool, values: Floats, cases: int) -> tuple[Floats, Floats]:
     """Cases by slices; and the atoms beyond those that every possible case has."""
+    if is_shared and isinstance(law, Normal):
+        heights, atoms = law.log_density(law.mean)
+        if not atoms.any():  # each case is worked out once, and not again for each slice
+            whitening = np.linalg.inv(np.linalg.qr(law.root.swapaxes(1, 2), mode="r")) * math.sqrt(0.5)
+            with np.errstate(over="ignore"):
+                scores = np.einsum("cij,cin->cjn", whitening, np.ascontiguousarray(values.T) - law.mean[:, :, None])
+                np.subtract(heights[:, None], logs := np.einsum("cjn,cjn->cn", scores, scores), out=logs)
+            return np.broadcast_to(logs, (cases, len(values))), np.zeros(1)
     law = law_rows(law, np.tile(np.arange(cases), len(values))) if is_shared else law
     logs, atoms = (
         np.broadcast_to(each, len(values) * cases).reshape(-1, cases).T
