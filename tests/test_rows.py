@@ -291,3 +291,12 @@ def test_true_zeros_are_told_from_underflow(chance):
     logs = forecast(model, dict.fromkeys(["z", "x0", "x1", "x2"], np.array([0])), 1, "C").logs[0]
     odds = 3 * math.log(2 * chance)
     np.testing.assert_allclose(logs, np.array([-np.inf, odds, 0]) - np.logaddexp(odds, 0), atol=1e-12)
+
+
+def test_barren_rows_are_skipped_in_logarithms_too():
+    model = pgm.Model().add("C").add("y", parents="C", table=[[0.3, 0.7], [0.6, 0.4]])
+    for at in range(3):
+        model = model.add(f"x{at}", parents="C", table=[[1e-150, 1], [1e-150, 1]])
+    values = {"y": np.array([0, -1, -1]), **dict.fromkeys(["x0", "x1", "x2"], np.array([0, 0, 1]))}
+    found = Expectation(model, values, np.ones(3), skips_barren=True)(model)
+    np.testing.assert_allclose(found.counts["y"], [[1 / 3, 0], [2 / 3, 0]])
