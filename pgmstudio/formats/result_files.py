@@ -86,7 +86,9 @@ def _written(field: Field, labels: NDArray[np.object_], rows: slice) -> list[byt
         return list(labels[np.asarray(field.codes)[rows]].tolist())
     numbers = field.numbers[rows]
     # The shortest texts that read back exactly, which msgspec finds many times faster than repr.
-    texts = (msgspec.json.encode(numbers.tolist())[1:-1] + b",").replace(b".0,", b",").split(b",")[:-1]
+    joined = msgspec.json.encode(numbers.tolist())[1:-1] + b","
+    has_whole_floats = numbers.dtype.kind == "f" and (numbers == np.trunc(numbers)).any()
+    texts = (joined.replace(b".0,", b",") if has_whole_floats else joined).split(b",")[:-1]
     for row in np.flatnonzero(~np.isfinite(numbers)).tolist():
         label = b"" if field.codes is None else labels[field.codes[rows.start + row]]
         texts[row] = label if np.isnan(numbers[row]) else str(numbers[row]).encode()

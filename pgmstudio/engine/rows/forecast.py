@@ -52,6 +52,7 @@ class Forecast:
 
 def most_probable_states(logs: Floats) -> Indices:
     """Of those that only rounding tells apart, the first."""
+    logs = np.asfortranarray(logs)  # maxima along a short last axis are slow
     return np.asarray((logs >= logs.max(axis=1, keepdims=True) - 1e-12).argmax(axis=1))
 
 
