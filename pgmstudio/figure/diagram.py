@@ -13,6 +13,7 @@ from pgmstudio.figure.shapes import (
     Bounds,
     Curve,
     Outline,
+    Size,
     curve_between,
     enclosing,
     free_turn,
@@ -54,6 +55,12 @@ class Layer(Generic[Key, Shape]):
     def __setitem__(self, key: Key, shape: Shape) -> None:
         self.shapes[key], self.bounds[self._rows[key]] = shape, shape.bounds
 
+    def update(self, shapes: dict[Key, Shape]) -> None:
+        """Of keys that it has."""
+        if shapes:
+            self.bounds[[self._rows[key] for key in shapes]] = [shape.bounds for shape in shapes.values()]
+            self.shapes.update(shapes)
+
     def __contains__(self, key: object) -> bool:
         return key in self.shapes
 
@@ -82,6 +89,17 @@ class Layer(Generic[Key, Shape]):
         distances = {key: max(0, self.shapes[key].distance(point)) for key in reversed(near)}
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest is not None and distances[nearest] <= reach else None
+
+
+def _outline(model: Model, name: str, size: Size) -> Outline:
+    looks, variable = model.looks, model.variables[name]
+    is_round = looks.view == "notation" or variable.is_parameter
+    return Outline(*looks.positions.get(name, (0, 0)), *size, is_round, variable.role)
+
+
+def node_outlines(model: Model) -> dict[str, Outline]:
+    """As a `Diagram` has them, without the cost of its arrows."""
+    return {name: _outline(model, name, node_size(each, model.looks.view)) for name, each in model.variables.items()}
 
 
 class Diagram:
@@ -168,9 +186,9 @@ class Diagram:
             moved += [
                 name for name in variables if name not in looks.positions and name in positions and name in before
             ]
-        outlines = {name: self._outline(name, node_size(variables[name], looks.view)) for name in edited}
+        outlines = {name: _outline(model, name, node_size(variables[name], looks.view)) for name in edited}
         for name in moved:
-            outlines.setdefault(name, self._outline(name, (self.nodes[name].width, self.nodes[name].height)))
+            outlines.setdefault(name, _outline(model, name, (self.nodes[name].width, self.nodes[name].height)))
         stale = {arrow for arrow, _ in looks.bends.items() ^ old.looks.bends.items()}
         for name, outline in outlines.items():
             if outline != self.nodes.shapes.get(name):
@@ -183,23 +201,12 @@ class Diagram:
             old.variables.undirected
         )
         if same_nodes and same_ties and all(variables[n].links == old.variables[n].links for n in edited):
-            for name, outline in outlines.items():
-                self.nodes[name] = outline
-            for arrow in stale:
-                self.arrows[arrow] = self._curve(self.arrows.own_key(arrow))
+            self.nodes.update(outlines)
+            self.arrows.update({arrow: self._curve(arrow) for arrow in map(self.arrows.own_key, stale)})
         else:
             self.nodes = Layer({name: outlines.get(name) or self.nodes[name] for name in variables})
             kept = self.arrows.shapes.keys() - stale
             self.arrows = Layer({a: self.arrows[a] if a in kept else self._curve(a) for a in model.all_arrows})
-
-    def _outline(self, name: str, size: tuple[float, float]) -> Outline:
-        looks = self.model.looks
-        return Outline(
-            *looks.positions.get(name, (0, 0)),
-            *size,
-            looks.view == "notation" or self.model.variables[name].is_parameter,
-            self.model.variables[name].role,
-        )
 
     def _curve(self, arrow: Arrow) -> Curve:
         tail, head, bend = self.nodes[arrow[0]], self.nodes[arrow[1]], self.model.looks.bends.get(arrow, 0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pgmstudio.figure.boxed_layout import boxed_layout
 from pgmstudio.figure.detours import detour
-from pgmstudio.figure.diagram import Diagram, Item
+from pgmstudio.figure.diagram import Diagram, Item, node_outlines
 from pgmstudio.figure.framed_layout import with_empty_regions_aside
 from pgmstudio.figure.group_spacing import arranged
 from pgmstudio.figure.intrusions import intrusion_count
@@ -34,7 +34,7 @@ def with_positions(model: Model) -> Model:
     """A model from another program or from code, made fit to show: laid out, or stretched to fit our nodes."""
     if len(set(model.looks.positions.values())) <= len(model.variables) / 2:
         return automatic_layout(model)
-    outlines = Diagram(model).nodes.shapes
+    outlines = node_outlines(model)
     centre = np.mean(list(model.looks.positions.values()), axis=0).tolist()
     new = {name: (centre[0], centre[1]) for name in outlines if name not in model.looks.positions}
     return switch_view(place(model, new), model.looks.view, GAP / 2)
@@ -48,7 +48,7 @@ def automatic_layout(model: Model) -> Model:
         is_true = grouped and not intrusion_count(Shown(grouped[0]))
         model = grouped[0] if is_true else with_groups_apart_in_regions(boxed_layout(model))
     else:
-        outlines = Diagram(model).nodes.shapes
+        outlines = node_outlines(model)
         model = _grouped_layout(model) if model.looks.groups else place(model, _centres(model, model.arrows, outlines))
         model = with_empty_regions_aside(model, model.regions) if model.regions else model
     centres: dict[str | int, Point] = {}
@@ -66,7 +66,7 @@ def screen_layout(model: Model) -> Model:
     """Downwards, or from left to right if that shows larger on a screen. With frames or notes, always downwards."""
     if model.regions or model.looks.groups or model.looks.notes or not model.variables:
         return automatic_layout(model)
-    outlines = Diagram(model).nodes.shapes
+    outlines = node_outlines(model)
 
     def size(trial: Model) -> float:
         left, top, right, bottom = Diagram(trial).bounds() or (0, 0, 0, 0)
@@ -125,7 +125,10 @@ def _turned(block: Block) -> Block:
 
 def routed(model: Model) -> Model:
     """With every arrow straight, or bent just enough to miss the nodes in its way."""
-    return with_looks(model, bends=FrozenMap(_detours(Shown(with_looks(model, bends=FrozenMap())))))
+    straight = with_looks(model, bends=FrozenMap())
+    if len(model.arrows) > ROUTED_ARROWS and not model.looks.groups:  # with groups, few of them may show
+        return straight
+    return with_looks(model, bends=FrozenMap(_detours(Shown(straight))))
 
 
 def _layered_blocks(arrows: list[Arrow], outlines: Block) -> list[Block]:

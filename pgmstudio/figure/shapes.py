@@ -24,6 +24,8 @@ MOST_ROWS = 16
 """A card with more states than this shows them as columns, with a caption below."""
 COLUMNS_HEIGHT = 56
 CIRCLE, DOT = 54, 22
+_FORMULA_SIZES = {"bars": 16, "notation": 22}
+_TO_ZEROS = str.maketrans("123456789", "0" * 9)
 NOTE_WIDTH, NOTE_LINE, NOTE_PADDING, NOTE_LINES = 250, 18, 10, 60
 ARROW_HEAD, HEXAGON_TIP = 10, 13
 LOOP, LOOP_STEP = 52, 40
@@ -60,6 +62,9 @@ class Outline:
     @property
     def bounds(self) -> Bounds:
         return (self.x - self.width / 2, self.y - self.height / 2, self.x + self.width / 2, self.y + self.height / 2)
+
+    def at(self, x: float, y: float) -> "Outline":
+        return Outline(x, y, self.width, self.height, self.is_round, self.role)
 
     def edge_towards(self, point: Point) -> Point:
         """Where the ray from the centre through a point meets the outline."""
@@ -113,8 +118,9 @@ class Curve(NamedTuple):
 
     @property
     def bounds(self) -> Bounds:
-        xs, ys = zip(self.start, self.control, self.end, self.lead or self.end, strict=True)
-        return min(xs) - ARROW_HEAD, min(ys) - ARROW_HEAD, max(xs) + ARROW_HEAD, max(ys) + ARROW_HEAD
+        (x0, y0), (x1, y1), (x2, y2), (x3, y3) = self.start, self.control, self.end, self.lead or self.end
+        left, top, right, bottom = min(x0, x1, x2, x3), min(y0, y1, y2, y3), max(x0, x1, x2, x3), max(y0, y1, y2, y3)
+        return left - ARROW_HEAD, top - ARROW_HEAD, right + ARROW_HEAD, bottom + ARROW_HEAD
 
     def reversed(self) -> "Curve":
         return Curve(self.end, self.lead or self.control, self.start, self.bent, self.lead and self.control)
@@ -185,7 +191,7 @@ def latex_of(variable: Variable, view: View) -> str:
 def caption(variable: Variable, view: View) -> Formula | str:
     """What stands for a node: its label or else its name, typeset if it is mathematics."""
     latex = latex_of(variable, view)
-    return (latex and typeset(latex, 16 if view == "bars" else 22)) or variable.label or variable.name
+    return (latex and typeset(latex, _FORMULA_SIZES[view])) or variable.label or variable.name
 
 
 def parameter_label(variable: Variable, view: View) -> Formula | str:
@@ -201,12 +207,18 @@ def parameter_label_width(variable: Variable, view: View) -> float:
     return min(160, text_width(title, TITLE_SIZE) if isinstance(title, str) else title.width)
 
 
+def _widest_alike(variable: Variable, view: View) -> Formula | None:
+    """A numbered label with zeros, the widest digits, so that x1000 to x9999 are typeset once between them."""
+    alike = latex_of(variable, view).translate(_TO_ZEROS)
+    return typeset(alike, _FORMULA_SIZES[view]) if alike.count("0") > 1 else None
+
+
 def node_size(variable: Variable, view: View) -> Size:
     if variable.is_parameter:
         return DOT, DOT
     if view == "notation" and not variable.label and len(variable.name) <= 4 and implied_latex(variable.name):
         return CIRCLE, CIRCLE  # it fits, and typesetting all of a large network to find that out would be slow
-    title = caption(variable, view)
+    title = _widest_alike(variable, view) or caption(variable, view)
     if view == "notation":
         width, height = (text_width(title, CIRCLE_TEXT_SIZE), 0.0) if isinstance(title, str) else title[1:3]
         if math.hypot(width, height) <= CIRCLE - 4:

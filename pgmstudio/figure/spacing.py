@@ -8,13 +8,13 @@ from itertools import count, product
 from typing import TypeVar
 
 from pgmstudio.figure.boxed_layout import boxed_layout
-from pgmstudio.figure.diagram import Diagram, Item
+from pgmstudio.figure.diagram import Diagram, Item, node_outlines
 from pgmstudio.figure.framed_layout import with_empty_regions_aside
 from pgmstudio.figure.group_spacing import arranged, clear_of_frames
 from pgmstudio.figure.groups import box_outline, group_centres
 from pgmstudio.figure.intrusions import collisions, intrusion_count, outsiders
 from pgmstudio.figure.marks import box
-from pgmstudio.figure.shapes import Outline
+from pgmstudio.figure.shapes import Outline, note_outline
 from pgmstudio.figure.shown import Shown
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import place
@@ -94,9 +94,10 @@ def free_position(diagram: Diagram, outline: Outline) -> Point:
 
 def switch_view(model: Model, view: View, least_gap: float = 1) -> Model:
     """Show a view, stretching the diagram evenly until nothing overlaps, which keeps its shape and alignment."""
-    outlines = Diagram(with_looks(model, view=view)).outlines(everything(model))
+    outlines: dict[str | int, Outline] = dict(node_outlines(with_looks(model, view=view)).items())
+    outlines.update((key, note_outline(note)) for key, note in model.looks.notes.items())
     old = model.looks.spread
-    base = {key: replace(o, x=o.x / old, y=o.y / old) for key, o in outlines.items()}
+    base = {key: o.at(o.x / old, o.y / old) for key, o in outlines.items()}
     hiding, centres = hiding_of(model), group_centres(model.looks)
     sheets: dict[str, list[Outline]] = defaultdict(list)  # groups are parted as wholes, not by stretching
     for key, outline in base.items():
@@ -109,7 +110,7 @@ def switch_view(model: Model, view: View, least_gap: float = 1) -> Model:
     fitted = with_looks(with_regions_fitted(model), view=view)
 
     def stretched(by: float) -> Model:
-        wider = {key: replace(o, x=o.x * by, y=o.y * by) for key, o in base.items()}
+        wider = {key: o.at(o.x * by, o.y * by) for key, o in base.items()}
         moved = place(with_looks(fitted, spread=by), {key: o.centre for key, o in wider.items()})
         return with_groups_apart(moved) if model.looks.groups else place(moved, separated(wider))
 

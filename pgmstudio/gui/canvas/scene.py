@@ -248,7 +248,7 @@ class Scene:
         painter.setTransform(transform)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=65536)
 def _line(start: Point, end: Point) -> QLineF:
     return QLineF(*start, *end)
 

@@ -33,8 +33,9 @@ class Item(NamedTuple):
     add: Callable[[Canvas, Point], object]
 
 
-def _node(icon: str, tip: str, spec: specs.Spec) -> Item:
-    return Item(icon, tip, lambda canvas, at: canvas.editor.add_node(at, spec=spec))
+def _node(icon: str, tip: str, spec: Callable[[], specs.Spec]) -> Item:
+    """The spec is made late, since one with formulas needs the parser, which would slow the start."""
+    return Item(icon, tip, lambda canvas, at: canvas.editor.add_node(at, spec=spec()))
 
 
 def _add_role(role: Role, canvas: Canvas, at: Point) -> None:
@@ -66,14 +67,14 @@ STOCK = {
     "Family": _node(
         "chart-histogram",
         "A named family, such as Poisson or gamma, with formulas for arguments",
-        specs.family("poisson"),
+        partial(specs.family, "poisson"),
     ),
-    "Gaussian": _node("chart-bell-curve", "A normal number, linear in its continuous parents", specs.gaussian()),
+    "Gaussian": _node("chart-bell-curve", "A normal number, linear in its continuous parents", specs.gaussian),
     "Logistic": _node(
-        "chart-bell-curve-cumulative", "A discrete child of continuous parents: logistic, or softmax", SOFTMAX
+        "chart-bell-curve-cumulative", "A discrete child of continuous parents: logistic, or softmax", lambda: SOFTMAX
     ),
     "Noisy-OR": _node(
-        "gate-or", "Each parent may cause it alone. With more states it is a noisy-MAX.", specs.noisy_max()
+        "gate-or", "Each parent may cause it alone. With more states it is a noisy-MAX.", specs.noisy_max
     ),
     "Decision": Item(
         "square-outline", "A choice. Arrows into it say what is known when it is made.", partial(_add_role, "decision")
@@ -88,7 +89,7 @@ STOCK = {
         "Then drag from one node to another. A drag from a node’s rim always draws an arrow.",
         lambda canvas, _: canvas.start_arrow_tool(1),
     ),
-    "Formula": _node("function-variant", "A node that its parents determine", placeholder_formula("0")),
+    "Formula": _node("function-variant", "A node that its parents determine", partial(placeholder_formula, "0")),
     "Link": Item(
         "minus",
         "An undirected link with a potential. Then drag from one node to another.",
@@ -100,7 +101,7 @@ STOCK = {
         lambda canvas, _: canvas.start_arrow_tool(2),
     ),
     "Plate": Item("card-outline", "The nodes in it repeat", lambda canvas, at: drop_region(canvas, at, False)),
-    "Parameter": _node("circle-medium", "A fixed number with a slider, for formulas to use", specs.parameter()),
+    "Parameter": _node("circle-medium", "A fixed number with a slider, for formulas to use", specs.parameter),
     "Time": Item(
         "clock-outline", "The nodes in it repeat in every slice", lambda canvas, at: drop_region(canvas, at, True)
     ),
