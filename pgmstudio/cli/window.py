@@ -1,5 +1,6 @@
 """The two ways to start the window. Qt is imported only here, and late."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -15,6 +16,7 @@ def open_files(names: list[str], hint: str) -> int:
             raise FileError(f"There is no file or command “{name}”.{hint}")
     if not _has_display():
         raise PGMError("The window needs a display, and none is set. See pgmstudio --help for what works without.")
+    gc.disable()  # the imports leave little garbage, and afterwards the window collects it
     from pgmstudio.gui import app
 
     return app.run([Path(name) for name in names])

@@ -76,10 +76,17 @@ def _leave(window: MainWindow) -> None:
 def _collect_garbage_here(app: QApplication) -> None:
     """Left to itself, the collector runs on any thread, and may destroy a Qt object on the wrong one."""
 
+    kept = sys.getallocatedblocks()
+
     def collect() -> None:
+        nonlocal kept
         due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        if due[0]:
-            gc.collect(2 if due[2] else 1 if due[1] else 0)
+        # A full collection walks every open model and its history, so, as in Python's own rule, it waits for growth.
+        if due[0] and due[2] and sys.getallocatedblocks() > 1.25 * kept:
+            gc.collect()
+            kept = sys.getallocatedblocks()
+        elif due[0]:
+            gc.collect(1 if due[1] else 0)
 
     gc.freeze()
     gc.disable()

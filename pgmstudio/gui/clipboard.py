@@ -11,6 +11,8 @@ from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.model.edits.parts import Clipping
 
 MODEL_TYPE = "application/x-pgmstudio-project"
+_last_copied: dict[bytes, Clipping] = {}
+"""What this program put there need not be read again."""
 
 
 def text() -> str:
@@ -24,7 +26,10 @@ def put_text(content: str) -> None:
 def put_clipping(clipping: Clipping) -> None:
     """A line of JSON with the stubs' names, then a project."""
     data = QMimeData()
-    data.setData(MODEL_TYPE, QByteArray(msgspec.json.encode(clipping.stubs) + b"\n" + project.write(clipping.model)[0]))
+    written = msgspec.json.encode(clipping.stubs) + b"\n" + project.write(clipping.model)[0]
+    _last_copied.clear()
+    _last_copied[written] = clipping
+    data.setData(MODEL_TYPE, QByteArray(written))
     data.setText("\n".join(clipping.model.variables.without(clipping.stubs)))
     QGuiApplication.clipboard().setMimeData(data)
 
@@ -33,7 +38,9 @@ def take_clipping() -> Clipping | None:
     data = QGuiApplication.clipboard().mimeData()
     if data is None or not data.hasFormat(MODEL_TYPE):
         return None
-    stubs, _, body = bytes(data.data(MODEL_TYPE).data()).partition(b"\n")
+    if (written := bytes(data.data(MODEL_TYPE).data())) in _last_copied:
+        return _last_copied[written]
+    stubs, _, body = written.partition(b"\n")
     return Clipping(project.read(body.decode())[0], msgspec.json.decode(stubs, type=tuple[str, ...]))
 
 
