@@ -29,7 +29,8 @@ class Timing(NamedTuple):
     cpu: float
     stall: float = 0
     stall_cpu: float = 0
-    is_cancelled: bool = False
+    remark: str = ""
+    """Why there is no result."""
 
 
 def model_file(folder: Path, nodes: int) -> Path:
@@ -83,7 +84,7 @@ def _flags(timings: dict[int, Timing]) -> Iterator[str]:
     if held := [size for size, timing in timings.items() if timing.stall > LONGEST_STALL]:
         yield f"HOLDS from {min(held):,}"
     for size, timing in timings.items():
-        if timing.is_cancelled:
-            yield f"CANCELLED at {size:,}"
+        if timing.remark:
+            yield f"{timing.remark} at {size:,}"
         if (smaller := timings.get(size // 10)) and timing.wall > max(NOTICEABLE, STEEPEST * smaller.wall):
             yield f"GROWS {timing.wall / smaller.wall:.0f}x to {size:,}"

@@ -7,6 +7,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import pgmstudio as pgm
@@ -28,7 +29,7 @@ def _on_model(path: Path) -> Calls:
     yield "sample 1,000 rows", lambda: pgm.sample(model, 1000, seed=0)
     yield "layout", lambda: automatic_layout(model)
     yield "switch view", lambda: switch_view(model, "notation")
-    yield "copy and paste", lambda: pgm.edits.paste(model, pgm.edits.extract(model, everything(model)), (0, 0))
+    yield "copy and paste", lambda: pgm.edits.paste(model, pgm.edits.extract(model, everything(model)))
     yield "delete", lambda: pgm.edits.remove(model, everything(model))
     is_huge = len(model.variables) == MANY_NODES
     for each in WRITTEN[:1] if is_huge else WRITTEN:
@@ -54,14 +55,19 @@ def _on_table(path: Path, model: pgm.Model, rows: int) -> Calls:
 def python(record: Record, folder: Path) -> None:
     def run(table: str, size: int, calls: Calls) -> None:
         for feature, call in calls:
-            if size in (NODES[0], ROWS[0]):
-                call()  # or its imports would hide how it grows
-            wall, cpu = time.perf_counter(), time.process_time()
-            with record.profiling(feature, size):
-                call()
-            record.add(table, feature, size, Timing(time.perf_counter() - wall, time.process_time() - cpu))
+            wall, cpu, remark = time.perf_counter(), time.process_time(), ""
+            try:
+                with record.profiling(feature, size):
+                    call()
+            except pgm.TooLarge:
+                remark = "REFUSED"
+            timing = Timing(time.perf_counter() - wall, time.process_time() - cpu, remark=remark)
+            record.add(table, feature, size, timing)
 
     warnings.simplefilter("ignore", pgm.LossWarning)
+    small = pgm.load(model_file(folder, COLUMNS))
+    for _, call in chain(_on_model(model_file(folder, 51)), _on_table(table_file(folder, 100), small, 100)):
+        call()  # or imports would hide how the rest grows
     for nodes in (*NODES, MANY_NODES):
         run("Python, by nodes", nodes, _on_model(model_file(folder, nodes)))
     for rows in ROWS:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from benchmarks.timing.record import COLUMNS, MANY_NODES, NODES, PATIENCE, ROWS, Record, Timing, model_file, table_file
@@ -38,7 +39,8 @@ def _working(window: MainWindow) -> list[Worker]:
 
 def measured(window: MainWindow, step: Callable[[], object]) -> Timing:
     started, cpu_started, stall, stall_cpu, quiet = time.perf_counter(), time.thread_time(), 0.0, 0.0, 0
-    turn, finished, is_cancelled = step, 0.0, False
+    turn, finished, remarks = step, 0.0, []
+    listening = window.workspace.failed.connect(lambda _: remarks.append("REFUSED"))
     while quiet < QUIET_TURNS:
         wall, cpu = time.perf_counter(), time.thread_time()
         turn()
@@ -47,10 +49,11 @@ def measured(window: MainWindow, step: Callable[[], object]) -> Timing:
         quiet, finished = (0, now) if turn is step or spent > 0.001 or _working(window) else (quiet + 1, finished)
         for worker in _working(window) if now - started > PATIENCE else ():
             worker.cancel()
-            is_cancelled = True
+            remarks.append("CANCELLED")
         turn = QApplication.processEvents
         time.sleep(0.0005)
-    return Timing(finished - started, time.thread_time() - cpu_started, stall, stall_cpu, is_cancelled)
+    QObject.disconnect(listening)
+    return Timing(finished - started, time.thread_time() - cpu_started, stall, stall_cpu, *remarks[:1])
 
 
 def _saving_to(path: Path, step: Callable[[], object]) -> None:
@@ -88,6 +91,10 @@ def _editing(window: MainWindow, path: Path) -> Steps:
     yield "paste", command("paste")
     yield "undo paste", command("undo")
     command("undo")()
+    command("select-all")()
+    if len(document.model.variables) < MANY_NODES:
+        yield "duplicate", command("duplicate")
+        yield "undo duplicate", command("undo")
     document.select(Selection())
 
 
