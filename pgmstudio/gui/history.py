@@ -39,6 +39,10 @@ class History:
         while excess > 0 and len(self.done) > 1:
             excess -= self.done.pop(0).size
 
+    def forget(self) -> None:
+        self.done.clear()
+        self.undone.clear()
+
     def undo(self) -> None:
         if self.done:
             self.undone.append(self.done.pop()._replace(gesture=None))

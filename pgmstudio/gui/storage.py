@@ -29,6 +29,7 @@ def _patterns(formats: list[Format]) -> str:
 class Storage:
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         self._workspace, self._window = workspace, window
+        workspace.removed.connect(lambda document: document.history.forget())  # a hidden dock may still refer to it
 
     def new(self) -> Document:
         taken = {document.name for document in self._workspace.documents}

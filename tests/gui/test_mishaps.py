@@ -155,6 +155,13 @@ def test_a_job_that_fails_in_any_way_says_so_and_the_next_one_runs(user):
         assert words in str(result)
 
 
+def test_a_closed_project_gives_up_its_history(user, tmp_path):
+    document = edited(user, tmp_path / "a.pgms")
+    assert user.steps == 1
+    user.keys("Ctrl+S", "Ctrl+W")
+    assert not document.history.done
+
+
 def test_history_counts_the_data_that_is_out_of_sight(monkeypatch):
     monkeypatch.setattr(history, "KEPT_BYTES", 50_000)
     steps = history.History(plain := pgm.Model().add("A", in_time=True))
