@@ -4,6 +4,7 @@ Undo, redo and reloading must give back the same project, nothing may raise, and
 between rounds, when every project has been closed and its history with it.
 """
 
+import ctypes
 import faulthandler
 import gc
 import multiprocessing
@@ -149,6 +150,7 @@ class Campaign:
         self.user.wait()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
+        getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)  # glibc holds on to what has been freed
         objects, process = gc.get_objects(), psutil.Process()
         return {
             "MB": round(process.memory_info().rss / 1e6),
