@@ -52,9 +52,15 @@ class Campaign:
 
     def note(self, error):
         frames = traceback.extract_tb(error.__traceback__)
-        key = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else str(error)
+        key = " ".join(f"{Path(each.filename).name}:{each.lineno}" for each in frames[-4:]) or str(error)
         if key not in self.faults:
-            print("FAULT after", self.user.trail[-8:], "\n", *traceback.format_exception(error, limit=-8), flush=True)
+            print(
+                "FAULT after",
+                self.user.trail[-8:],
+                "\n",
+                *(line[:500] for line in traceback.format_exception(error, limit=-8)),
+                flush=True,
+            )
         self.faults[key] += 1
 
     def _check_result(self, _, result):
