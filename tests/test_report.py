@@ -110,10 +110,10 @@ def wide():
 
 def test_invented_rows_are_marked_and_huge_tables_cut(tmp_path):
     page = page_of(wide(), tmp_path, sections=["tables"])
-    assert sum(row[-1] == "invented" for row in page.rows) == 128
-    assert "first 128 of 512 rows" in page.text and "384 invented rows" in page.text
+    assert sum(row[-1] == "placeholder" for row in page.rows) == 128
+    assert "first 128 of 512 rows" in page.text and "384 placeholder rows" in page.text
     write_report(wide(), tmp_path / "a.xlsx", sections=["tables"])
-    assert sum("invented" in row for row in openpyxl.load_workbook(tmp_path / "a.xlsx")["Tables"].values) == 512
+    assert sum("placeholder" in row for row in openpyxl.load_workbook(tmp_path / "a.xlsx")["Tables"].values) == 512
 
 
 def test_what_cannot_be_computed_gives_its_reason(tmp_path):
@@ -153,9 +153,9 @@ def test_a_pdf_is_paginated_without_loss(tmp_path, qapp):
     write_report(model.with_variables(replace(model.variables["P0"], notes=" ".join(words))), tmp_path / "a.pdf")
     text = subprocess.check_output(["pdftotext", "-layout", "-enc", "UTF-8", tmp_path / "a.pdf", "-"]).decode()
     pages = text.split("\f")[:-1]
-    assert re.findall(r"\bw\d+", text) == words and len(re.findall(r"0\.5\s+invented", text)) == 128
+    assert re.findall(r"\bw\d+", text) == words and len(re.findall(r"0\.5\s+placeholder", text)) == 128
     assert all(f"Page {at} of {len(pages)}" in " ".join(page.split()) for at, page in enumerate(pages, 1))
-    assert all("Remark" in page for page in pages if re.search(r"0\.5\s+invented", page))
+    assert all("Remark" in page for page in pages if re.search(r"0\.5\s+placeholder", page))
 
 
 def test_command_line(tmp_path, monkeypatch):

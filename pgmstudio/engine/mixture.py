@@ -36,7 +36,10 @@ class Mixture:
 
     def _average(self, values: Floats) -> Floats:
         used = self.weights > 0  # a case that cannot happen may have infinite moments
-        return values[0] if len(values) == 1 else np.tensordot(self.weights[used], values[used], 1)
+        if len(values) == 1:
+            return np.asarray(values[0])
+        kept = values[used]  # the clip keeps rounding from giving a constant a spread
+        return np.asarray(np.tensordot(self.weights[used], kept, 1).clip(kept.min(axis=0), kept.max(axis=0)))
 
     def _sorted(self, element: int) -> tuple[Floats, Floats] | None:
         if not isinstance(self.law, Point):

@@ -23,7 +23,7 @@ def statins() -> pgm.Model:
         edits.place(model, places),
         "Statins and stroke",
         "A causal sketch with no numbers. Find what to adjust for, and see what the wrong choice does.",
-        "Open Causal in the toolbar, and click a minimal set.\n\nThen select LDL or Clinic and press J, to "
+        "Open Graph > Causal, and click a minimal set.\n\nThen select LDL or Clinic and press J, to "
         "adjust for the wrong node. Press U on SES and Diet: only an instrument is left.",
         (600, 150),
         "The diagram is invented for this example.",

@@ -21,7 +21,7 @@ def chain_rule() -> pgm.Model:
         edits.place(model, {"Frost": (0, 0), "Late bus": (280, 0), "Late to work": (140, 160)}),
         "The chain rule",
         "With every arrow present, a graph can hold any distribution, and in any order of its nodes.",
-        "Open Analyse > Factorisation: a factor for each node, and 7 parameters, as many as the joint has.\n\n"
+        "Open Graph > Factorisation: a factor for each node, and 7 parameters, as many as the joint has.\n\n"
         "Select the top arrow and press R. The factors change, but no bar moves. Then try an arrow from the bottom "
         "node upwards: no order of the nodes allows a cycle.",
         (540, 80),
@@ -44,8 +44,8 @@ def missing_arrows() -> pgm.Model:
         edits.place(model, places | {"Crust": (420, 130), "Sold": (260, 260)}),
         "Missing arrows",
         "The arrows that are left out carry the knowledge, and make a loaf easy to simulate.",
-        "Open Analyse > Factorisation: 13 parameters stand for the 63 of the joint.\n\nThen open Samples > Step by "
-        "step, and press Draw. Parents go first, so each node only has to look up one row of its table.",
+        "Open Graph > Factorisation: 13 parameters stand for the 63 of the joint.\n\nThen open Step by step in "
+        "Answers > Samples, and press Draw. Parents go first, so each node only has to look up one row of its table.",
         (680, 130),
         INVENTED,
     )
@@ -61,7 +61,7 @@ def counting_parameters() -> pgm.Model:
         edits.place(model, {name: (220 * at, 0) for at, name in enumerate(model.variables)}),
         "Counting parameters",
         "Four prices with three states: 80 numbers in general, 20 as a chain, and 8 if the weeks share a table.",
-        "Open Analyse > Factorisation, which counts 20.\n\nSelect weeks 2 to 4 and tie them, in the Model menu: 8. "
+        "Open Graph > Factorisation, which counts 20.\n\nSelect weeks 2 to 4 and tie them, in the Model menu: 8. "
         "Undo that and delete the arrows: 8 again, but now no week tells about another.",
         (330, 170),
         INVENTED,
@@ -81,7 +81,7 @@ def factors() -> pgm.Model:
         edits.place(model, {"Urn": (0, 0), "Ball": (0, 140)}),
         "Factors",
         "Multiply, marginalise and reduce: three operations on tables are all that inference needs.",
-        "Open Workbench > Factors. The third factor is the product of the two tables: the joint.\n\nMarginalise Urn "
+        "Open Graph > Workbench. The third factor is the product of the two tables: the joint.\n\nMarginalise Urn "
         "out of it, to get 60% red. Or reduce it to a red ball and normalise, to get 2/3 for the left urn: just what "
         "a click on “red” shows.",
         (300, 70),
@@ -104,8 +104,8 @@ def trails() -> pgm.Model:
         edits.place(model, places | {"Wet floor": (330, 260), "Mop out": (110, 260)}),
         "Active trails",
         "Observing a chain or a fork closes it. Observing a collider, or what follows from it, opens it.",
-        "Open Independence, and select Ice cream and Leak: Wet floor blocks their trail.\n\nObserve Mop out. It is a "
-        "descendant of that collider, so the trail opens. Now observe Summer or Swimming too, and it closes again.",
+        "In Graph > Independence, select Ice cream and Leak: Wet floor blocks their trail.\n\nObserve Mop out, a "
+        "descendant of that collider, and the trail opens. Now observe Summer or Swimming too, and it closes again.",
         (710, 130),
         INVENTED,
     )
@@ -122,9 +122,9 @@ def i_maps() -> pgm.Model:
         edits.place(model, {"Flu": (130, 0), "Fever": (0, 140), "Ache": (260, 140)}),
         "Independence maps",
         "A distribution factorises over a graph exactly if it has all the independences that the graph implies.",
-        "Independence > Implied lists one statement: given Flu, the symptoms are independent.\n\nIn Minimal I-map, "
-        "move Flu to the end of the order. The same distribution now needs 3 arrows, and the graph no longer shows "
-        "that independence.",
+        "In Graph > Independence, Implied lists one statement: given Flu, the symptoms are independent.\n\n"
+        "In Minimal I-map, move Flu to the end of the order. The same distribution now needs 3 arrows, "
+        "and the graph no longer shows that independence.",
         (530, 70),
         INVENTED,
     )

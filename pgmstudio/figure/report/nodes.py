@@ -31,7 +31,7 @@ def notes(model: Model) -> Iterator[Block]:
 def tables(model: Model, room: Room) -> Iterator[Block]:
     if invented := [name for name, variable in model.variables.items() if variable.invented_count]:
         yield Paragraph(
-            f"Some numbers of {listed(invented)} are marked “invented”: the program filled them in, and nobody has"
+            f"Some numbers of {listed(invented)} are marked “placeholder”: the program filled them in, and nobody has"
             " yet edited or accepted them.",
             "warning",
         )
@@ -100,7 +100,7 @@ def _distribution(distribution: Distribution, site: Site, room: Room) -> Iterato
         yield from _rows(distribution, site, room)
     elif isinstance(distribution, Written):
         names = distribution.arguments if isinstance(distribution, Family) else [site.name]
-        marks = ["invented"] * distribution.is_invented
+        marks = ["placeholder"] * distribution.is_invented
         yield Table(
             ["Of", "Formula", *["Remark"] * len(marks)],
             [[name, text, *marks] for name, text in zip(names, distribution.texts, strict=True)],
@@ -115,7 +115,7 @@ def _rows(distribution: Rows, site: Site, room: Room) -> Iterator[Block]:
     is_noisy, columns = isinstance(distribution, NoisyMax), distribution.columns(site)[: room.columns]
     keys = ["Cause"] if is_noisy else [name for name, domain in site.parents.items() if domain.states]
     shown, counts = min(height, room.rows), distribution.counts
-    remarks = {row: ["invented"] for row in np.flatnonzero(distribution.invented[:shown]).tolist()}
+    remarks = {row: ["placeholder"] for row in np.flatnonzero(distribution.invented[:shown]).tolist()}
     if isinstance(distribution, ProbabilityRows):
         for row in distribution.draft_rows[distribution.draft_rows < shown].tolist():
             remarks.setdefault(row, []).append(f"sums to {distribution.sums[row]:.7g}")
@@ -132,7 +132,7 @@ def _rows(distribution: Rows, site: Site, room: Room) -> Iterator[Block]:
     yield Table(headings, rows, len(keys), frozenset(remarks))
     yield from (*cut(shown, height, "rows"), *cut(len(columns), width, "columns"))
     if hidden := int(distribution.invented[shown:].sum()):
-        yield Paragraph(f"Among those left out: {counted(hidden, 'invented row')}.", "warning")
+        yield Paragraph(f"Among those left out: {counted(hidden, 'placeholder row')}.", "warning")
 
 
 def _entry(value: float) -> Number:

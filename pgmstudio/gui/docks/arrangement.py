@@ -69,7 +69,7 @@ def _analyses(aim: str, *lines: tuple[str, type[Panel], str, int, str]) -> list[
 BOTTOM = Area.BottomDockWidgetArea
 AIMS = {"Answers": "chart-bar", "Graph": "transit-connection-variant", "Decide": "scale-balance", "Data": "table"}
 KEYS: dict[type[Panel], str] = {Independence: "Alt+8", Causal: "Alt+9"}
-NEED_PLAIN = {Independence, Causal, Workbench, Samples, Explanation, Matters, Sensitivity, Decisions}
+NEED_PLAIN = {Independence, Causal, Workbench, Samples, Explanation, Matters, Sensitivity}
 """These wait for the unrolled view of a model with time or plates."""
 DOCKS = [
     Spec("Palette", Palette, Area.LeftDockWidgetArea, "Alt+1"),

@@ -17,6 +17,7 @@ from pgmstudio.gui.widgets import ElidedLabel, column, configure, label, tool_bu
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.numbers import format_number, format_probability, parse_real
+from pgmstudio.model.unrolling.excerpt import whole_of
 
 
 class OneNode(Panel):
@@ -109,7 +110,7 @@ class Joint(Panel):
 
     def refresh(self, document: Document) -> None:
         names = [document.subject(name) for name in document.selection.nodes]
-        self._inquiry.ask(moments, document.question, list(names) if len(names) > 1 else None)
+        self._inquiry.ask(moments, whole_of(document.question), list(names) if len(names) > 1 else None)
 
     def copy(self) -> None:
         if self._rows:

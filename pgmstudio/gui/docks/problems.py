@@ -46,8 +46,7 @@ def _open_decisions(document: Document) -> list[Problem]:
     if (error := beliefs.unsolved) is not None and not isinstance(error, MissingNumbers):  # which is listed anyway
         nodes = [name for name in getattr(error, "nodes", names) if name in model.variables]
         return [Problem(0, str(error), tuple(nodes))]
-    hint = " The unrolled view shows the best ones." * model.variables.repeats
-    return [Problem(3, f"{model.variables.why_no_numbers(name)}.{hint}", (name,)) for name in names]
+    return [Problem(3, f"{model.variables.why_no_numbers(name)}.", (name,)) for name in names]
 
 
 def find_problems(document: Document) -> list[Problem]:

@@ -86,16 +86,6 @@ def compare_structures(
     )
 
 
-def score_structure(model: Model, data: "Source | Dataset", settings: Search | None = None) -> float:
-    """BIC or BDeu in natural logarithms; higher is better. Nodes without a column play no part.
-
-    With blanks, each family's score is scaled up from the rows that it has. `compare_structures` is more exact.
-    """
-    require_plain(model, "A score")
-    scores = _scores(model, data, settings or Search())
-    return _total(scores, _graph(model, scores.sample.names))
-
-
 def _scores(model: Model, data: "Source | Dataset", settings: Search) -> Scores:
     return Scores(Sample.of(model, encode(model, data)), checked(settings))
 

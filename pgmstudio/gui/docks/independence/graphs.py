@@ -17,7 +17,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError, counted
 from pgmstudio.model.looks import Arrow, Selection
 
-EQUIVALENCE, MORAL = range(2)
+MORAL = 1
 
 
 class RelatedGraphs(Panel):

@@ -200,9 +200,9 @@ class GaussianEstimator(Estimator):
         is_collinear = any(found.is_collinear and basis[row] > 1 + len(site.inputs) for row, found in seen.items())
         remarks = {
             f"{site.name} has too few data for a variance in {counted(int(is_thin.sum()), 'row')}. "
-            "There it is borrowed from the rest, and marked as invented.": is_thin.any(),
+            "There it is borrowed from the rest, and marked as a placeholder.": is_thin.any(),
             f"{site.name} never varies in {counted(int(is_flat.sum()), 'row')}. There its variance is borrowed "
-            "from the rest, and marked as invented. Bins may suit it better.": is_flat.any(),
+            "from the rest, and marked as a placeholder. Bins may suit it better.": is_flat.any(),
             f"{site.name} has no spread of its own in {counted(int(is_exact.sum()), 'row')}, "
             "so its variance there is the least that is allowed.": is_exact.any(),
             f"The continuous parents of {site.name} are collinear, so other weights fit as well.": is_collinear,
