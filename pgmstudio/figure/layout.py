@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -28,6 +29,8 @@ NOTATION_AIRINESS = 1.4
 SCREEN_SHAPE, SCREEN_WIDTH = 2.2, 800
 FOLDED_WIDTH = 2400
 ROUTED_ARROWS = 400
+SHORTENED_ARROWS = 5000
+"""With more, rows are not chosen for the shortest arrows, since the time for that grows with the square."""
 
 
 def with_positions(model: Model) -> Model:
@@ -140,7 +143,9 @@ def _layered_blocks(arrows: list[Arrow], outlines: Block) -> list[Block]:
     pitch = float(np.median([outline.width for outline in outlines.values()])) + COLUMN_GAP
     edges = [(number[parent], number[child]) for parent, child in arrows]
     blocks = []
-    for positions, width, _, _ in from_edges(edges, vertex_spacing=100, dummy_vertices=False) if edges else ():
+    ranking: Literal["up", "minimize"] = "up" if len(edges) > SHORTENED_ARROWS else "minimize"
+    parts = from_edges(edges, vertex_spacing=100, dummy_vertices=False, ranking_type=ranking) if edges else ()
+    for positions, width, _, _ in parts:
         rows: dict[float, list[tuple[float, str]]] = defaultdict(list)
         nodes, xs = np.array([(int(node), x) for node, (x, _) in positions]).T
         way = -1 if (nodes - nodes.mean()) @ xs < 0 else 1  # so that instances tend to count from the left
