@@ -7,7 +7,7 @@ from pgmstudio.figure.unfolding import unroll, with_unfolding
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.presentation import MOST_COPIES, full_size, with_unrolled_view
-from pgmstudio.gui.widgets import ElidedLabel, configure, label, row, tool_button, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, configure, label, row, tool_button
 from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
@@ -107,8 +107,7 @@ class ViewBar(Panel):
         self.slider.setAccessibleName("Copies shown" if document.is_unrolled else "Time cursor")
         for widget in (self.slider, self._value):
             widget.setVisible(in_time or document.is_unrolled)
-        self._remark.setText(_left_out(document) if document.is_unrolled else _in_focus(document))
-        self._remark.setToolTip(tooltip(self._remark.text()))
+        self._remark.say(_left_out(document) if document.is_unrolled else _in_focus(document))
 
     def _choose(self, unfolding: Unfolding) -> None:
         self.workspace.settling.emit()

@@ -93,6 +93,13 @@ def with_menu(button: QToolButton, menu: QMenu) -> QToolButton:
     return configure(button, menu=menu, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
 
 
+def passing_menu(parent: QWidget) -> QMenu:
+    """One that is shown once, and deletes itself."""
+    menu = QMenu(parent)
+    menu.aboutToHide.connect(menu.deleteLater)
+    return menu
+
+
 def spinner(name: str, low: int, high: int, value: int, prefix: str = "", suffix: str = "") -> QSpinBox:
     made = QSpinBox(minimum=low, maximum=high, value=value, prefix=prefix, suffix=suffix)
     configure(made, accessibleName=name, toolTip=name, buttonSymbols=QSpinBox.ButtonSymbols.NoButtons)
@@ -162,6 +169,13 @@ class ElidedLabel(QLabel):
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def say(self, text: str, role: str | None = None) -> None:
+        """With all of the text as its tooltip."""
+        self.setText(text)
+        self.setToolTip(tooltip(text))
+        if role is not None:
+            set_role(self, role)
 
     def event(self, event: QEvent) -> bool:
         """What was cut off can be read in a tooltip."""

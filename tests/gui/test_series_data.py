@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel
 
 import pgmstudio as pgm
+from pgmstudio.gui.docks.series.cells import Cells
 from pgmstudio.gui.docks.series.curve import CurvePage
-from pgmstudio.gui.docks.series.grid import Cells
 from pgmstudio.gui.docks.series.instances import Instances
 from pgmstudio.gui.docks.series.predictive import checked_node
 from pgmstudio.gui.docks.series.values import Values

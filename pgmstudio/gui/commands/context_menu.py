@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from pgmstudio.gui.canvas.hits import Hit
-from pgmstudio.gui.widgets import menu_text, on_trigger
+from pgmstudio.gui.widgets import menu_text, on_trigger, passing_menu
 from pgmstudio.model import edits
 from pgmstudio.model.findings import Excluded, Intervention, Observed
 
@@ -74,8 +74,7 @@ MOST_STATES = 40
 
 
 def show_context_menu(window: MainWindow, hit: Hit, at: QPoint) -> None:
-    menu, selection, canvas = QMenu(window), window.document.selection, window.canvas
-    menu.aboutToHide.connect(menu.deleteLater)
+    menu, selection, canvas = passing_menu(window), window.document.selection, window.canvas
     if len(selection.members) + len(selection.groups) > 1:
         items = ON_SEVERAL
     elif selection.groups:

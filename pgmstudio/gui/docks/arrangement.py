@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 from pgmstudio.gui.docks.cases.dock import CaseTable
 from pgmstudio.gui.docks.causal.dock import Causal
@@ -31,7 +31,7 @@ from pgmstudio.gui.docks.series.instances import Instances
 from pgmstudio.gui.docks.series.timeline import Timeline
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.gui.docks.workbench.dock import Workbench
-from pgmstudio.gui.widgets import boxed, configure, label, on_trigger, row, tool_button
+from pgmstudio.gui.widgets import boxed, configure, label, on_trigger, passing_menu, row, tool_button
 from pgmstudio.gui.workspace import Workspace
 
 P = TypeVar("P", bound=Panel)
@@ -215,8 +215,7 @@ class Docks(QObject):
         if frame := next(
             (each for each in self.frames.values() if each.windowTitle() == bar.tabText(bar.tabAt(at))), None
         ):
-            menu = QMenu(bar)
-            menu.aboutToHide.connect(menu.deleteLater)
+            menu = passing_menu(bar)
             on_trigger(menu.addAction("Close"), frame.close)
             on_trigger(menu.addAction("Float"), partial(frame.setFloating, True))
             menu.popup(bar.mapToGlobal(at))

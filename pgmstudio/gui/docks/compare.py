@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from pgmstudio.engine.versions import Change, Differences
 from pgmstudio.gui import learning_jobs
-from pgmstudio.gui.docks.data.page import offer, picker
+from pgmstudio.gui.choosers import offer, picker
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.docks.prose import Prose

@@ -17,11 +17,11 @@ from pgmstudio.model.numbers import format_log_probability
 
 
 class Explanation(Panel):
+    covers_whole = True
     follows = ("content_changed",)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.setProperty("covers_whole", True)
         self._found: list[Ranked] = []
         self._inquiry = Inquiry(self, workspace.analyses, self._receive)
         self.targets = NodeField(workspace, "Nodes to explain", "all nodes")

@@ -12,8 +12,6 @@ DRAWN_ALONE = "This is about the drawn network alone. The whole project’s answ
 
 
 class Gate(Panel):
-    """A dock that puts its questions to the whole of an excerpt has the property `covers_whole`."""
-
     follows = ("content_changed",)
 
     def __init__(self, inner: Panel) -> None:
@@ -30,5 +28,5 @@ class Gate(Panel):
     def refresh(self, document: Document) -> None:
         is_held = document.model.variables.repeats
         self._notice.setVisible(is_held)
-        self.warning.setVisible(isinstance(document.model, Excerpt) and not self.inner.property("covers_whole"))
+        self.warning.setVisible(isinstance(document.model, Excerpt) and not self.inner.covers_whole)
         self.inner.setVisible(not is_held)

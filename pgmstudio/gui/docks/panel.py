@@ -12,6 +12,7 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.widgets import configure, tooltip
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model.looks import Selection
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -23,6 +24,8 @@ MEASURED_ROWS, CELL_PADDING = 16, 18
 class Panel(QWidget):
     follows: ClassVar[tuple[str, ...]] = ()
     """The workspace's signals after which `refresh` is called. A hidden panel catches up when it shows."""
+    covers_whole: ClassVar[bool] = False
+    """Whether it puts its questions to the whole of an excerpt, and not to the drawn network alone."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -59,6 +62,11 @@ class Panel(QWidget):
         """Point something out on the canvas for as long as this panel shows."""
         self.workspace.emphasise(self, emphasis if emphasis is not None and self.is_shown else None)
 
+    def reveal_node(self, name: str) -> None:
+        """An answer may name a node that is not drawn."""
+        if name in self.document.model.variables:
+            self.workspace.reveal(Selection((name,)))
+
     def showEvent(self, event: QShowEvent) -> None:
         self.catch_up()
 
@@ -68,6 +76,11 @@ class Panel(QWidget):
 
 Cell = Callable[[int, int, int], object]
 """From a row, a column and a role to Qt's data for them."""
+
+
+def text_data(text: str, role: int) -> str | None:
+    """Qt's data for a cell that has its own text as its tooltip."""
+    return text if role == Role.DisplayRole else tooltip(text) if role == Role.ToolTipRole else None
 
 
 class Rows(QAbstractTableModel):
@@ -141,11 +154,7 @@ class RowList(QTableView):
                 self.setColumnWidth(part, max(least, min(2 * least, widest + CELL_PADDING)))
 
     def show_texts(self, rows: Sequence[Sequence[str]]) -> None:
-        def cell(position: int, part: int, role: int) -> object:
-            text = rows[position][part]
-            return text if role == Role.DisplayRole else tooltip(text) if role == Role.ToolTipRole else None
-
-        self.show_rows(len(rows), cell)
+        self.show_rows(len(rows), lambda position, part, role: text_data(rows[position][part], role))
 
     def retitle(self, *titles: str) -> None:
         self.rows.titles = titles
@@ -156,6 +165,11 @@ class RowList(QTableView):
             self.clicked.emit(self.currentIndex())  # Qt's `activated` would come twice for a click on some desktops
         else:
             super().keyPressEvent(event)
+
+    def free_columns(self) -> None:
+        """They can be dragged to any width, and the last takes what is left."""
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.horizontalHeader().setStretchLastSection(True)
 
     def fix_column(self, column: int, width: int) -> None:
         self.horizontalHeader().setMinimumSectionSize(20)

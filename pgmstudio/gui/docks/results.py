@@ -5,16 +5,16 @@ from bisect import bisect_right
 from itertools import accumulate
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QRectF
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QCheckBox, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QCheckBox
 
 from pgmstudio.engine.service import Beliefs
 from pgmstudio.formats import spreadsheet
 from pgmstudio.formats.results import belief_columns, result_rows, row_labels
 from pgmstudio.gui import clipboard, theme
 from pgmstudio.gui.dialogs.prompts import save_csv
-from pgmstudio.gui.docks.panel import Index, Panel, Role, RowList
+from pgmstudio.gui.docks.bar_delegate import BarDelegate
+from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, column, row, tool_button
 from pgmstudio.gui.workspace import Workspace
@@ -22,24 +22,6 @@ from pgmstudio.model.findings import describe
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_number, format_probability
 from pgmstudio.model.variable import Variable
-
-
-class BarDelegate(QStyledItemDelegate):
-    """Draws a probability as a bar, with a tick at another."""
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        if (numbers := index.data(Role.UserRole)) is None:
-            return
-        colors, area = theme.current(), QRectF(option.rect).adjusted(12, 8, -12, -8)
-        tick, *_, length = numbers
-        painter.fillRect(area, colors.track)
-        if length:
-            painter.fillRect(QRectF(area.x(), area.y(), max(1, length * area.width()), area.height()), colors.accent)
-        if tick is not None:
-            painter.fillRect(
-                QRectF(area.x() + tick * (area.width() - 2), area.y() - 3, 2, area.height() + 6), colors.muted
-            )
 
 
 def _number(document: Document, beliefs: Beliefs, name: str, line: int) -> float | None:

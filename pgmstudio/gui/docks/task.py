@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPushButton
 
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import ElidedLabel, set_role, tooltip
+from pgmstudio.gui.widgets import ElidedLabel
 from pgmstudio.gui.workers import Cancelled, Job
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
@@ -93,9 +93,7 @@ class Task(Panel, Generic[R]):
             self.say(OUTDATED, "warning")
 
     def say(self, text: str, role: str = "muted") -> None:
-        self.remark.setText(text)
-        self.remark.setToolTip(tooltip(text))
-        set_role(self.remark, role)
+        self.remark.say(text, role)
 
     def _is_current(self, basis: tuple[object, ...], document: Document) -> bool:
         return all(a is b or a == b for a, b in zip(basis, self.basis(document), strict=True))

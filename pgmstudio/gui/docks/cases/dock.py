@@ -20,7 +20,15 @@ from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.target_field import TargetField
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry, Working
-from pgmstudio.gui.widgets import ElidedLabel, column, configure, label, on_trigger, set_role, tool_button, tooltip
+from pgmstudio.gui.widgets import (
+    ElidedLabel,
+    column,
+    configure,
+    label,
+    on_trigger,
+    passing_menu,
+    tool_button,
+)
 from pgmstudio.gui.workers import Cancelled
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
@@ -147,9 +155,7 @@ class CaseTable(Panel):
             sentences.append(f"{pin_legend(pinned)} Differences from it are in brackets.")
         text = str(self._trouble or "") or (f"{name}: {reason}" if reason else "  ".join(sentences))
         is_fault = not isinstance(self._trouble, Working | Cancelled) and bool(self._trouble or reason)
-        self.remark.setText(text)
-        self.remark.setToolTip(tooltip(text))
-        set_role(self.remark, "error" if is_fault else "muted")
+        self.remark.say(text, "error" if is_fault else "muted")
 
     def _stop_or_resume(self) -> None:
         if self._inquiry.is_pending:
@@ -161,11 +167,8 @@ class CaseTable(Panel):
 
     def _open_menu(self, point: QPoint) -> None:
         if self.list.current:
-            menu, titles = (
-                QMenu(self),
-                ("Apply", "Unpin" if self.pin.isChecked() else "Pin", "Update…", "Rename…", "Delete"),
-            )
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = passing_menu(self)
+            titles = "Apply", "Unpin" if self.pin.isChecked() else "Pin", "Update…", "Rename…", "Delete"
             for button, title in zip(self._per_case, titles, strict=True):
                 on_trigger(menu.addAction(button.icon(), title), button.click).setEnabled(button.isEnabled())
             menu.popup(self.list.viewport().mapToGlobal(point))

@@ -1,7 +1,7 @@
 """The table of cases: a row for each, and a column for each measure."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView
+from PySide6.QtWidgets import QAbstractItemView
 
 from pgmstudio.engine.case_comparison import CaseComparison
 from pgmstudio.engine.cases import utility_gain
@@ -21,8 +21,7 @@ class CaseList(RowList):
         super().__init__("Cases", ("Case",), EMPTY)
         self.names: list[str] = []
         self._first_measure = 1
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        self.horizontalHeader().setStretchLastSection(True)
+        self.free_columns()
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self._icons = {

@@ -7,9 +7,10 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from pgmstudio.gui.attached import Choice
+from pgmstudio.gui.choosers import offer, picker
 from pgmstudio.gui.data_views import ColumnView
 from pgmstudio.gui.docks.data.histogram import Histogram
-from pgmstudio.gui.docks.data.page import DataPage, offer, picker
+from pgmstudio.gui.docks.data.page import DataPage
 from pgmstudio.gui.docks.fields import ProjectUndo
 from pgmstudio.gui.widgets import ElidedLabel, boxed, column, configure, label, row, scale_font, tool_button
 from pgmstudio.model.edits.learning import with_learning

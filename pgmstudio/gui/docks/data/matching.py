@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QPushButton
 
 from pgmstudio.formats.data.words import quoted
 from pgmstudio.gui import data_edits, theme
+from pgmstudio.gui.choosers import offer, picker
 from pgmstudio.gui.data_views import NodeView
 from pgmstudio.gui.dialogs.picker import Entry, Picker
-from pgmstudio.gui.docks.data.page import DataPage, offer, picker
+from pgmstudio.gui.docks.data.page import DataPage
 from pgmstudio.gui.docks.pages import controls, side_by_side
-from pgmstudio.gui.docks.panel import Index, Role, RowList
+from pgmstudio.gui.docks.panel import Index, Role, RowList, text_data
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import ElidedLabel, boxed, column, label, row, scale_font, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, boxed, column, label, row, scale_font
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.domains import DEFAULT_STATES
 from pgmstudio.model.errors import counted
@@ -80,7 +81,7 @@ class Match(DataPage):
             text = (views[at].name, views[at].column or "—", words)[part]
             if role == Role.DecorationRole:
                 return theme.quick_icon(icon, color) if part == 2 else None
-            return text if role == Role.DisplayRole else tooltip(text) if role == Role.ToolTipRole else None
+            return text_data(text, role)
 
         self.nodes.placeholder = self.remark or "There are no nodes to match yet. Make some on the Columns page."
         self.nodes.show_rows(len(views), cell)
@@ -118,7 +119,7 @@ class Match(DataPage):
             if role == Role.DecorationRole and part == 0:
                 return theme.quick_icon(*(("alert", "danger") if stray.meaning is None else ("check", "good")))
             text = (stray.text, f"{stray.rows:,}", meaning)[part]
-            return text if role == Role.DisplayRole else tooltip(text) if role == Role.ToolTipRole else None
+            return text_data(text, role)
 
         self.title.setText(view.name)
         names = dict.fromkeys([*view.suggestions, *(each.name for each in self.survey.columns)])

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from pgmstudio.gui.attached import Attached
+from pgmstudio.gui.choosers import offer, picker
 from pgmstudio.gui.data_views import Survey
-from pgmstudio.gui.docks.data.page import offer, picker
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.workspace import Workspace
 

@@ -4,14 +4,15 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QSpinBox, QTableView
 
 from pgmstudio.gui import data_edits, data_jobs, theme
+from pgmstudio.gui.choosers import offer, picker
 from pgmstudio.gui.data_views import Case
 from pgmstudio.gui.docks.data.blocks import Blocks
-from pgmstudio.gui.docks.data.page import DataPage, offer, picker
+from pgmstudio.gui.docks.data.page import DataPage
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.gui.inquiry import Inquiry, Working
-from pgmstudio.gui.widgets import ElidedLabel, column, configure, set_role, tool_button, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, column, configure, tool_button
 from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError, counted
@@ -152,9 +153,7 @@ class Cases(DataPage):
                 emphasis = Emphasis({target: Tone.PLAIN}, {target: (f"in this row: {truth}", Tone.PLAIN)})
         if case is not None and case.faults:
             words = " ".join([f"{case.place.capitalize()} of the file.", *case.faults])
-        self.verdict.setText(words)
-        self.verdict.setToolTip(tooltip(words))
-        set_role(self.verdict, "error" if case and case.faults else "" if is_entered else "muted")
+        self.verdict.say(words, "error" if case and case.faults else "" if is_entered else "muted")
         self.emphasise(emphasis)
 
 

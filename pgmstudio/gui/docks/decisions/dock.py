@@ -14,7 +14,7 @@ from pgmstudio.gui.docks.pages import Paged, controls
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.view_bar import unroll_to_new_project
-from pgmstudio.gui.widgets import ElidedLabel, boxed, label, menu_text, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, boxed, label, menu_text
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
@@ -33,12 +33,12 @@ def _in_project(project: Model, pair: tuple[str, ...]) -> list[str]:
 
 
 class Decisions(Paged):
+    covers_whole = True
     follows = ("content_changed", "answer_changed")
     pages: ClassVar[dict[str, type[Panel]]] = {"Policies": Policies, "Outcome": Outcomes, "Information": Information}
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.setProperty("covers_whole", True)
         self._pair: tuple[str, ...] = ()
         self.headline, self.notes = label(role="heading"), ElidedLabel("muted")
         self.fixes = QPushButton(), QPushButton()
@@ -63,8 +63,7 @@ class Decisions(Paged):
             button.setText(f"{menu_text(order[0])} first" if order else "")
         needs_copies = bool(self._pair) and any(button.isHidden() for button in self.fixes)
         self.unroll.setVisible(needs_copies)
-        self.notes.setText(" ".join(advice.notes) if advice else SINGLE_INSTANCES * needs_copies)
-        self.notes.setToolTip(tooltip(self.notes.text()))
+        self.notes.say(" ".join(advice.notes) if advice else SINGLE_INSTANCES * needs_copies)
 
     def _settle(self, way: int, *_: object) -> None:
         self.workspace.settling.emit()

@@ -2,21 +2,18 @@
 
 import math
 
-from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QComboBox
-
 from pgmstudio.engine.decisions.advice import Advice, Sheet, format_utility, prospects
 from pgmstudio.engine.decisions.information import Prospect
 from pgmstudio.engine.decisions.unvalued import unvalued
-from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page, offer
+from pgmstudio.gui.choosers import fitted_picker, offer_again
+from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.emphasis import Emphasis, Tone
-from pgmstudio.gui.widgets import chooser, column, configure, label, spinner
+from pgmstudio.gui.widgets import column, label, spinner
 from pgmstudio.gui.worker_process import report
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
-from pgmstudio.model.looks import Selection
 
 
 class Information(Page):
@@ -24,17 +21,17 @@ class Information(Page):
         super().__init__(workspace, "Value of information")
         self._found: list[Prospect] = []
         self._unvalued: list[Prospect] = []
-        self.before = configure(chooser("When", {}), sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.before = fitted_picker("When")
         self.accuracy = spinner("How often the test names the true state", 0, 100, 100, suffix="%")
         top = controls(label("Seen"), self.before, label("with accuracy"), self.accuracy, self.remark, self.copy)
         self.setLayout(column(top, self.list, spacing=0))
         self.before.activated.connect(lambda _: self.catch_up())
         self.accuracy.valueChanged.connect(lambda _: self.catch_up())
-        self.list.clicked.connect(self._go)
+        self.list.clicked.connect(lambda index: self.reveal_node(self._found[index.row()].node))
 
     def ask(self, model: Model, advice: Advice) -> None:
         later = ((f"before {self.title_of(name)}", name) for name in advice.order)
-        offer(self.before, [("as early as it can be", None), *later])
+        offer_again(self.before, [("as early as it can be", None), *later])
         if not advice.order:
             self.inquiry.settle(PGMError(ALL_CHOSEN))
             return
@@ -67,7 +64,3 @@ class Information(Page):
         valued = ((each.node, each.value) for each in self._found if each.node in names)
         tags = {name: (f"worth {format_utility(value)}", Tone.PLAIN) for name, value in valued if value}
         self.emphasise(Emphasis(tags=tags) if tags else None)
-
-    def _go(self, index: QModelIndex) -> None:
-        if (name := self._found[index.row()].node) in self.document.model.variables:
-            self.workspace.reveal(Selection((name,)))

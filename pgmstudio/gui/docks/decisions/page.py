@@ -4,15 +4,14 @@ from collections.abc import Collection
 from typing import Any
 
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QComboBox, QHeaderView
 
 from pgmstudio.engine.decisions.advice import Advice, Sheet
 from pgmstudio.engine.decisions.policy import cell_text
 from pgmstudio.gui import clipboard, theme
-from pgmstudio.gui.docks.panel import Panel, Role, RowList
+from pgmstudio.gui.docks.panel import Panel, Role, RowList, text_data
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry
-from pgmstudio.gui.widgets import ElidedLabel, tool_button, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
@@ -27,8 +26,7 @@ class SheetList(RowList):
     def __init__(self, name: str) -> None:
         super().__init__(name, (name,))
         self.sheet: Sheet | None = None
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        self.horizontalHeader().setStretchLastSection(True)
+        self.free_columns()
 
     def show_sheet(self, sheet: Sheet, bold: int | None = None, faint: Collection[int] = ()) -> None:
         """With one column in bold, and some rows faint."""
@@ -37,8 +35,7 @@ class SheetList(RowList):
 
         def cell(position: int, part: int, role: int) -> object:
             if role in (Role.DisplayRole, Role.ToolTipRole):
-                text = cell_text(sheet.rows[position][part])
-                return text if role == Role.DisplayRole else tooltip(text)
+                return text_data(cell_text(sheet.rows[position][part]), role)
             if role == Role.ForegroundRole and position in faint:
                 return theme.current().muted
             return strong if role == Role.FontRole and part == bold else None
@@ -91,8 +88,7 @@ class Page(Panel):
         sheet = self.list.sheet
         if sheet is not None and sheet.length > len(sheet.rows):
             text = f"The first {len(sheet.rows):,} of {sheet.length:,} rows. {text}"
-        self.remark.setText(text)
-        self.remark.setToolTip(tooltip(text))
+        self.remark.say(text)
 
     def _receive(self, result: Any) -> None:
         if is_error := isinstance(result, PGMError):
@@ -105,13 +101,3 @@ class Page(Panel):
         if (sheet := self.list.sheet) is not None:
             clipboard.put_table([sheet.headings, *([c if c == c else "" for c in row] for row in sheet.rows)])
             self.workspace.hinted.emit("The table is copied.")
-
-
-def offer(chooser: QComboBox, choices: list[tuple[str, str | None]]) -> None:
-    """The choice stays if it is still among them."""
-    if choices != [(chooser.itemText(at), chooser.itemData(at)) for at in range(chooser.count())]:
-        chosen = chooser.currentData()
-        chooser.clear()
-        for text, value in choices:
-            chooser.addItem(text, value)
-        chooser.setCurrentIndex(max(0, chooser.findData(chosen)))

@@ -1,11 +1,10 @@
 """A decision's policy, beside the expected utility of each of its options."""
 
-from PySide6.QtWidgets import QComboBox
-
 from pgmstudio.engine.decisions.advice import BEST, BEST_BLIND, Advice, Option, Sheet, policy_sheet
-from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page, SheetList, offer
+from pgmstudio.gui.choosers import fitted_picker, offer_again
+from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page, SheetList
 from pgmstudio.gui.docks.pages import controls, side_by_side
-from pgmstudio.gui.widgets import boxed, chooser, column, configure, label
+from pgmstudio.gui.widgets import boxed, column, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
@@ -14,7 +13,7 @@ from pgmstudio.model.errors import PGMError
 class Policies(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Policy")
-        self.decision = configure(chooser("Decision", {}), sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.decision = fitted_picker("Decision")
         self.options = SheetList("Options")
         self.options.setToolTip("The expected total utility if an option is taken whatever is seen")
         self.legend = label(role="muted", wrap=True)
@@ -35,7 +34,7 @@ class Policies(Page):
             self.catch_up()
 
     def ask(self, model: Model, advice: Advice) -> None:
-        offer(self.decision, [(self.title_of(name), name) for name in advice.order])
+        offer_again(self.decision, [(self.title_of(name), name) for name in advice.order])
         if advice.order:
             self.inquiry.ask(policy_sheet, model, self.decision.currentData(), self.workspace.settings.memory)
         else:

@@ -4,7 +4,7 @@ import math
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QHeaderView
+from PySide6.QtWidgets import QCheckBox
 
 from pgmstudio.formats.disk import remove_unfinished
 from pgmstudio.formats.files import stem
@@ -16,10 +16,10 @@ from pgmstudio.gui.dialogs.prompts import ask_for_path
 from pgmstudio.gui.docks.data.opening import ask_for_table
 from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.pages import controls
-from pgmstudio.gui.docks.panel import Role, RowList
+from pgmstudio.gui.docks.panel import Role, RowList, text_data
 from pgmstudio.gui.docks.task import Task
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import column, label, tooltip
+from pgmstudio.gui.widgets import column, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.learning.prediction import Scoring
 from pgmstudio.model.errors import FileError, InvalidQuery, counted
@@ -43,8 +43,7 @@ class Predict(Task[Scoring]):
         self.targets.setMinimumWidth(130)
         self.only_faults = QCheckBox("Only rows with a reason")
         self.list, self.notes = RowList("Predictions", ("",), PLACEHOLDER), label(role="muted", wrap=True)
-        self.list.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        self.list.horizontalHeader().setStretchLastSection(True)
+        self.list.free_columns()
         self.notes.setContentsMargins(10, 2, 10, 4)
         top = controls(self.button, self.targets, self.remark, self.only_faults)
         self.setLayout(column(top, self.list, self.notes, spacing=0))
@@ -90,8 +89,7 @@ class Predict(Task[Scoring]):
         def cell(position: int, part: int, role: int) -> object:
             if role == Role.ForegroundRole:
                 return theme.current().danger if order[part] == last else None
-            text = _text(rows[position][order[part]])
-            return text if role == Role.DisplayRole else tooltip(text) if role == Role.ToolTipRole else None
+            return text_data(_text(rows[position][order[part]]), role)
 
         self.list.show_rows(len(rows), cell, [titles[part] for part in order])
         for place, part in enumerate(order):

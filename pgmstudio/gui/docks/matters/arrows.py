@@ -5,11 +5,11 @@ from PySide6.QtCore import QModelIndex
 from pgmstudio.engine.matters import tables
 from pgmstudio.engine.matters.arrows import MEASURES, Strength, arrow_strengths
 from pgmstudio.engine.matters.tables import Column
+from pgmstudio.gui.docks.bar_delegate import BarDelegate
 from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.page import BAR, Page, with_bar
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role
-from pgmstudio.gui.docks.results import BarDelegate
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
 from pgmstudio.gui.widgets import chooser, column, label

@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QLineEdit, QStyleOptionViewItem, QWidget
 
 from pgmstudio.engine.matters.tables import COST
+from pgmstudio.gui.docks.bar_delegate import BarDelegate
 from pgmstudio.gui.docks.panel import RIGHT, Index, RowList, Rows
-from pgmstudio.gui.docks.results import BarDelegate
 from pgmstudio.gui.widgets import configure
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model

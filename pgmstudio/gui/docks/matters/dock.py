@@ -8,17 +8,13 @@ from pgmstudio.gui.docks.matters.findings import Findings
 from pgmstudio.gui.docks.matters.observe import ObserveNext
 from pgmstudio.gui.docks.pages import Paged
 from pgmstudio.gui.docks.panel import Panel
-from pgmstudio.gui.workspace import Workspace
 
 
 class Matters(Paged):
+    covers_whole = True
     pages: ClassVar[dict[str, type[Panel]]] = {
         "Observe next": ObserveNext,
         "Findings": Findings,
         "Conflicts": Conflicts,
         "Arrows": Arrows,
     }
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.setProperty("covers_whole", True)

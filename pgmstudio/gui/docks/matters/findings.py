@@ -2,13 +2,14 @@
 
 from pgmstudio.engine.matters.findings import Impact, Impacts
 from pgmstudio.engine.matters.tables import Column, impact_columns
+from pgmstudio.gui.choosers import fitted_picker
+from pgmstudio.gui.docks.bar_delegate import BarDelegate
 from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.page import BAR, MOST_TAGGED, TargetPage
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role
-from pgmstudio.gui.docks.results import BarDelegate
 from pgmstudio.gui.emphasis import Emphasis, Tone
-from pgmstudio.gui.widgets import chooser, column, label
+from pgmstudio.gui.widgets import column, label
 from pgmstudio.gui.workspace import Workspace
 
 NO_FINDINGS = "There are no findings yet. Click a state in the diagram to observe it."
@@ -19,8 +20,7 @@ class Findings(TargetPage):
         super().__init__(workspace, "Findings", "Weighing the findings")
         self._offered: tuple[str, list[str]] = "", []
         self._largest = 0.0
-        self.state = chooser("State of the target", {})
-        self.state.setSizeAdjustPolicy(self.state.SizeAdjustPolicy.AdjustToContents)
+        self.state = fitted_picker("State of the target")
         self.state.setMaximumWidth(200)
         self.state.hide()
         self.sentence = label(wrap=True)

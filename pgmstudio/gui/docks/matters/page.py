@@ -1,45 +1,39 @@
 """What the pages share: a standing question, a list of its answer's rows, and a sentence above it."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from PySide6.QtCore import QModelIndex
 
 from pgmstudio.engine.matters import tables
 from pgmstudio.engine.matters.tables import Column
 from pgmstudio.gui import clipboard, theme
-from pgmstudio.gui.docks.panel import Panel, Role, RowList
+from pgmstudio.gui.docks.asking import AskingPage
+from pgmstudio.gui.docks.panel import Role, RowList
 from pgmstudio.gui.docks.target_field import TargetField
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
-from pgmstudio.gui.inquiry import Inquiry, Working
+from pgmstudio.gui.inquiry import Working
 from pgmstudio.gui.widgets import ElidedLabel, tool_button, tooltip
-from pgmstudio.gui.workers import Cancelled
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
-from pgmstudio.model.looks import Selection
 
 BAR = Column("", lambda _: "")
 MOST_TAGGED, MEASURED_ROWS = 100, 50
 NO_TARGET = "Choose the node that you want to know about: pick it above, or select it in the diagram."
 
 
-class Page(Panel):
-    follows: ClassVar[tuple[str, ...]] = ("content_changed",)
-
+class Page(AskingPage):
     def __init__(self, workspace: Workspace, name: str, activity: str, listing: RowList | None = None) -> None:
-        super().__init__(workspace)
+        super().__init__(workspace, activity, "refresh")
         self.result: Any = None
         self.columns: Sequence[Column] = ()
         self.rows: Sequence[Any] = ()
         self._emphasis: Emphasis | None = None
         self._is_stale = False
         self._document_key = self._remark = ""
-        self.inquiry = Inquiry(self, workspace.analyses, self._receive, activity)
         self.list = RowList(name) if listing is None else listing
         self.summary = ElidedLabel("muted")
-        self.retry = tool_button("refresh", "Start the analysis again", self._retry, "Try again")
-        self.retry.hide()
         self.copy = tool_button("content-copy", "Copy as a table", self._copy, "Copy")
         self.setFocusProxy(self.list)
         self.list.clicked.connect(self.activate)
@@ -48,7 +42,7 @@ class Page(Panel):
     def refresh(self, document: Document) -> None:
         if document.key != self._document_key:
             self._document_key = document.key
-            self.inquiry.settle(PGMError(""))
+            self.forget()
         self.pose(document)
         self.emphasise(self._emphasis)
 
@@ -63,10 +57,9 @@ class Page(Panel):
     def ask(self, job: Callable[..., tuple[Any, str]], *arguments: Any) -> None:
         self.inquiry.ask(job, self.document.question, self.workspace.settings.memory, *arguments)
 
-    def _receive(self, result: Any) -> None:
+    def receive(self, result: Any) -> None:
         """While a slow answer is on its way, the last one stays in the list, dimmed."""
         self._is_stale = isinstance(result, Working)
-        self.retry.setVisible(isinstance(result, Cancelled))
         if self._is_stale and self.rows:
             self.show_rows(self.columns, self.rows, str(result), None)
         elif isinstance(result, PGMError) or self.workspace.current is None:
@@ -102,8 +95,7 @@ class Page(Panel):
                 texts = column.title, *map(column.text, rows[:MEASURED_ROWS]), "0.00e-00" * (len(rows) > MEASURED_ROWS)
                 self.list.fix_column(part, max(40, *map(self.fontMetrics().horizontalAdvance, texts)) + 22)
         summary = f"{self._remark} {summary}".strip() if summary and not self._is_stale else summary
-        self.summary.setText(summary)
-        self.summary.setToolTip(tooltip(summary))
+        self.summary.say(summary)
         self.copy.setEnabled(bool(rows) and not self._is_stale)
         self.emphasise(emphasis)
         self.rows_changed()
@@ -120,12 +112,7 @@ class Page(Panel):
         return None
 
     def activate(self, index: QModelIndex) -> None:
-        if (name := self.rows[index.row()].node) in self.document.model.variables:
-            self.workspace.reveal(Selection(nodes=(name,)))
-
-    def _retry(self) -> None:
-        self.inquiry.settle(PGMError(""))
-        self.catch_up()
+        self.reveal_node(self.rows[index.row()].node)
 
     def _copy(self) -> None:
         clipboard.put_table(tables.cells([column for column in self.columns if column is not BAR], self.rows))

@@ -31,6 +31,7 @@ METHODS = {
 
 
 class Samples(Paged):
+    covers_whole = True
     follows = ("content_changed",)
     pages: ClassVar[dict[str, type[Panel]]] = {
         "Estimates": Estimates,
@@ -42,7 +43,6 @@ class Samples(Paged):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.setProperty("covers_whole", True)
         self.drawn: Drawn | None = None
         self._inquiry = Inquiry(self, workspace.analyses, self._receive)
         self.method = chooser("Method", METHODS)

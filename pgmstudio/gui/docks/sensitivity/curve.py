@@ -12,11 +12,11 @@ from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.pages import side_by_side
-from pgmstudio.gui.docks.panel import Role
+from pgmstudio.gui.docks.panel import Role, text_data
 from pgmstudio.gui.docks.sensitivity import jobs
 from pgmstudio.gui.docks.sensitivity.page import EntryList, Page
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import configure, label, tooltip
+from pgmstudio.gui.widgets import configure, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.numbers import format_number, parse_number
@@ -107,7 +107,7 @@ class CurvePage(Page[Curve]):
             if role not in (Role.DisplayRole, Role.ToolTipRole):
                 return None
             text = format_number(rows.flat[position], 4) if part else entry(position).text(variables)
-            return text if role == Role.DisplayRole else tooltip(text)
+            return text_data(text, role)
 
         position = self._cells[document.key] = min(self._cells.get(document.key, 0), rows.size - 1)
         self.list.show_rows(rows.size, cell)

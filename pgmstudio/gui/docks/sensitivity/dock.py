@@ -13,11 +13,11 @@ from pgmstudio.gui.workspace import Workspace
 
 
 class Sensitivity(Paged):
+    covers_whole = True
     pages: ClassVar[dict[str, type[Panel]]] = {"Tornado": Tornado, "Curve": CurvePage, "Tuning": Tuning}
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.setProperty("covers_whole", True)
         self.target = TargetBar(workspace)
         self.above.addWidget(self.target)
         for page in self.findChildren(Page):

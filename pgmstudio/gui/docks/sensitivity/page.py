@@ -1,7 +1,7 @@
 """What the pages share: a standing question about the target, a sentence below, and Copy."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -10,15 +10,14 @@ from pgmstudio.engine.sensitivity.records import Effect
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.gui import clipboard, theme
 from pgmstudio.gui.docks import panel
+from pgmstudio.gui.docks.asking import AskingPage
 from pgmstudio.gui.docks.pages import controls
-from pgmstudio.gui.docks.panel import Panel, RowList
+from pgmstudio.gui.docks.panel import RowList
 from pgmstudio.gui.docks.sensitivity.jobs import MOST_ROWS, Found
 from pgmstudio.gui.docks.sensitivity.target import TargetBar
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
-from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import ElidedLabel, Part, column, configure, label, tool_button, tooltip
-from pgmstudio.gui.workers import Cancelled
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
 
@@ -51,22 +50,19 @@ class EntryList(RowList):
             self.setRowHeight(row, height)
 
 
-class Page(Panel, Generic[E]):
-    follows: ClassVar[tuple[str, ...]] = ("content_changed",)
+class Page(AskingPage, Generic[E]):
+    list: EntryList
     target: TargetBar
     """The dock sets it."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+        super().__init__(workspace, "Varying the numbers")
         self.items: Sequence[E] = ()
-        self.inquiry = Inquiry(self, workspace.analyses, self._receive, "Varying the numbers")
         self.note, self.sentence = ElidedLabel("muted"), label(wrap=True)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         line = self.fontMetrics().lineSpacing() + 1
         configure(self.sentence, minimumWidth=100, minimumHeight=2 * line, maximumHeight=4 * line)
         self.copy = tool_button("content-copy", "Copy as a table", lambda: clipboard.put_table(self.as_table()))
-        self.again = tool_button("", "Start the analysis again", self._retry, "Try again")
-        self.again.hide()
 
     def ask(self, document: Document) -> None:
         """Put the question to `inquiry`, or raise a PGMError that says what is missing."""
@@ -79,7 +75,7 @@ class Page(Panel, Generic[E]):
         raise NotImplementedError
 
     def lay_out(self, settings: Sequence[Part], body: QWidget, *buttons: QWidget) -> None:
-        top = controls(*settings, self.note, self.again, self.copy)
+        top = controls(*settings, self.note, self.retry, self.copy)
         bottom = controls(self.sentence, *buttons)
         bottom.setStretch(0, 1)
         self.setLayout(whole := column(top, body, bottom, spacing=0))
@@ -98,7 +94,7 @@ class Page(Panel, Generic[E]):
         self.point_out()
 
     def chosen(self) -> E | None:
-        raise NotImplementedError
+        return self.items[max(0, self.list.currentIndex().row())] if self.items else None
 
     def point_out(self) -> None:
         """The nodes of the first entries are tinted, and tagged with their best rank."""
@@ -113,19 +109,13 @@ class Page(Panel, Generic[E]):
             tags[name] = f"target, {tags[name][0]}" if name in tags else "target", Tone.OPEN
         self.emphasise(Emphasis(tints, tags) if self.items else None)
 
-    def _receive(self, result: Found[E] | PGMError) -> None:
+    def receive(self, result: Found[E] | PGMError) -> None:
         if isinstance(result, PGMError):
             self.items, why_none, note = (), str(result), ""
         else:
             watched, self.items, why_none = result.watched, result.items, result.why_none
             note = f"The target is {watched.format(watched.posterior)} with no change. {result.caveat}".strip()
-        self.note.setText(note)
-        self.note.setToolTip(tooltip(note))
-        self.again.setVisible(isinstance(result, Cancelled))
+        self.note.say(note)
         self.copy.setEnabled(bool(self.items))
         self.show_items(why_none)
         self.point_out()
-
-    def _retry(self) -> None:
-        self.inquiry.settle(PGMError(""))
-        self.catch_up()

@@ -1,16 +1,16 @@
 """The row above all pages, in which the target is chosen."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox
 
 from pgmstudio.engine.sensitivity.aims import TOTAL, is_total
 from pgmstudio.engine.settling import UNDER_POLICIES
+from pgmstudio.gui.choosers import fitted_picker, offer
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.sensitivity.jobs import Question
 from pgmstudio.gui.docks.target_field import TargetField
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import ElidedLabel, chooser, configure, label, tool_button, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, configure, label, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
@@ -29,8 +29,7 @@ class TargetBar(Panel):
         super().__init__(workspace)
         self._states: dict[str, str | None] = {}
         self.node = configure(TargetField(workspace, "Target", is_single=True), minimumWidth=130, maximumWidth=190)
-        self.state = configure(chooser("State of the target", {}), maximumWidth=150)
-        self.state.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.state = configure(fitted_picker("State of the target"), maximumWidth=150)
         self.remark = ElidedLabel("muted")
         self.total = tool_button("", "Take the expected total utility as the target", self._choose_total, TOTAL)
         self.total.setCheckable(True)
@@ -46,12 +45,8 @@ class TargetBar(Panel):
         if not has_total and not self.node.names and document.node and document.node not in document.model.evidence:
             self.node.chosen.emit([document.node])
         options = self._options(document)
-        if options != [self.state.itemData(at) for at in range(self.state.count())]:
-            self.state.clear()
-            for state in options:
-                self.state.addItem(EXPECTED if state is None else state, state)
         self.state.setVisible(bool(options))
-        self.state.setCurrentIndex(options.index(self._state(document)) if options else -1)
+        offer(self.state, [(EXPECTED if each is None else each, each) for each in options], self._state(document))
         advice = document.answer.posteriors.advice
         self.remark.setText(f"{UNDER_POLICIES} {PURPOSE}" if advice and advice.order else PURPOSE)
         self.remark.setToolTip(tooltip(f"{self.remark.text()} For the effect of findings, see What matters."))

@@ -72,9 +72,6 @@ class Tornado(Page[Bar]):
         self.to_table.setEnabled(bool(bars))
         self.to_curve.setEnabled(bool(bars))
 
-    def chosen(self) -> Bar | None:
-        return self.items[max(0, self.list.currentIndex().row())] if self.items else None
-
     def as_table(self) -> Sequence[Sequence[Cell]]:
         rows: list[list[Cell]] = [[bar.text, *bar.numbers, bar.sentence] for bar in self.items]
         return [[*BAR_HEADINGS, "In words"], *rows]

@@ -55,9 +55,6 @@ class Tuning(Page[Change]):
         self.list.show_texts([change.cells for change in self.items])
         self.preview.setEnabled(bool(self.items))
 
-    def chosen(self) -> Change | None:
-        return self.items[max(0, self.list.currentIndex().row())] if self.items else None
-
     def as_table(self) -> Sequence[Sequence[Cell]]:
         rows = ((each.text, each.value, each.new, each.new - each.value, each.log_odds) for each in self.items)
         return [CHANGE_HEADINGS, *rows]
