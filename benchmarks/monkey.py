@@ -18,6 +18,7 @@ from shiboken6 import isValid
 
 from pgmstudio.gui.canvas.stock import STOCK
 from pgmstudio.gui.docks.palette import Palette
+from pgmstudio.model.looks import Selection
 from tests.gui.user import ALT, CTRL, LEFT, NO_KEYS, SHIFT, User, drop_stock
 
 WORDS = [
@@ -61,6 +62,7 @@ class Monkey(User):
         """Returns its kind."""
         weights = {self.run_command: 20, self.use_dock: 32, self.show_dock: 5, self.press_key: 6, self.use_palette: 6}
         weights |= {self.click_canvas: 14, self.drag_canvas: 12, self.open_menu: 3, self.turn_wheel: 2}
+        weights |= {self.act_on_selection: 20}
         (chosen,) = self.rng.choices(list(weights), list(weights.values()))
         self.trail.append(chosen.__name__)
         chosen()
@@ -154,6 +156,25 @@ class Monkey(User):
         names = [name for name, action in self.window.commands.actions.items() if action.isEnabled()]
         fresh = [name for name in names if name not in self.commands]
         self.choose(self.rng.choice(fresh if fresh and self.rng.random() < 0.3 else names))
+
+    def act_on_selection(self):
+        """Chance clicks seldom select an arrow, a group or several nodes, which many commands need."""
+
+        def some(things, count):
+            return tuple(self.rng.sample(list(things), min(count, len(things))))
+
+        model, commands = self.document.drawn, self.window.commands
+        self.document.select(Selection())
+        before = {name for name, action in commands.actions.items() if action.isEnabled()}
+        nodes, groups = some(model.variables, self.rng.choice([1, 1, 3])), some(model.looks.groups, 1)
+        choices = [Selection(nodes), Selection(arrows=some(model.all_arrows, 1)), Selection(nodes, groups=groups)]
+        self.document.select(self.rng.choice(choices + [Selection(groups=groups)] * len(groups)))
+        names = [name for name, action in commands.actions.items() if action.isEnabled()]
+        rare = [name for name in names if "group" in name or "focus" in name]
+        names = [name for name in names if name not in before]
+        fresh = [name for name in names + rare if name not in self.commands]
+        if pool := self.rng.choice([fresh, fresh, rare]) or names:
+            self.choose(self.rng.choice(pool))
 
     def show_dock(self):
         self.choose(
