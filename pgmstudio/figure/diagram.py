@@ -91,7 +91,7 @@ class Layer(Generic[Key, Shape]):
         return nearest if nearest is not None and distances[nearest] <= reach else None
 
 
-def _outline(model: Model, name: str, size: Size) -> Outline:
+def _outline_in(model: Model, name: str, size: Size) -> Outline:
     looks, variable = model.looks, model.variables[name]
     is_round = looks.view == "notation" or variable.is_parameter
     return Outline(*looks.positions.get(name, (0, 0)), *size, is_round, variable.role)
@@ -99,7 +99,7 @@ def _outline(model: Model, name: str, size: Size) -> Outline:
 
 def node_outlines(model: Model) -> dict[str, Outline]:
     """As a `Diagram` has them, without the cost of its arrows."""
-    return {name: _outline(model, name, node_size(each, model.looks.view)) for name, each in model.variables.items()}
+    return {name: _outline_in(model, name, node_size(v, model.looks.view)) for name, v in model.variables.items()}
 
 
 class Diagram:
@@ -186,9 +186,9 @@ class Diagram:
             moved += [
                 name for name in variables if name not in looks.positions and name in positions and name in before
             ]
-        outlines = {name: _outline(model, name, node_size(variables[name], looks.view)) for name in edited}
+        outlines = {name: self._outline(name, node_size(variables[name], looks.view)) for name in edited}
         for name in moved:
-            outlines.setdefault(name, _outline(model, name, (self.nodes[name].width, self.nodes[name].height)))
+            outlines.setdefault(name, self._outline(name, (self.nodes[name].width, self.nodes[name].height)))
         stale = {arrow for arrow, _ in looks.bends.items() ^ old.looks.bends.items()}
         for name, outline in outlines.items():
             if outline != self.nodes.shapes.get(name):
@@ -207,6 +207,9 @@ class Diagram:
             self.nodes = Layer({name: outlines.get(name) or self.nodes[name] for name in variables})
             kept = self.arrows.shapes.keys() - stale
             self.arrows = Layer({a: self.arrows[a] if a in kept else self._curve(a) for a in model.all_arrows})
+
+    def _outline(self, name: str, size: Size) -> Outline:
+        return _outline_in(self.model, name, size)
 
     def _curve(self, arrow: Arrow) -> Curve:
         tail, head, bend = self.nodes[arrow[0]], self.nodes[arrow[1]], self.model.looks.bends.get(arrow, 0)
