@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from pgmstudio.model.edits.cases import case_findings
 from pgmstudio.model.edits.evidence import clear_evidence, set_findings
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, PGMError, UnknownName, counted, suggestion
 from pgmstudio.model.observations import posed
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.repetition import find_instance, instance_name, instances_of, node_of, place_of, steps_of
 from pgmstudio.model.timeline import Findings as Saved
 
@@ -40,7 +41,7 @@ def compare_cases(
     filtered: bool = False,
     seed: int | None = 0,
     memory: float | str | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> CaseComparison:
     """The posteriors of `targets`, or of every node, under each case. A case without an answer gets its reason.
 
@@ -82,6 +83,10 @@ def utility_gain(found: CaseComparison, case: str) -> float | None:
     if case == found.reference or own is None or other is None or other.expected_utility is None:
         return None
     return 0.0 if math.isclose(own, other.expected_utility, rel_tol=1e-12) else own - other.expected_utility
+
+
+def format_gain(gain: float) -> str:
+    return f"{gain:+.6g}" if gain else "±0"
 
 
 def _chosen(model: Model, cases: Iterable[str] | Mapping[str, Findings] | None) -> dict[str, Saved]:

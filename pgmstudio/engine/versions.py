@@ -1,7 +1,7 @@
 """How two versions of a model differ: in structure, in numbers, and in what they say of some targets."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from pgmstudio.model.errors import InvalidQuery, PGMError, counted, listed
 from pgmstudio.model.findings import Evidence
 from pgmstudio.model.looks import Arrow, arrow_text
 from pgmstudio.model.numbers import format_number
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.tabulation import tabulate
 from pgmstudio.model.variable import Variable
 
@@ -74,7 +75,7 @@ def compare(
     evidence: Evidence | None = None,
     *,
     memory: float | str | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Differences:
     """Nodes, parents and states are matched by name. Both answer under the same evidence: by default the second's."""
     names = [targets] if isinstance(targets, str) else list(targets)

@@ -15,7 +15,6 @@ from pgmstudio.learning.parameters.estimators.families import LIKE_ROWS
 from pgmstudio.learning.parameters.fitting import fit_report
 from pgmstudio.learning.parameters.targets import obstacle
 from pgmstudio.learning.structure.search import learn_arrows
-from pgmstudio.learning.structure.settings import Progress, part_of
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
@@ -26,6 +25,7 @@ from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import listed
 from pgmstudio.model.learning import Fitting, Learning, Search
+from pgmstudio.model.progress import Progress, part_of
 
 _MOST_CASES = 10**9
 

@@ -20,10 +20,10 @@ from pgmstudio.formats.data.words import quoted
 from pgmstudio.formats.result_files import Field, require_extension, write_results
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.learning.dataset import Dataset, bound_columns, try_encode, weight_column
-from pgmstudio.learning.structure.settings import Progress, part_of
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.domains import element_names
 from pgmstudio.model.errors import FileError, InvalidQuery, LossWarning, counted, listed
+from pgmstudio.model.progress import Progress, part_of
 from pgmstudio.model.variable import Variable
 
 if TYPE_CHECKING:

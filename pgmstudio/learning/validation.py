@@ -11,11 +11,11 @@ from pgmstudio.learning.assessment import Tested, Validation, summarise
 from pgmstudio.learning.dataset import Dataset, try_encode
 from pgmstudio.learning.folds import Trainer, cases_in, held_out
 from pgmstudio.learning.prediction import LISTED_FAULTS, encode_evidence
-from pgmstudio.learning.structure.settings import Progress, part_of
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Flags, Floats, Indices
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import InvalidQuery, counted, listed
+from pgmstudio.model.progress import Progress, part_of
 
 __all__ = ["Validation", "validate"]
 

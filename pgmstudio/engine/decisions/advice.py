@@ -8,10 +8,10 @@ import numpy as np
 from pgmstudio.engine.decisions.information import Prospect, information_values
 from pgmstudio.engine.decisions.policy import are_best
 from pgmstudio.engine.decisions.solution import Solution, solve
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.engine.summaries import BINS
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
+from pgmstudio.model.progress import Progress
 
 MOST_ADVISED = 60
 MOST_ROWS = 10_000

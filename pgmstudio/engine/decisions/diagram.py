@@ -15,7 +15,6 @@ from pgmstudio.engine.decisions.utilities import Utilities
 from pgmstudio.engine.kernel import Logs
 from pgmstudio.engine.network import Network, Weights
 from pgmstudio.engine.query import Findings, Query
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.engine.unrolled import repeats
 from pgmstudio.graph.decisions import Agenda, payoffs
 from pgmstudio.model.arrays import Floats
@@ -34,6 +33,7 @@ from pgmstudio.model.findings import (
     state_weights,
 )
 from pgmstudio.model.observations import posed
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.unrolling import unrolled
 from pgmstudio.model.variable import Link
 

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from pgmstudio.engine.decisions.policy import are_best
 from pgmstudio.engine.decisions.solution import Solution, solve
 from pgmstudio.engine.query import Findings
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.model.arrays import SUM_TOLERANCE, Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.nodes import unused_name
 from pgmstudio.model.errors import InvalidQuery, NodesError, NoExactAnswer, TooLarge, listed
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.variable import Link
 
 

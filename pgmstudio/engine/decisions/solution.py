@@ -17,13 +17,13 @@ from pgmstudio.engine.decisions.policy import Policy
 from pgmstudio.engine.memory import budget
 from pgmstudio.engine.network import Network, Node
 from pgmstudio.engine.query import Findings
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.caching import cached_property
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import TooLarge, UnknownName, listed
 from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.variable import Link
 
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine.compiled import Compiled
-from pgmstudio.engine.matters.common import Progress, discrete_beliefs, obstacle, posed_query, reporting
+from pgmstudio.engine.matters.common import discrete_beliefs, obstacle, posed_query, reporting
 from pgmstudio.engine.query import Findings
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
@@ -18,6 +18,7 @@ from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import InvalidQuery, listed
 from pgmstudio.model.laws import draw_states
+from pgmstudio.model.progress import Progress
 
 MEASURES = {
     "average": "The share of the child's probability that a change of the parent moves, on average.",
@@ -46,7 +47,7 @@ def arrow_strengths(
     do: Findings | None = None,
     steps: int | None = None,
     memory: float | str | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> list[Strength]:
     """The strongest first. Only the measure "weighted" depends on the evidence, which is as for `infer`."""
     if measure not in MEASURES:

@@ -1,6 +1,6 @@
 """What the analyses share: posing the question on a plain network, and reporting progress."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TypeVar
 
 from pgmstudio.engine.query import Findings, Query
@@ -9,9 +9,9 @@ from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import FixedProbability, is_certain
+from pgmstudio.model.progress import Progress
 
 T = TypeVar("T")
-Progress = Callable[[float], None] | None
 REPORTS = 50
 
 
@@ -57,7 +57,7 @@ def obstacle(query: Query, name: str) -> str:
     return waiting.reasons[waiting.nodes[name]] if name in waiting.nodes else query.sampled.get(name, "")
 
 
-def reporting(items: Collection[T], progress: Progress, start: float = 0, end: float = 1) -> Iterator[T]:
+def reporting(items: Collection[T], progress: Progress | None, start: float = 0, end: float = 1) -> Iterator[T]:
     """The items, with the share done reported now and then."""
     for done, item in enumerate(items, start=1):
         yield item

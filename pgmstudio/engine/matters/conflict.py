@@ -13,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine.inference import infer
-from pgmstudio.engine.matters.common import Progress, discrete_beliefs, posed_query, reporting
+from pgmstudio.engine.matters.common import discrete_beliefs, posed_query, reporting
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import TooLarge, listed
 from pgmstudio.model.findings import Excluded, Observed, describe
 from pgmstudio.model.numbers import format_log_probability, format_percent
+from pgmstudio.model.progress import Progress
 
 FLAGGED_BITS = 1.0
 """A conflict is flagged when it at least halves a probability."""
@@ -124,7 +125,7 @@ def finding_conflicts(
     do: Findings | None = None,
     steps: int | None = None,
     memory: float | str | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Conflict:
     """How well the observed findings fit each other. Interventions hold throughout. Arguments are as for `infer`."""
     query, _ = posed_query(model, evidence, do, steps, memory)

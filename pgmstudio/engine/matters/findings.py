@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine.inference import infer
-from pgmstudio.engine.matters.common import Progress, posed_query, reporting, require_target
+from pgmstudio.engine.matters.common import posed_query, reporting, require_target
 from pgmstudio.engine.query import Findings
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
@@ -15,6 +15,7 @@ from pgmstudio.model.domains import element_names
 from pgmstudio.model.errors import ImpossibleEvidence, InvalidQuery, MissingNumbers, NoExactAnswer, TooLarge
 from pgmstudio.model.findings import describe
 from pgmstudio.model.numbers import format_number, format_percent
+from pgmstudio.model.progress import Progress
 
 UNMOVED = 1e-11
 
@@ -102,7 +103,7 @@ def finding_impacts(
     do: Findings | None = None,
     steps: int | None = None,
     memory: float | str | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Impacts:
     """The target's belief without each finding or intervention, and with it alone. Arguments are as for `infer`."""
     query, _ = posed_query(model, evidence, do, steps, memory, [target])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine import exact
-from pgmstudio.engine.matters.common import Progress, obstacle, posed_query, reporting, require_target
+from pgmstudio.engine.matters.common import obstacle, posed_query, reporting, require_target
 from pgmstudio.engine.matters.continuous import ContinuousPairs
 from pgmstudio.engine.matters.divergence import entropy, information_terms
 from pgmstudio.engine.query import Findings, Query
@@ -16,6 +16,7 @@ from pgmstudio.graph.influence import Given
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.nodes import checked_cost
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.repetition import find_instance, node_of
 
 ROUNDING = 1e-26
@@ -73,7 +74,7 @@ def mutual_information(
     do: Findings | None = None,
     steps: int | None = None,
     memory: float | str | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
 ) -> Ranking:
     """Rank the `candidates`, by default all random nodes that are not yet known, by what they tell about `target`.
 
@@ -125,7 +126,7 @@ def _prices(model: Model, query: Query, names: list[str], costs: Mapping[str, fl
 
 
 def _information(
-    query: Query, target: str, names: list[str], reasons: dict[str, str], progress: Progress
+    query: Query, target: str, names: list[str], reasons: dict[str, str], progress: Progress | None
 ) -> tuple[dict[str, float], float | None]:
     """The bits of each node, and the target's entropy. Nodes that prove to have no figure join the `reasons`."""
     network = query.network
@@ -149,7 +150,7 @@ def _information(
 
 
 def _among_states(
-    query: Query, target: str, names: list[str], progress: Progress, end: float
+    query: Query, target: str, names: list[str], progress: Progress | None, end: float
 ) -> tuple[dict[str, float], float]:
     """One run for each state of the target gives every node's posterior under it, and its own probability.
 

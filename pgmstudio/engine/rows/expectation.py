@@ -1,6 +1,6 @@
 """The E step of EM: what a plain model expects of the gaps in rows of data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import count
@@ -22,6 +22,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.linear import Gaussian, Softmax
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.errors import NoExactAnswer, counted
+from pgmstudio.model.progress import Progress
 
 Weighted = list[tuple[Values, Floats]]
 
@@ -96,7 +97,7 @@ class Expectation:
             self._centres[name] = np.nansum(column, axis=0) / np.isfinite(column).sum(axis=0).clip(min=1)
         self._gaussian = [n for n in compiled.continuous if isinstance(model.variables[n].distribution, Gaussian)]
 
-    def __call__(self, model: Model, progress: Callable[[float], None] | None = None) -> Expected:
+    def __call__(self, model: Model, progress: Progress | None = None) -> Expected:
         compiled = Compiled.of(model.variables)
         nodes, variables = _nodes(compiled), compiled.variables
         whole, logs, done = self._rows.chunk(compiled, nodes), np.empty(len(self._weights)), 0

@@ -1,7 +1,7 @@
 """One node's distribution in each of many rows, given the rest of the row."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,6 +20,7 @@ from pgmstudio.model.arrays import Floats, Indices, Values
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers
 from pgmstudio.model.laws import Normal, Numeric
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.tabulation import law_of
 
 __all__ = ["IMPOSSIBLE", "Forecast", "forecast", "most_probable_states", "require_target"]
@@ -69,7 +70,7 @@ def forecast(
     target: str,
     *,
     memory: float | str | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Forecast:
     """The target's own values are no evidence. If it is one number, they are the truth to compare with."""
     require_target(model, target)

@@ -42,8 +42,17 @@ def total_aim(query: Query, network: Network) -> Aim:
         shares = (means - means.min()) / (span or 1)
         if gauges:
             parents, shares = (gauges[-1].name, *parents), np.r_[shares + 1 - shares.max(), shares].clip(0, 1)
-        gauges.append(Node(hidden_name(name, "gauge"), 2, parents, np.stack([shares, 1 - shares], axis=1)))
-    text = f"E[{TOTAL}{' | evidence' if query.evidence else ''}]"
+        gauges.append(_gauge(name, parents, shares))
+    return _gauged(f"E[{TOTAL}{' | evidence' if query.evidence else ''}]", network, gauges, least, span)
+
+
+def _gauge(name: str, parents: tuple[str, ...], shares: Floats) -> Node:
+    """A hidden node whose first state has these probabilities."""
+    return Node(hidden_name(name, "gauge"), 2, parents, np.stack([shares, 1 - shares], axis=1))
+
+
+def _gauged(text: str, network: Network, gauges: list[Node], least: float, span: float) -> Aim:
+    """The last gauge is watched."""
     return Aim(text, Network([*nodes_of(network), *gauges]), gauges[-1].name, np.array([1.0, 0]), least, span, False)
 
 
@@ -74,10 +83,7 @@ def aim_of(query: Query, network: Network, target: str, state: str | None) -> Ai
     shares = (means - least) / (span or 1)
     if variable.states:
         return Aim(f"E[{target}{given}]", network, target, shares, least, span, False)
-    gauge = Node(hidden_name(target, "gauge"), 2, parents, np.stack([shares, 1 - shares], axis=1))
-    return Aim(
-        f"E[{target}{given}]", Network([*nodes_of(network), gauge]), gauge.name, np.array([1.0, 0]), least, span, False
-    )
+    return _gauged(f"E[{target}{given}]", network, [_gauge(target, parents, shares)], least, span)
 
 
 def _means(query: Query, target: str) -> tuple[tuple[str, ...], Floats]:

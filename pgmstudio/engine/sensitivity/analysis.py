@@ -10,7 +10,6 @@ import numpy as np
 from pgmstudio.engine import exact
 from pgmstudio.engine.decisions.solution import Solution
 from pgmstudio.engine.query import Findings, Query
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.engine.sensitivity.aims import aim_of, is_total, total_aim
 from pgmstudio.engine.sensitivity.circuit import Circuit
 from pgmstudio.engine.sensitivity.entries import Entry, Spread, find_entry
@@ -25,6 +24,7 @@ from pgmstudio.model.arrays import Flags, Floats, Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, listed
 from pgmstudio.model.observations import posed
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.repetition import node_of
 from pgmstudio.model.unrolling import Unrolled, unroll_plates, unrolled
 

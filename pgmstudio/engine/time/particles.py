@@ -6,7 +6,7 @@ deterministic or nodes are static. There it cannot renew the paths, so they are 
 """
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from pgmstudio.engine.time.terms import logs_of
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.errors import Unreliable
 from pgmstudio.model.laws import ATOM, Categorical
+from pgmstudio.model.progress import Progress
 
 Cloud = dict[Slot, NDArray[Any]]
 """A value for each particle, or one for all."""
@@ -121,9 +122,7 @@ class Particles:
             if (is_missed & (law.moments()[0] % 1).any(axis=1)).any() and not ((logs > -np.inf) & (atoms > 0)).any():
                 raise Unreliable(f"Particles cannot match the value of {name} where that has no noise of its own.")
 
-    def run(
-        self, wanted: Collection[str], smoothed: bool, first: Mapping[Slot, Any], progress: Callable[[float], object]
-    ) -> None:
+    def run(self, wanted: Collection[str], smoothed: bool, first: Mapping[Slot, Any], progress: Progress) -> None:
         """`first` has draws of what the starting slice sees of those before it, where that is not recorded."""
         course, history, stop = self._course, list[Generation](), self._course.steps
         # Static nodes are always tallied: if their particles have collapsed, no answer can be trusted.
@@ -156,7 +155,7 @@ class Particles:
         if smoothed:
             self._smooth(history, progress)
 
-    def _smooth(self, history: list[Generation], progress: Callable[[float], object]) -> None:
+    def _smooth(self, history: list[Generation], progress: Progress) -> None:
         even, stop = np.full(self._shape, 1 / self._shape[1]), self._course.steps
         chosen, future, sizes = self._resampled(history[-1].weights), list[Cloud](), dict[int, float]()
         for step in range(stop - 1, self._start - 1, -1):

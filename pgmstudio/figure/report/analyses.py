@@ -10,11 +10,11 @@ from pgmstudio.engine.matters.findings import finding_impacts
 from pgmstudio.engine.sensitivity.analysis import sensitivity
 from pgmstudio.engine.settling import settled
 from pgmstudio.figure.report.blocks import Bar, Block, Cell, Heading, Number, Paragraph, Room, Table, cut, number
-from pgmstudio.figure.report.results import Progress
 from pgmstudio.figure.report.tornado import tornado
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import listed
 from pgmstudio.model.numbers import format_number, format_percent
+from pgmstudio.model.progress import Progress, part_of
 
 BARS = 10
 
@@ -85,7 +85,7 @@ def sensitivities(model: Model, target: str, room: Room, memory: int, progress: 
 
 
 def decisions(model: Model, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
-    solution = solve(model, memory=memory, progress=lambda share: progress(share / 2))
+    solution = solve(model, memory=memory, progress=part_of(progress, 0, 0.5))
     yield Table(["With the best policies", ""], [["Expected utility", number(solution.expected_utility)]])
     yield from (Paragraph(note, "muted") for note in solution.notes)
     for name, policy in solution.policies.items():
@@ -105,7 +105,7 @@ def decisions(model: Model, room: Room, memory: int, progress: Progress) -> Iter
             yield from cut(len(rows), len(policy.possible), "rows")
         else:
             yield Paragraph(f"The best option is {' or '.join(next(iter(policy)).best)}.")
-    yield from _worths(solution, room, lambda share: progress((1 + share) / 2))
+    yield from _worths(solution, room, part_of(progress, 0.5, 0.5))
 
 
 def _worths(solution: Solution, room: Room, progress: Progress) -> Iterator[Block]:

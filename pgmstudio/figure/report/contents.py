@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from functools import partial
 
 import numpy as np
 
@@ -11,12 +10,12 @@ from pgmstudio.engine.memory import budget
 from pgmstudio.figure.marks import Drawing
 from pgmstudio.figure.report import analyses, nodes, results
 from pgmstudio.figure.report.blocks import Block, Heading, Paragraph, Picture, Report, Room, Section
-from pgmstudio.figure.report.results import Progress
 from pgmstudio.figure.svg import size_of, to_svg
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.evidence import clear_evidence
 from pgmstudio.model.errors import InvalidQuery, PGMError, counted, listed
 from pgmstudio.model.observations import posed
+from pgmstudio.model.progress import Progress, part_of
 from pgmstudio.model.repetition import node_of
 from pgmstudio.version import __version__
 
@@ -109,13 +108,12 @@ def compose(
                 analyse = (analyses.information, analyses.impacts, analyses.sensitivities)[NEED_TARGET.index(key)]
                 for at, given in enumerate(targets):
                     yield Heading(target := _single(model, given))
-                    yield from guarded(
-                        key, analyse(model, target, room, limit, partial(_part, report, at, len(targets)))
-                    )
+                    within = part_of(report, at / len(targets), 1 / len(targets))
+                    yield from guarded(key, analyse(model, target, room, limit, within))
 
     for done, key in enumerate(keys):
         progress(done / len(keys))
-        if blocks := list(guarded(key, blocks_of(key, partial(_part, progress, done, len(keys))))):
+        if blocks := list(guarded(key, blocks_of(key, part_of(progress, done / len(keys), 1 / len(keys))))):
             made.append(Section(SECTIONS[key], blocks))
     if not made:
         raise InvalidQuery("A workbook has no diagram. Choose another section too.")
@@ -131,7 +129,3 @@ def _single(model: Model, target: str) -> str:
     if not (count := place_count(whole, target)):
         return target
     return instance_names(whole, target, np.array([count - count // whole.time.steps if variable.in_time else 0]))[0]
-
-
-def _part(progress: Progress, done: int, count: int, share: float) -> None:
-    progress((done + share) / count)

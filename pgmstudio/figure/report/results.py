@@ -1,13 +1,13 @@
 """The parts of a report that give posteriors: under the present findings, and under each case."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 import numpy as np
 
 from pgmstudio.engine.case_comparison import CaseComparison, Outcome
-from pgmstudio.engine.cases import compare_cases, instance_names, place_count, utility_gain
+from pgmstudio.engine.cases import compare_cases, format_gain, instance_names, place_count, utility_gain
 from pgmstudio.figure.report.blocks import (
     Bar,
     Block,
@@ -28,9 +28,9 @@ from pgmstudio.model.edits.evidence import clear_evidence
 from pgmstudio.model.errors import InvalidQuery, listed
 from pgmstudio.model.findings import describe
 from pgmstudio.model.observations import finding_on, posed
+from pgmstudio.model.progress import Progress
 
 APPROXIMATE = "A number after ≈ is approximate, and ± gives its standard error."
-Progress = Callable[[float], None]
 
 
 def _first_instances(model: Model, nodes: Sequence[str], most: int) -> tuple[list[str], list[Block]]:
@@ -143,7 +143,7 @@ def cases(model: Model, targets: Sequence[str], room: Room, memory: int, progres
 
 def _gain(found: CaseComparison, case: str) -> Cell:
     gain = utility_gain(found, case)
-    return "" if gain is None else Number(gain, f"{gain:+.6g}" if gain else "±0")
+    return "" if gain is None else Number(gain, format_gain(gain))
 
 
 def _evidence(found: CaseComparison, outcome: Outcome) -> Cell:

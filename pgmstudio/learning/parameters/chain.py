@@ -3,7 +3,6 @@
 In the chain, a node's initial and usual distributions are stacked, and an input picks the one for each slice.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
@@ -29,6 +28,7 @@ from pgmstudio.model.errors import ImpossibleEvidence, NoExactAnswer
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.links import Link
 from pgmstudio.model.misfits import after_time
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.series import Series
 from pgmstudio.model.tabulation import tabulate
 from pgmstudio.model.timeline import Time
@@ -132,7 +132,7 @@ class Chain:
         wide: list[Any] = [with_parents(form, site, wanted) for form, site in parts]
         return wide[0].with_rows(np.vstack([each.rows for each in wide]), False)  # type: ignore[no-any-return]
 
-    def __call__(self, model: Model, progress: Callable[[float], None]) -> Expected:
+    def __call__(self, model: Model, progress: Progress) -> Expected:
         data = self._data
         made = {n: replace(self._nodes[n], distribution=self._distribution(model.variables, n)) for n in data.open}
         course = Course(Model(Variables(self._nodes | made), FrozenMap(self._evidence), time=Time(self._steps)))

@@ -13,9 +13,9 @@ from pgmstudio.learning.parameters.targets import Target, with_forms
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.learning import Fitting
+from pgmstudio.model.progress import Progress
 
 Stop = Literal["complete data", "converged", "iteration limit", "rounding"]
-Progress = Callable[[float], None]
 
 
 class Run(NamedTuple):

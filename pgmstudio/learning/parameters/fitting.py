@@ -12,7 +12,7 @@ import numpy as np
 from pgmstudio.engine.rows.reasons import unseen_cells
 from pgmstudio.formats.data import Source
 from pgmstudio.learning.dataset import Dataset
-from pgmstudio.learning.parameters.climbing import Climber, Point, Progress, Run
+from pgmstudio.learning.parameters.climbing import Climber, Point, Run
 from pgmstudio.learning.parameters.observations import Observations
 from pgmstudio.learning.parameters.reading import read, weighted
 from pgmstudio.learning.parameters.report import Fit
@@ -22,6 +22,7 @@ from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.errors import ImpossibleEvidence, InvalidQuery, LossWarning, listed, suggestion
 from pgmstudio.model.learning import Fitting
+from pgmstudio.model.progress import Progress
 
 __all__ = ["Fit", "chosen_settings", "fit", "fit_report", "with_locked"]
 

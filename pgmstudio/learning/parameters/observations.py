@@ -13,6 +13,7 @@ from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import ImpossibleEvidence, listed
 from pgmstudio.model.laws import Categorical
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.tabulation import is_computed, law_of
 from pgmstudio.model.variables import Variables
 
@@ -24,8 +25,8 @@ class Expected(NamedTuple):
     cases: dict[Place, Cases]
 
 
-Step = Callable[[Model, Callable[[float], None]], Expected]
-"""An E-step: of a model, and a callback for progress."""
+Step = Callable[[Model, Progress], Expected]
+"""An E-step."""
 
 
 class Observations(ABC):

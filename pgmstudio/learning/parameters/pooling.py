@@ -1,6 +1,6 @@
 """The E-step for nodes that repeat: as rows or as one chain where they allow it, and otherwise unrolled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.errors import NoExactAnswer, TooLarge, listed
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.links import Link
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.unrolling import unrolled
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.variables import Variables
@@ -115,7 +116,7 @@ def _pooled(networks: list[tuple[RowObservations, dict[str, Place]]]) -> Step:
             if (form := model.variables[name].distribution_at(step)) and not form.mentions:
                 yield (copy, None), form
 
-    def pooled(model: Model, progress: Callable[[float], None]) -> Expected:
+    def pooled(model: Model, progress: Progress) -> Expected:
         total, parts = 0.0, dict[Place, list[Cases]]()
         for number, ((rows, origins), step) in enumerate(zip(networks, steps, strict=True)):
             plain = with_forms(rows.model, dict(forms(model, origins)))

@@ -20,6 +20,7 @@ from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import NoExactAnswer, counted
 from pgmstudio.model.laws import Categorical
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.tabulation import law_of, parameter_values
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.variables import Variables
@@ -113,7 +114,7 @@ class RowObservations(Observations):
         engine = Expectation(narrowed(model), columns, self.weights, skips_barren=True)
         sites = {name: self.variables.site(name) for name in self.open}
 
-        def step(model: Model, progress: Callable[[float], None]) -> Expected:
+        def step(model: Model, progress: Progress) -> Expected:
             found = engine(narrowed(model), progress)
             if len(found.impossible):
                 raise self.impossible(self._title(int(found.impossible[0])), self._suspects(model))

@@ -6,8 +6,8 @@ import numpy as np
 
 from pgmstudio.learning.structure.rules import Rules
 from pgmstudio.learning.structure.scores import Graph, Move, Parents, Scores
-from pgmstudio.learning.structure.settings import Progress
 from pgmstudio.model.arrays import Floats, Indices
+from pgmstudio.model.progress import Progress
 
 _CACHED_GAINS = 20_000_000
 

@@ -10,8 +10,8 @@ from pgmstudio.learning.structure.classes import class_move
 from pgmstudio.learning.structure.climber import Climber
 from pgmstudio.learning.structure.rules import Rules, ancestors
 from pgmstudio.learning.structure.scores import Graph, Move, Parents, Scores
-from pgmstudio.learning.structure.settings import Progress
 from pgmstudio.model.learning import Search
+from pgmstudio.model.progress import Progress, part_of
 
 _LEAST_GAIN = 1e-4
 _STEPS_PER_NODE = 50
@@ -25,7 +25,7 @@ def hill_climb(scores: Scores, rules: Rules, settings: Search, progress: Progres
     """Without tabu and restarts it is the textbook's greedy search."""
     rounds, size = settings.restarts + 3, len(rules.fixed)
     is_thorough = bool(settings.tabu or settings.restarts)
-    climber = Climber(scores, rules, lambda share: progress(share / rounds))
+    climber = Climber(scores, rules, part_of(progress, 0, 1 / rounds))
     _climb(climber, is_thorough, lambda step: progress((1 + 2 * step / (step + size)) / rounds))
     if not is_thorough:
         return climber.graph
@@ -41,7 +41,7 @@ def hill_climb(scores: Scores, rules: Rules, settings: Search, progress: Progres
     return climber.graph
 
 
-def _climb(climber: Climber, sees_class: bool = True, on_step: Callable[[int], None] = lambda _: None) -> None:
+def _climb(climber: Climber, sees_class: bool = True, on_step: Callable[[int], object] = lambda _: None) -> None:
     visited = {hash(tuple(climber.graph))}
     for step in range(_STEPS_PER_NODE * len(climber.graph)):
         gain, move = climber.best_move(_LEAST_GAIN) or (0.0, {})

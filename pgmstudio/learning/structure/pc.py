@@ -12,6 +12,7 @@ from pgmstudio.learning.structure.patterns import Arrow, Pattern, arrows_of
 from pgmstudio.learning.structure.rules import Rules
 from pgmstudio.learning.structure.scores import Graph
 from pgmstudio.model.arrays import Flags
+from pgmstudio.model.progress import Progress
 
 Given = tuple[int, ...]
 Test = Callable[[int, int, Given], Outcome]
@@ -36,7 +37,7 @@ class PC:
         self._separators: dict[Arrow, list[Given]] = {}
         self._weakest: dict[Arrow, float] = {}
 
-    def run(self, progress: Callable[[float], None]) -> Graph:
+    def run(self, progress: Progress) -> Graph:
         self.thin(progress)
         graph, rules = self._directed().extension(), self.rules
         for node, parents in enumerate(graph):
@@ -44,7 +45,7 @@ class PC:
             graph[node] -= set(free[max(0, rules.most_parents - len(rules.fixed[node])) :])
         return graph
 
-    def borne_out(self, progress: Callable[[float], None]) -> Pattern:
+    def borne_out(self, progress: Progress) -> Pattern:
         """After `thin`, the directions that no test speaks against, as in conservative PC (Ramsey and others).
 
         The ban on continuous parents of discrete nodes plays no part.
@@ -88,7 +89,7 @@ class PC:
         measured = set(np.flatnonzero(self.rules.is_measured).tolist())
         return [each & measured for each in Pattern(len(self.rules.fixed), self.links).adjacent]
 
-    def thin(self, progress: Callable[[float], None]) -> None:
+    def thin(self, progress: Progress) -> None:
         """The neighbours are frozen for each size of set, and every set is tried, so no order matters."""
         size, pending = 0, sorted(self.links - self._kept)
         while pending:

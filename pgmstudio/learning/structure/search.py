@@ -27,7 +27,7 @@ from pgmstudio.learning.structure.preparation import (
 from pgmstudio.learning.structure.rules import CLASSIFIERS, Rules
 from pgmstudio.learning.structure.sample import Sample
 from pgmstudio.learning.structure.scores import Graph, Scores
-from pgmstudio.learning.structure.settings import Progress, checked, part_of, require_plain
+from pgmstudio.learning.structure.settings import checked, require_plain
 from pgmstudio.learning.structure.significance import Tests
 from pgmstudio.learning.structure.trees import best_forest
 from pgmstudio.model import limits
@@ -36,6 +36,7 @@ from pgmstudio.model.edits.looks import with_looks
 from pgmstudio.model.errors import InvalidQuery, LossWarning, suggestion
 from pgmstudio.model.learning import Fitting, Found, Pair, Search
 from pgmstudio.model.links import Link
+from pgmstudio.model.progress import Progress, part_of
 
 
 def learn(

@@ -1,6 +1,4 @@
-"""Checks on what a search is given, and shares of its progress."""
-
-from collections.abc import Callable
+"""Checks on what a search is given."""
 
 import msgspec
 import numpy as np
@@ -9,8 +7,6 @@ from pgmstudio.graph.questions import require_directed, require_no_hidden_causes
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.learning import Search
-
-Progress = Callable[[float], None]
 
 _EXPECTED = {
     "method": "hill-climbing, pc, chow-liu, naive-bayes or tan",
@@ -43,7 +39,3 @@ def require_static(model: Model, subject: str) -> None:
     require_model(model)
     if model.variables.repeats:
         raise InvalidQuery(f"{subject} needs a model without time or plates. Unroll it, with a column for each node.")
-
-
-def part_of(progress: Progress | None, start: float, span: float) -> Progress:
-    return (lambda share: progress(min(1.0, start + span * share))) if progress else lambda _: None

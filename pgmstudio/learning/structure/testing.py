@@ -17,12 +17,13 @@ from pgmstudio.learning.profiles import ByColumn
 from pgmstudio.learning.structure.outcome import Kind
 from pgmstudio.learning.structure.preparation import Kinds, with_nodes
 from pgmstudio.learning.structure.sample import Sample
-from pgmstudio.learning.structure.settings import Progress, checked, part_of, require_static
+from pgmstudio.learning.structure.settings import checked, require_static
 from pgmstudio.learning.structure.significance import Tests
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import counted, listed
 from pgmstudio.model.learning import Search
+from pgmstudio.model.progress import Progress, part_of
 
 Verdict = Literal["contradicted", "consistent", "too few rows to tell"]
 

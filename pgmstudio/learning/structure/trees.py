@@ -1,15 +1,14 @@
 """Chow-Liu and TAN: the best graph in which each node has at most one parent beside the class."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from pgmstudio.learning.structure.rules import Rules, ancestors
 from pgmstudio.learning.structure.scores import Graph, Scores
 from pgmstudio.model.arrays import Floats, Indices
+from pgmstudio.model.progress import Progress
 
 
-def best_forest(scores: Scores, rules: Rules, target: int | None, progress: Callable[[float], None]) -> Graph:
+def best_forest(scores: Scores, rules: Rules, target: int | None, progress: Progress) -> Graph:
     """An arrow must raise the score. Constraints and mixed kinds make gains one-sided, hence no spanning tree."""
     graph, size = list(rules.fixed), len(rules.fixed)
     gains = np.full((size + 1, size + 1), -np.inf)  # [child, parent]; the last node stands for having no parent

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView
 
 from pgmstudio.engine.case_comparison import CaseComparison
-from pgmstudio.engine.cases import utility_gain
+from pgmstudio.engine.cases import format_gain, utility_gain
 from pgmstudio.formats import case_results as texts
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.case_bar import is_applied, pin_legend
@@ -66,7 +66,7 @@ class CaseList(RowList):
                 return texts.evidence_text(found, outcome)
             if at < 0:
                 gain = utility_gain(found, name)
-                return texts.utility_text(outcome) + ("" if gain is None else f"  ({gain:+.6g})" if gain else "  (±0)")
+                return texts.utility_text(outcome) + ("" if gain is None else f"  ({format_gain(gain)})")
             change = texts.difference_text(found, name, at)
             return texts.value_text(measures[at], outcome, at) + f"  ({change})" * bool(change)
 
