@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QGridLayout, QScrollArea, QWidget
 
 from pgmstudio.formats.data import DataTable
 from pgmstudio.formats.plate_data import Binding
 from pgmstudio.formats.sequences.choice import Choice, targets_of
+from pgmstudio.gui.dialogs.base import ok_or_cancel
 from pgmstudio.gui.series_jobs import PREVIEWED
 from pgmstudio.gui.widgets import ElidedLabel, boxed, column, configure, label
 from pgmstudio.model.core import Model
@@ -51,9 +52,7 @@ def _ask_for_uses(
     scroller = configure(QScrollArea(widgetResizable=True), minimumHeight=min(380, 36 * len(boxes) + 24))
     scroller.setWidget(boxed(grid, "panel"))
     dialog = configure(QDialog(parent), windowTitle=title, minimumWidth=560)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
+    buttons = ok_or_cancel(dialog)
     dialog.setLayout(column(label(remark, wrap=True), scroller, buttons, margin=16, spacing=12))
     is_accepted = bool(dialog.exec())
     dialog.deleteLater()

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
 from pgmstudio.figure.marks import Drawing
 from pgmstudio.figure.svg import size_of
 from pgmstudio.formats import files
 from pgmstudio.formats.disk import write_atomically
 from pgmstudio.gui import clipboard, picture, theme
+from pgmstudio.gui.dialogs.base import Dialog
 from pgmstudio.gui.dialogs.figure_preview import Preview
 from pgmstudio.gui.dialogs.prompts import ask_for_path
 from pgmstudio.gui.document import Document
@@ -29,13 +29,11 @@ def _choice(titles: dict[str, str], chosen: str) -> QComboBox:
     return box
 
 
-class ExportFigure(QDialog):
+class ExportFigure(Dialog):
     """What it shows starts as on the canvas; how it is written starts as last time."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, document: Document) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Export figure")
+        super().__init__(parent, "Export figure")
         self._workspace, self._document, self._trails = workspace, document, picture.trails_of(workspace.emphasis)
         self.drawing: Drawing | None = None
         self._inquiry = Inquiry(workspace, workspace.analyses, self._receive)

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from itertools import product
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from pgmstudio.engine.factor import Factor, require_factor
 from pgmstudio.engine.workbench import as_typed
 from pgmstudio.gui import theme
+from pgmstudio.gui.dialogs.base import Dialog, ok_or_cancel
 from pgmstudio.gui.widgets import column, configure, label, set_role, step_on_enter
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
@@ -38,12 +39,10 @@ def parse_scope(text: str, model: Model) -> dict[str, tuple[str, ...]]:
     return states
 
 
-class FactorDialog(QDialog):
+class FactorDialog(Dialog):
     def __init__(self, parent: QWidget, model: Model, old: Factor | None, done: Callable[[Typed], None]) -> None:
         """With `old`, only its values can be changed."""
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Factor")
+        super().__init__(parent, "Factor")
         self._model, self._done = model, done
         self._states: dict[str, tuple[str, ...]] = {}
         self.scope = configure(QLineEdit(placeholderText="Variables, such as A, B"), accessibleName="Variables")
@@ -52,11 +51,9 @@ class FactorDialog(QDialog):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(theme.ROW_HEIGHT)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons = ok_or_cancel(self)
         self.setLayout(column(self.scope, self._remark, self.table, buttons, margin=16, spacing=theme.SPACE))
         self.resize(440, 440)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         step_on_enter(self.table)
         self.scope.textEdited.connect(self._rescope)
         if old is not None:

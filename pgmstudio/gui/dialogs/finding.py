@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QComboBox,
-    QDialog,
     QDialogButtonBox,
     QHeaderView,
     QTableWidget,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from pgmstudio.gui import theme
+from pgmstudio.gui.dialogs.base import Dialog, ok_or_cancel
 from pgmstudio.gui.dialogs.prompts import ask_for_text
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column, configure, label, set_role, step_on_enter
@@ -57,11 +57,9 @@ def ask_for_finding(parent: QWidget, document: Document, name: str) -> None:
         document.edit("Set finding", lambda model: edits.set_finding(model, name, finding))
 
 
-class FindingDialog(QDialog):
+class FindingDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document, name: str, kind: Kind | None = None) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(f"Finding on {document.subject(name)}")
+        super().__init__(parent, f"Finding on {document.subject(name)}")
         self._document, self._variable = document, document.model.variables[name]
         self._old = document.finding(name)
         self.kinds = configure(QComboBox(), accessibleName="Kind of finding")
@@ -78,12 +76,9 @@ class FindingDialog(QDialog):
         self.table.setVerticalHeaderLabels(list(self._variable.states))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.itemClicked.connect(self._begin_typing)
-        standard = QDialogButtonBox.StandardButton
-        self._buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
+        self._buttons = ok_or_cancel(self)
         self.setLayout(column(self.kinds, self.table, self._explanation, self._buttons, margin=16, spacing=theme.SPACE))
         self.resize(380, 170 + 30 * min(10, len(self._variable.states)))
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
         self.kinds.currentIndexChanged.connect(self._fill)
         self.table.itemChanged.connect(self._edited)
         step_on_enter(self.table)

@@ -38,6 +38,12 @@ def ask(parent: QWidget, question: str, detail: str, accept: str = "", destroy: 
     return choice
 
 
+def ask_for_file(parent: QWidget, title: str, folder: Path, filters: str = "") -> Path | None:
+    """One to read."""
+    chosen = QFileDialog.getOpenFileName(parent, title, str(folder), filters)[0]
+    return Path(chosen) if chosen else None
+
+
 def ask_for_path(parent: QWidget, title: str, folder: Path, name: str, kind: str, endings: list[str]) -> Path | None:
     """A place to write to, with one of these endings."""
     start = folder / (re.sub(r'[\\/:*?"<>|]', "_", name) + endings[0])

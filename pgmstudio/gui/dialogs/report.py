@@ -1,11 +1,12 @@
 """File > Export report: which sections, for which targets, and in which format."""
 
-from PySide6.QtCore import QLocale, Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import QLocale
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from pgmstudio.figure.report.contents import NEED_TARGET, SECTIONS, lacks
 from pgmstudio.formats import files
 from pgmstudio.gui import theme
+from pgmstudio.gui.dialogs.base import Dialog
 from pgmstudio.gui.dialogs.prompts import ask_for_path
 from pgmstudio.gui.docks.node_field import NodeButton
 from pgmstudio.gui.document import Document
@@ -15,13 +16,11 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.gui.writing import write_in_worker
 
 
-class ExportReport(QDialog):
+class ExportReport(Dialog):
     """The sections and the format start as last time."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, document: Document, targets: list[str]) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Export report")
+        super().__init__(parent, "Export report")
         self._workspace, self._document, self._empty = workspace, document, lacks(document.proposed)
         self._name, settings = files.stem(document.path) if document.path else document.name, workspace.settings
         self.title = QLineEdit(document.project.title or self._name)

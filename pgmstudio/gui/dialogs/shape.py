@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
 
 from pgmstudio.figure.parameter_counts import format_count
+from pgmstudio.gui.dialogs.base import Dialog, ok_or_cancel
 from pgmstudio.gui.widgets import column, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.edits.parts import Clipping
@@ -18,11 +18,9 @@ FORMULAS: dict[str, tuple[str, Callable[[int, int], int]]] = {
 }
 
 
-class ShapeDialog(QDialog):
+class ShapeDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Insert a shape")
+        super().__init__(parent, "Insert a shape")
         self.setMinimumWidth(380)
         self._workspace = workspace
         self.shape = QComboBox()
@@ -41,12 +39,10 @@ class ShapeDialog(QDialog):
             ("Parameters", self.count),
         ):
             form.addRow(title, field)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons = ok_or_cancel(self)
         self.setLayout(column(form, buttons, margin=16, spacing=16))
         for signal in (self.shape.currentIndexChanged, self.nodes.valueChanged, self.states.valueChanged):
             signal.connect(self._count)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.accepted.connect(self._insert)
         self._count()
 

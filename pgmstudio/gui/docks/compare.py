@@ -4,11 +4,11 @@ import math
 from pathlib import Path
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QFileDialog
 
 from pgmstudio.engine.versions import Change, Differences
 from pgmstudio.gui import learning_jobs
 from pgmstudio.gui.choosers import offer, picker
+from pgmstudio.gui.dialogs.prompts import ask_for_file
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.docks.prose import Prose
@@ -74,8 +74,8 @@ class Compare(Panel):
         choice = self.other.currentData()
         if choice != CHOOSE:
             self._choice = choice
-        elif path := QFileDialog.getOpenFileName(self, "Compare with", str(self.workspace.folder()))[0]:
-            self._choice, self._path = FILE, Path(path)
+        elif path := ask_for_file(self, "Compare with", self.workspace.folder()):
+            self._choice, self._path = FILE, path
         self.catch_up()
 
     def refresh(self, document: Document) -> None:

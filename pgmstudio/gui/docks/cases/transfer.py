@@ -4,11 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QFileDialog
-
 from pgmstudio.formats.case_files import ReadCases, read_cases
 from pgmstudio.formats.data import TABLE_FILTER
-from pgmstudio.gui.dialogs.prompts import ask_for_path
+from pgmstudio.gui.dialogs.prompts import ask_for_file, ask_for_path
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.workers import Job
 from pgmstudio.gui.writing import report_failure, write_in_worker
@@ -18,10 +16,10 @@ from pgmstudio.model.errors import PGMError, counted
 
 def ask_and_import(panel: Panel) -> None:
     workspace, document = panel.workspace, panel.document
-    chosen = QFileDialog.getOpenFileName(panel, "Import cases", str(workspace.folder()), TABLE_FILTER)[0]
-    if not chosen:
+    path = ask_for_file(panel, "Import cases", workspace.folder(), TABLE_FILTER)
+    if path is None:
         return
-    model, path = document.proposed, Path(chosen)
+    model = document.proposed
 
     def done(result: ReadCases | PGMError) -> None:
         if isinstance(result, PGMError):

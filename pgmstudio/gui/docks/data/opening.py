@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pgmstudio.formats.data import TABLE_FILTER
+from pgmstudio.gui.dialogs.prompts import ask_for_file
 from pgmstudio.gui.workspace import Workspace
 
 
 def ask_for_table(workspace: Workspace, parent: QWidget, title: str) -> Path | None:
     data = workspace.current.data if workspace.current else None
     folder = data.path.parent if data else workspace.folder()
-    chosen = QFileDialog.getOpenFileName(parent, title, str(folder), TABLE_FILTER)[0]
-    return Path(chosen) if chosen else None
+    return ask_for_file(parent, title, folder, TABLE_FILTER)
 
 
 def choose_data(workspace: Workspace, parent: QWidget) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from pgmstudio.engine.factor import Factor
 from pgmstudio.engine.imap import CounterExample, is_judged_by_numbers, minimal_imap
@@ -13,6 +13,7 @@ from pgmstudio.figure.parameter_counts import format_count
 from pgmstudio.formats.factor_text import parse_factor
 from pgmstudio.gui import analyses, clipboard
 from pgmstudio.gui.dialogs.picker import Entry, Picker
+from pgmstudio.gui.dialogs.prompts import ask_for_file
 from pgmstudio.gui.docks.node_field import OrderList, Remembered
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel
@@ -60,8 +61,8 @@ class IMapCheck(Panel):
         Picker(self.window(), "Whose distribution?", [*entries, Entry("A file…", "", self._choose_file)], self.other)
 
     def _choose_file(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Check against", str(self.workspace.folder()))[0]:
-            self._use(Path(name).name, Path(name))
+        if path := ask_for_file(self, "Check against", self.workspace.folder()):
+            self._use(path.name, path)
 
     def paste(self) -> None:
         try:

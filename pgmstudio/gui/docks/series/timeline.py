@@ -8,13 +8,13 @@ from weakref import WeakSet, ref
 
 import numpy as np
 from PySide6.QtCore import QMargins, QStringListModel
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QMenu, QSpinBox, QToolButton
+from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QSpinBox, QToolButton
 
 from pgmstudio.formats.data import TABLE_FILTER
 from pgmstudio.formats.sequences.choice import Choice
 from pgmstudio.gui import series_jobs
 from pgmstudio.gui.dialogs.columns import ask_for_sequence_columns
-from pgmstudio.gui.dialogs.prompts import ask_for_text
+from pgmstudio.gui.dialogs.prompts import ask_for_file, ask_for_text
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.series.panel import SeriesPanel
 from pgmstudio.gui.docks.series.saving import save_table
@@ -199,11 +199,8 @@ class Timeline(SeriesPanel):
         return "  ·  ".join(parts), "" if answer.diagnostics.is_exact else "warning"
 
     def load(self, path: Path | None = None) -> None:
-        chosen = (
-            path or QFileDialog.getOpenFileName(self, "Load sequences", str(self.workspace.folder()), TABLE_FILTER)[0]
-        )
-        if chosen:
-            self._load(Path(chosen))
+        if chosen := path or ask_for_file(self, "Load sequences", self.workspace.folder(), TABLE_FILTER):
+            self._load(chosen)
 
     def _load(self, path: Path, choice: Choice | None = None) -> None:
         def ask(error: PGMError) -> None:

@@ -4,12 +4,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QComboBox, QFileDialog
+from PySide6.QtWidgets import QComboBox
 
 from pgmstudio.formats.data import TABLE_FILTER, DataTable, read_table, table_from_text
 from pgmstudio.formats.plate_data import Binding, bound, suggested_binding
 from pgmstudio.gui import clipboard, series_jobs
 from pgmstudio.gui.dialogs.columns import ask_for_binding
+from pgmstudio.gui.dialogs.prompts import ask_for_file
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.series.inputs import blanks_warning
 from pgmstudio.gui.docks.series.panel import SeriesPanel
@@ -132,12 +133,9 @@ class Values(SeriesPanel):
             self.document.set_focus({plate: int(column[at]) for plate, column in self._instances.coordinates.items()})
 
     def load(self, path: Path | None = None, plate: str | None = None) -> None:
-        chosen = (
-            path or QFileDialog.getOpenFileName(self, "Bind a table", str(self.workspace.folder()), TABLE_FILTER)[0]
-        )
-        if chosen:
+        if chosen := path or ask_for_file(self, "Bind a table", self.workspace.folder(), TABLE_FILTER):
             self.workspace.long_jobs.submit(
-                Job("Reading", read_table, (Path(chosen),), partial(self._bind, self.document, plate))
+                Job("Reading", read_table, (chosen,), partial(self._bind, self.document, plate))
             )
 
     def paste_table(self, plate: str | None = None) -> None:
