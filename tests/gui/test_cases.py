@@ -3,10 +3,8 @@
 import csv
 
 import pytest
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-import pgmstudio as pgm
 from pgmstudio import edits
 from pgmstudio.gui.docks.cases.dock import CaseTable
 from pgmstudio.gui.docks.evidence import Evidence
@@ -16,8 +14,7 @@ from tests.test_cases import CASES, DECLINES, with_cases
 
 
 def opened(user, model, tmp_path):
-    pgm.save(model, tmp_path / "a.pgms")
-    user.open(tmp_path / "a.pgms")
+    user.open_model(model, tmp_path / "a.pgms")
     user.command("Compare cases")
     dock = user.window.docks[CaseTable]
     dock.targets.chosen.emit([DECLINE])
@@ -25,18 +22,8 @@ def opened(user, model, tmp_path):
     return dock
 
 
-def answer_with(user, name, then=""):
-    if dialog := QApplication.activeModalWidget():
-        dialog.setTextValue(name)
-        dialog.accept()
-        if then:
-            user.answer_dialog(then)
-    else:
-        QTimer.singleShot(5, user.window, lambda: answer_with(user, name, then))
-
-
 def save_as(user, dock, name, then=""):
-    answer_with(user, name, then)
+    user.answer_text(name, then)
     user.push(dock.save)
     user.wait_for_answer()
 
@@ -87,7 +74,7 @@ def test_nothing_is_overwritten_unasked(user, tmp_path, choose_path, monkeypatch
     user.answer_dialog("Replace")
     user.push(dock.renew)
     assert not user.model.cases["Drought"]
-    answer_with(user, "Nothing")
+    user.answer_text("Nothing")
     user.push(dock.rename)
     user.click_cell(dock.list, 2)
     user.push(dock.apply)

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
@@ -30,9 +30,7 @@ def settle(user):
 
 
 def drop_on_window(user, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path))])
-    user.window.dropEvent(QDropEvent(QPointF(600, 200), Qt.DropAction.CopyAction, data, LEFT, NO_KEYS))
+    drop_file(user, path, QPointF(600, 200), user.window)
     settle(user)
 
 

@@ -3,7 +3,6 @@
 import pytest
 from PySide6.QtCore import QPointF
 
-import pgmstudio as pgm
 from pgmstudio import edits
 from pgmstudio.figure.layout import with_positions
 from pgmstudio.gui import clipboard
@@ -19,9 +18,7 @@ from tests.support import example
 
 
 def page(user, kind):
-    user.window.docks.bring_up(Decisions)
-    found = user.window.docks[Decisions].turn_to(kind)
-    user.wait_for_answer()
+    found = user.bring_up(Decisions, kind)
     user.wait(lambda: not found.inquiry.is_pending)
     return found
 
@@ -31,14 +28,9 @@ def card(user, name):
     return [each.text for each in answered_face(user.document, name).options or ()]
 
 
-def opened(user, model, path):
-    pgm.save(model, path)
-    user.open(path)
-
-
 def test_a_fence_is_drawn_priced_and_chosen(user, tmp_path):
     places = {"Drought": (0, 0), "Predators": (200, 0), "Grazing": (400, 0), DECLINE: (200, 130), "Survey": (0, 130)}
-    opened(user, edits.place(decline_model(), places), tmp_path / "a.pgms")
+    user.open_model(edits.place(decline_model(), places), tmp_path / "a.pgms")
     for title, name, at in (
         ("Decision", "Fence", (600, 0)),
         ("Utility", "Cost", (600, 150)),
@@ -86,7 +78,7 @@ def test_the_pages_follow_the_selection_and_the_findings(user):
 
 def test_one_click_settles_an_order(user, tmp_path):
     model = edits.set_role(example("drilling").add("Peek", parents=["Reservoir"]), "Peek", "decision")
-    opened(user, with_positions(model), tmp_path / "a.pgms")
+    user.open_model(with_positions(model), tmp_path / "a.pgms")
     dock = user.window.docks[Decisions]
     assert "decided first" in page(user, Policies).list.placeholder and not card(user, "Drill")
     user.push(next(button for button in dock.fixes if button.text() == "Peek first"))

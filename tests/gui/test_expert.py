@@ -17,7 +17,7 @@ from pgmstudio.gui.docks.palette import Palette
 from pgmstudio.gui.docks.sensitivity.dock import CurvePage, Sensitivity, Tornado
 from tests.gui.test_cases import save_as
 from tests.gui.test_decisions import card, page
-from tests.gui.test_node_kinds import choose, choose_kind, first, type_cells
+from tests.gui.test_node_kinds import choose_kind, first, type_cells
 from tests.gui.test_report import dialog_for
 from tests.gui.test_sensitivity import fill
 from tests.gui.user import ALT, check_undo_redo_and_reopen, column_texts
@@ -58,7 +58,7 @@ def soften(user, kind, *numbers):
     user.click(user.title("Drought"))
     user.keys("E")
     dialog = QApplication.activeModalWidget()
-    choose(user, dialog.kinds, kind)
+    user.choose(dialog.kinds, kind)
     user.click_cell(dialog.table, 0)
     user.type(*numbers)
     assert QApplication.activeModalWidget() is dialog

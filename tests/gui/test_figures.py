@@ -7,7 +7,6 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-import pgmstudio as pgm
 from pgmstudio.figure.export import in_view
 from pgmstudio.gui.dialogs.export_figure import ExportFigure
 from pgmstudio.gui.docks.independence.dock import Independence
@@ -31,8 +30,7 @@ def choose(user, dialog, box, value):
 
 
 def test_a_sketch_is_exported_in_every_format(user, tmp_path, choose_path):
-    pgm.save(in_view(lda(), "notation"), tmp_path / "lda.pgms")
-    user.open(tmp_path / "lda.pgms")
+    user.open_model(in_view(lda(), "notation"), tmp_path / "lda.pgms")
     dialog = opened(user)
     choose(user, dialog, dialog.unfolding, "unrolled")
     assert "w[2,2]" in nodes_of(dialog.drawing)

@@ -24,8 +24,7 @@ def turn_to(user, kind):
 
 @pytest.fixture
 def page(user, tmp_path):
-    pgm.save(decline_model(), tmp_path / "decline.pgms")
-    user.open(tmp_path / "decline.pgms")
+    user.open_model(decline_model(), tmp_path / "decline.pgms")
     user.command("Observe next")
     assert turn_to(user, ObserveNext).list.placeholder.startswith("Choose the node")
     user.click(user.title(DECLINE))

@@ -5,9 +5,7 @@ import random
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPointF
 
 import pgmstudio as pgm
 from pgmstudio.gui.docks.arrangement import DOCKS
@@ -23,17 +21,9 @@ from pgmstudio.gui.docks.results import Results
 from pgmstudio.gui.docks.samples.dock import Samples
 from pgmstudio.gui.docks.samples.steps import Steps
 from pgmstudio.gui.docks.samples.views import Estimates, Histograms, Pairs, Rows
-from pgmstudio.gui.document import Document
 from pgmstudio.gui.kinds import KINDS, kind_of, with_kind
 from pgmstudio.model.looks import Selection, Undirected
-from tests.gui.test_reasoning import pick
 from tests.gui.user import ALT, SHIFT, column_texts
-
-
-def show(user, model):
-    places = {name: (260 * (at % 3), 190 * (at // 3)) for at, name in enumerate(model.variables)}
-    user.window.workspace.add(Document(pgm.edits.place(model, places), "Test"))
-    user.wait_for_answer()
 
 
 def page(user, dock, kind):
@@ -49,37 +39,16 @@ def from_palette(user, title, name, x, y):
     user.canvas.fit()
 
 
-def choose(user, combo, text):
-    user.push(combo)
-    QTest.keyClicks(combo.view(), text)
-    QTest.keyClick(combo.view(), Qt.Key.Key_Return)
-    user.wait()
-
-
 def choose_kind(user, name, kind):
     user.click(user.title(name))
     kinds = user.window.docks[Inspector].kind.kinds
-    choose(user, kinds, kind.split()[0])
+    user.choose(kinds, kind.split()[0])
     assert kind_of(user.model.variables[name]) == kind
-
-
-def retype(user, field, text, enter=True):
-    user.push(field)
-    user.keys("Ctrl+A")
-    user.type(text, enter=enter)
 
 
 def type_cells(user, column, *texts, row=0):
     user.click_cell(user.table.view, row, column)
     user.type(*texts)
-
-
-def answer_text(user, text):
-    if dialog := QApplication.activeModalWidget():
-        dialog.setTextValue(text)
-        dialog.accept()
-    else:
-        QTimer.singleShot(5, user.window, lambda: answer_text(user, text))
 
 
 def body(user, name):
@@ -100,7 +69,7 @@ def line():
 
 
 def test_a_linear_gaussian_pair_is_drawn_typed_and_observed(user):
-    show(user, pgm.Model())
+    user.show(pgm.Model())
     from_palette(user, "Gaussian", "X", 0, 0)
     from_palette(user, "Gaussian", "Y", 260, 0)
     user.drag(user.rim("X"), user.title("Y"))
@@ -113,7 +82,7 @@ def test_a_linear_gaussian_pair_is_drawn_typed_and_observed(user):
     assert user.window.docks[Inspector].kind.summary.text() == "Mean: 1.2\nStandard deviation: 0.447214\nVariance: 0.2"
     assert column_texts(user.window.docks.bring_up(Results).list, 3) == ["1.2", "0.447214", "3", "0"]
     one = page(user, Distribution, OneNode)
-    retype(user, one.threshold, "1.2")
+    user.retype(one.threshold, "1.2")
     user.wait_for_answer()
     shown = dict(zip(column_texts(one.list), column_texts(one.list, 1), strict=True))
     assert float(shown["P(X > 1.2)"]) == 0.5
@@ -125,9 +94,9 @@ def test_a_linear_gaussian_pair_is_drawn_typed_and_observed(user):
 
 
 def test_a_spread_is_typed_as_what_its_heading_says(user):
-    show(user, line())
+    user.show(line())
     user.click(user.title("X"))
-    choose(user, user.table.bar.spread, "Type s")
+    user.choose(user.table.bar.spread, "Type s")
     assert user.table.grid.frame.states[-1] == "Standard deviation"
     type_cells(user, 0, "-4", "3")
     assert user.rows("X") == [[-4, 9]]
@@ -144,7 +113,7 @@ def test_experts_noisy_or_and_its_conversion_to_a_table(user):
     model = model.add(decline, parents=list(model.variables)).add(
         "Survey", parents=[decline], table=[[0.85, 0.15], [0.1, 0.9]]
     )
-    show(user, model.add("Fire", table=[0.1, 0.9]))
+    user.show(model.add("Fire", table=[0.1, 0.9]))
     choose_kind(user, decline, "Noisy-OR or MAX")
     type_cells(user, 0, ".6", "0", ".5", "0", ".3", "0", ".05")
     assert first(user, decline) == 0.383032
@@ -169,10 +138,10 @@ def test_experts_noisy_or_and_its_conversion_to_a_table(user):
 
 
 def test_a_formula_completes_shows_its_mistake_and_takes_its_parents(user):
-    show(user, pgm.Model().add("x1", table=[0.5, 0.5]).add("Second", table=[0.2, 0.8]))
+    user.show(pgm.Model().add("x1", table=[0.5, 0.5]).add("Second", table=[0.2, 0.8]))
     from_palette(user, "Formula", "Either", 130, 190)
     editor = user.table.formulas
-    retype(user, editor.fields[0], "x1 or or", enter=False)
+    user.retype(editor.fields[0], "x1 or or", enter=False)
     assert editor.fields[0].mistake_at == 6
     assert "character 7" in editor.remark.text()
     user.keys("Backspace", "Backspace")
@@ -187,9 +156,9 @@ def test_a_formula_completes_shows_its_mistake_and_takes_its_parents(user):
 
 
 def test_a_wrong_formula_is_kept_and_listed(user):
-    show(user, line().add("Z", distribution=pgm.formula("X + Y")))
+    user.show(line().add("Z", distribution=pgm.formula("X + Y")))
     user.click(user.title("Z"))
-    retype(user, user.table.formulas.fields[0], "X + 1 +")
+    user.retype(user.table.formulas.fields[0], "X + 1 +")
     user.wait_for_answer()
     assert user.model.variables["Z"].distribution.texts == ("X + 1 +",)
     assert "formula of Z" in find_problems(user.document)[0].text
@@ -197,9 +166,9 @@ def test_a_wrong_formula_is_kept_and_listed(user):
 
 
 def test_a_slider_moves_the_bars_as_one_step(user):
-    show(user, pgm.Model().add("p", distribution=pgm.parameter(0.5, 0, 1)).add("Coin"))
+    user.show(pgm.Model().add("p", distribution=pgm.parameter(0.5, 0, 1)).add("Coin"))
     choose_kind(user, "Coin", "Bernoulli")
-    retype(user, user.table.formulas.fields[0], "p * p")
+    user.retype(user.table.formulas.fields[0], "p * p")
     assert first(user, "Coin") == 0.25
     user.click(user.area("p").center())
     slider, steps = user.table.parameter.slider, user.steps
@@ -207,26 +176,26 @@ def test_a_slider_moves_the_bars_as_one_step(user):
     value = user.model.variables["p"].distribution.value
     assert 0.7 < value < 0.8
     assert (first(user, "Coin"), user.steps) == (value**2, steps + 1)
-    retype(user, user.table.parameter.value, "0,1")
+    user.retype(user.table.parameter.value, "0,1")
     assert first(user, "Coin") == 0.01
 
 
 def test_discretising_and_numbering_states(user):
-    show(user, line().add("Size", ["small", "large"], table=[0.25, 0.75]))
+    user.show(line().add("Size", ["small", "large"], table=[0.25, 0.75]))
     user.click(user.title("X"))
-    answer_text(user, "at 0 1")
+    user.answer_text("at 0 1")
     user.push(user.window.docks[Inspector].kind.discretise)
     user.wait(lambda: user.model.variables["X"].states)
     assert first(user, "X") == 0.5
     user.click(user.title("Size"))
-    answer_text(user, "2 10")
+    user.answer_text("2 10")
     user.push(user.window.docks[Inspector].kind.numbers)
     user.wait_for_answer()
     assert user.window.docks[Inspector].kind.summary.text().startswith("Mean: 8\n")
 
 
 def test_an_edit_moves_all_tied_nodes(user):
-    show(user, pgm.Model().add("A").add("B", parents=["A"]).add("C", parents=["B"]))
+    user.show(pgm.Model().add("A").add("B", parents=["A"]).add("C", parents=["B"]))
     user.click(user.title("B"))
     user.click(user.title("C"), SHIFT)
     user.command("Tie to the first")
@@ -240,7 +209,7 @@ def test_an_edit_moves_all_tied_nodes(user):
 
 
 def test_a_random_field_is_drawn_and_has_a_partition_function(user):
-    show(user, pgm.Model().add("A").add("B").add("C"))
+    user.show(pgm.Model().add("A").add("B").add("C"))
     user.push(user.window.docks[Palette].tiles["Link"])
     user.drag(user.title("A"), user.title("B"))
     assert user.document.selection == Selection(arrows=(Undirected("A", "B"),))
@@ -272,7 +241,7 @@ def test_the_most_probable_explanation(user):
         "Earthquake": "no",
         "Alarm": "yes",
     }
-    pick(user, dock.targets, "Burglary")
+    user.pick(dock.targets, "Burglary")
     user.wait_for_answer()
     assert column_texts(dock.list, 1) == ["0.715828", "0.284172"]
 
@@ -281,9 +250,9 @@ def test_the_most_probable_explanation(user):
 def test_a_seed_gives_the_same_samples_as_in_python(user, title, method, tmp_path, choose_path):
     observe_calls(user)
     estimates, dock = page(user, Samples, Estimates), user.window.docks[Samples]
-    choose(user, dock.method, title)
-    retype(user, dock.count, "50000")
-    retype(user, dock.seed, "7")
+    user.choose(dock.method, title)
+    user.retype(dock.count, "50000")
+    user.retype(dock.seed, "7")
     user.wait_for_answer()
     value, error = map(float, column_texts(estimates.list, 1)[0].split(" ± "))
     assert column_texts(estimates.list, 2)[0] == "0.284172"
@@ -298,7 +267,7 @@ def test_a_seed_gives_the_same_samples_as_in_python(user, title, method, tmp_pat
 
 
 def test_plots_follow_the_selection_and_impossible_evidence_is_said(user):
-    show(user, line().add("Never", table=[0, 1]))
+    user.show(line().add("Never", table=[0, 1]))
     user.click(user.title("Y"))
     (plot,) = page(user, Samples, Histograms).chart.plots
     edges, shares = plot.series[0][1:3]
@@ -314,7 +283,7 @@ def test_cancelling_an_export_leaves_no_file(user, tmp_path, choose_path):
     page(user, Samples, Steps)
     dock, folder = user.window.docks[Samples], tmp_path / "out"
     folder.mkdir()
-    retype(user, dock.count, "500000000")
+    user.retype(dock.count, "500000000")
     choose_path(folder / "rows.csv")
     user.push(dock.export)
     user.wait(lambda: list(folder.iterdir()))
@@ -357,12 +326,12 @@ def test_any_node_can_become_any_kind_with_every_dock_open(user):
 
 
 def test_escape_and_undo_in_a_formula(user):
-    show(user, line().add("Z"))
+    user.show(line().add("Z"))
     choose_kind(user, "Z", "Formula")
     field = user.table.formulas.fields[0]
-    retype(user, field, "X * 3")
+    user.retype(field, "X * 3")
     assert not user.model.variables["Z"].states
-    retype(user, field, "Y - 1", enter=False)
+    user.retype(field, "Y - 1", enter=False)
     user.keys("Escape")
     assert (field.text(), user.model.variables["Z"].parents) == ("X * 3", ("X",))
     user.keys("Ctrl+Z")
@@ -370,7 +339,7 @@ def test_escape_and_undo_in_a_formula(user):
 
 
 def test_a_value_is_observed_or_forced_as_last_entered(user):
-    show(user, line())
+    user.show(line())
     user.click(body(user, "Y"), ALT)
     user.type("3")
     user.click(body(user, "Y"))
@@ -398,6 +367,6 @@ def test_the_reasoning_docks_on_a_random_field_and_a_tied_chain(user):
 
 def test_the_inspector_spreads_a_state_over_its_interval(user):
     model = pgm.Model().add("Size", ["small", "large"], table=[0.5, 0.5])
-    show(user, pgm.edits.set_state_numbers(model, "Size", intervals=[(0, 6), (6, 12)]))
+    user.show(pgm.edits.set_state_numbers(model, "Size", intervals=[(0, 6), (6, 12)]))
     user.click(user.title("Size"))
     assert user.window.docks[Inspector].kind.summary.text().endswith("Variance: 12")  # uniform from 0 to 12

@@ -10,7 +10,6 @@ from pgmstudio.gui.docks.problems import find_problems
 from pgmstudio.gui.docks.series.instances import Instances
 from pgmstudio.gui.docks.series.values import Values
 from pgmstudio.model.looks import Selection
-from tests.gui.test_node_kinds import choose, show
 from tests.gui.user import SHIFT, check_undo_redo_and_reopen, column_texts, drop_file, drop_stock
 
 LDA = {
@@ -21,12 +20,6 @@ LDA = {
     "phi": (r"\phi_k", 100, -110),
     "beta": (r"\beta", 250, -110),
 }
-
-
-def fill(user, field, text):
-    user.click(field.rect().center(), widget=field)
-    user.keys("Ctrl+A")
-    user.type(text)
 
 
 def plate_round(user, name, *nodes):
@@ -47,7 +40,7 @@ def draw_lda(user):
     for name, (label, x, y) in LDA.items():
         user.double_click(middle + QPointF(x, y))
         user.type(name)
-        fill(user, inspector.label.field, label)
+        user.retype(inspector.label.field, label)
     for parent, child in (("alpha", "theta"), ("theta", "z"), ("z", "w"), ("phi", "w"), ("beta", "phi")):
         user.drag(user.rim(parent), user.title(child))
     user.click(user.title("w"))
@@ -93,7 +86,7 @@ def test_lecture_step_five_overlapping_plates(user):
     for name, size, offset in (("Students", "3", -70), ("Questions", "4", 70)):
         drop_stock(user, "Plate", middle + QPointF(offset, offset / 6))
         user.type(name)
-        fill(user, inspector.region.fields["Size"], size)
+        user.retype(inspector.region.fields["Size"], size)
     left, right = (user.canvas.camera.screen_rect(user.canvas.diagram.regions[n].bounds) for n in user.model.plates)
     for name, at in (
         ("Ability", left.topLeft() + QPointF(55, 50)),
@@ -116,9 +109,9 @@ def coin():
 
 
 def test_lecture_step_six_typed_and_from_a_file(user, tmp_path):
-    show(user, coin())
+    user.show(coin())
     plate_round(user, "N", "Toss")
-    fill(user, user.window.docks[Inspector].region.fields["Size"], "5")
+    user.retype(user.window.docks[Inspector].region.fields["Size"], "5")
     user.window.commands.run("page-values")
     values = user.window.docks[Instances].findChild(Values)
     user.click_cell(values.grid, 0)
@@ -137,12 +130,12 @@ def test_lecture_step_six_typed_and_from_a_file(user, tmp_path):
 
 
 def test_the_rule_on_plates_is_explained_with_a_way_out(user):
-    show(user, pgm.edits.add_plate(coin().add("Win"), "N", 3, ["Toss"]))
+    user.show(pgm.edits.add_plate(coin().add("Win"), "N", 3, ["Toss"]))
     user.drag(user.rim("Toss"), user.title("Win"))
     section = user.window.docks[Inspector].link
     assert "pick one Toss by an index or aggregate" in section.remark.text()
     assert "by an index" in find_problems(user.document)[0].text
-    choose(user, section.way, "any")
+    user.choose(section.way, "any")
     user.click(user.title("Win"))
     user.keys("P")
     user.click_cell(user.table.view, 0)
@@ -153,7 +146,7 @@ def test_the_rule_on_plates_is_explained_with_a_way_out(user):
 
 def test_a_table_gets_a_prior_in_one_action(user):
     model = pgm.edits.add_plate(pgm.Model().add("Toss", table=[0.5, 0.5]), "N", 4, ["Toss"])
-    show(user, pgm.edits.set_finding(model, "Toss", ["yes", "yes", "yes", "no"]))
+    user.show(pgm.edits.set_finding(model, "Toss", ["yes", "yes", "yes", "no"]))
     user.document.select(Selection(("Toss",)))
     user.command("Give the table a prior")
     user.wait_for_answer()
@@ -162,7 +155,7 @@ def test_a_table_gets_a_prior_in_one_action(user):
 
 
 def test_resizing_copying_and_deleting_a_plate(user):
-    show(user, pgm.edits.add_plate(coin(), "N", 2, ["Toss"]))
+    user.show(pgm.edits.add_plate(coin(), "N", 2, ["Toss"]))
     corner = user.canvas.camera.screen_rect(user.canvas.diagram.regions["N"].bounds).topLeft()
     user.drag(corner, user.area("Bias").topLeft() - QPointF(20, 20))
     assert user.model.members("N") == ["Bias", "Toss"]

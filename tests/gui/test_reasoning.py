@@ -46,12 +46,6 @@ def page(user, dock, kind):
     return panel.findChild(kind)
 
 
-def pick(user, button, text):
-    user.push(button)
-    user.type(text)
-    user.wait_for_answer()
-
-
 def mark(user, name, key):
     user.click(user.title(name))
     user.keys(key)
@@ -61,8 +55,8 @@ def mark(user, name, key):
 def test_observing_a_colliders_descendant_connects_its_parents(user):
     user.open("burglary")
     dock = page(user, Independence, Separation)
-    pick(user, dock.xs, "burglary")
-    pick(user, dock.ys, "earthquake")
+    user.pick(dock.xs, "burglary")
+    user.pick(dock.ys, "earthquake")
     assert "are separated" in dock.verdict.text()
     assert user.emphasis.arrows["Burglary", "Alarm"] is Tone.BLOCKED
     user.click(user.state("John", "yes"))
@@ -95,8 +89,8 @@ def test_sets_a_separator_chosen_by_hand_and_renaming(user):
 def test_trails_are_paged(user):
     user.window.workspace.add(Document(pgm.textbook_shape("fully connected", 40, 2), "dense"))
     dock = page(user, Independence, Separation)
-    pick(user, dock.xs, "x1")
-    pick(user, dock.ys, "x40")
+    user.pick(dock.xs, "x1")
+    user.pick(dock.ys, "x40")
     assert column_texts(dock.trails)[20:] == ["Show more…"]
     user.click_cell(dock.trails, 20)
     user.wait_for_answer()
@@ -131,7 +125,7 @@ def test_imaps_and_related_graphs(user):
     assert "6 arrows and 13 parameters" in dock.summary.toPlainText()
     user.push(dock.open)
     check = page(user, Independence, IMapCheck)
-    pick(user, check.other, "burglary")
+    user.pick(check.other, "burglary")
     assert "is an I-map of Burglary" in check.result.toPlainText()
     user.keys("Alt+0", "Shift+A")
     user.type("Mary John")
@@ -184,28 +178,28 @@ def test_the_factorisation_lights_nodes_and_counts_parameters(user):
 def test_the_workbench_multiplies_and_shows_which_entries_made_a_result(user):
     user.open("burglary")
     dock = page(user, Workbench, Factors)
-    pick(user, dock.buttons["add"], "P(John")
-    pick(user, dock.buttons["add"], "type")
+    user.pick(dock.buttons["add"], "P(John")
+    user.pick(dock.buttons["add"], "type")
     user.type("Alarm", enter=False)
     user.keys("Tab")
     user.type("3", "1/2")
     user.keys("Return")
-    pick(user, dock.buttons["multiply"], "John")
-    pick(user, dock.buttons["marginalise"], "Alarm")
+    user.pick(dock.buttons["multiply"], "John")
+    user.pick(dock.buttons["marginalise"], "Alarm")
     product, result = dock.derivation.tables.values()
     user.click_cell(result, 1)
     assert dock.derivation.sum.text() == "0.775 = 0.3 + 0.475"
     assert [index.row() for index in product.selectionModel().selectedRows()] == [1, 3]
-    pick(user, dock.buttons["normalise"], "whole")
-    pick(user, dock.buttons["reduce"], "yes")
+    user.pick(dock.buttons["normalise"], "whole")
+    user.pick(dock.buttons["reduce"], "yes")
     assert column_texts(list(dock.derivation.tables.values())[-1]) == ["0.778571"]
 
 
 def test_a_conditional_query_and_the_junction_tree(user):
     user.open("or-gate")
     dock = page(user, Workbench, Query)
-    pick(user, dock.asked, "X1")
-    pick(user, dock.given, "Y")
+    user.pick(dock.asked, "X1")
+    user.pick(dock.given, "Y")
     assert column_texts(dock.table, 2) == ["0.666667", "0.333333", "0", "1"]
     user.click(user.state("X2", "1"))
     user.wait_for_answer()
@@ -221,7 +215,7 @@ def test_stepping_through_elimination_in_a_chosen_order(user):
     user.click(user.state("John", "yes"))
     user.click(user.state("Mary", "yes"))
     dock = page(user, Workbench, EliminationSteps)
-    pick(user, dock.asked, "Burglary")
+    user.pick(dock.asked, "Burglary")
     user.click_cell(dock.order.list, dock.order.names.index("Earthquake"))
     user.push(dock.order.up)
     user.wait_for_answer()

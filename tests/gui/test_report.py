@@ -1,6 +1,5 @@
 """File > Export report."""
 
-import pgmstudio as pgm
 from pgmstudio.gui.dialogs.report import ExportReport
 from tests.job_data import DECLINE
 from tests.test_report import Page, studied
@@ -14,8 +13,7 @@ def dialog_for(user, ending):
 
 
 def test_export_and_cancel(user, tmp_path, choose_path):
-    pgm.save(studied(), tmp_path / "a.pgms")
-    user.open(tmp_path / "a.pgms")
+    user.open_model(studied(), tmp_path / "a.pgms")
     dialog = dialog_for(user, ".html")
     assert not dialog.sections["sensitivity"].isEnabled() and not dialog.sections["decisions"].isEnabled()
     dialog.targets.chosen.emit([DECLINE])

@@ -11,17 +11,14 @@ from tests.test_sensitivity import decline
 
 
 def opened(user, model, path):
-    pgm.save(model, path / "model.pgms")
-    user.open(path / "model.pgms")
+    user.open_model(model, path / "model.pgms")
     dock = user.window.docks.bring_up(Sensitivity)
     user.wait()
     return dock
 
 
 def fill(user, page, field, text):
-    user.push(field)
-    user.keys("Ctrl+A")
-    user.type(text)
+    user.retype(field, text)
     user.wait(lambda: not page.inquiry.is_pending)
 
 

@@ -12,7 +12,6 @@ from pgmstudio.gui.docks.series.instances import Instances
 from pgmstudio.gui.docks.series.predictive import checked_node
 from pgmstudio.gui.docks.series.values import Values
 from pgmstudio.model.edits.sequences import all_sequences
-from tests.gui.test_node_kinds import show
 from tests.gui.test_plates import coin
 from tests.gui.test_time import timeline
 from tests.gui.user import column_texts, drop_file
@@ -31,8 +30,7 @@ def headings(grid, orientation=Qt.Orientation.Horizontal):
 
 def paste(user, grid, row, column, text):
     user.click_cell(grid, row, column)
-    QApplication.clipboard().setText(text)
-    user.keys("Ctrl+V")
+    user.paste(text)
 
 
 def schools():
@@ -50,7 +48,7 @@ def check_an_input_is_never_blank_in_silence(user):
     model = pgm.edits.add_plate(pgm.Model(), "N").add("x", distribution=pgm.parameter(1.5), plates=["N"])
     model = model.add("mean", distribution=pgm.family("normal", mean="x", sd=1), plates=["N"])
     model = model.add("t", distribution=pgm.family("normal", mean="mean", sd=1), plates=["N"])
-    show(user, pgm.edits.describe_plate(pgm.with_data(model, {"x": [3, 4], "t": [5, 6]}), "N", size=3))
+    user.show(pgm.edits.describe_plate(pgm.with_data(model, {"x": [3, 4], "t": [5, 6]}), "N", size=3))
     values, before = page(user, "values", Values), user.model
     assert column_texts(values.grid) == ["3", "4", "1.5"]
     assert "own value" in values.grid.cells.index(2, 0).data(Qt.ItemDataRole.ToolTipRole)
@@ -68,18 +66,17 @@ def check_an_input_is_never_blank_in_silence(user):
 
 
 def check_a_pasted_column_sizes_a_plate(user):
-    show(user, pgm.edits.add_plate(coin(), "N", nodes=["Toss"]))
+    user.show(pgm.edits.add_plate(coin(), "N", nodes=["Toss"]))
     grid = page(user, "values", Values).grid
     grid.setFocus()
     user.type("h")
     assert "has no size yet" in user.window.banner.message and not user.model.evidence
-    QApplication.clipboard().setText("tails\nheads\nheads\n")
-    user.keys("Ctrl+V")
+    user.paste("tails\nheads\nheads\n")
     assert user.model.plates["N"].size == 3 and column_texts(grid) == ["tails", "heads", "heads"]
 
 
 def check_outer_plates_come_first(user):
-    show(user, schools())
+    user.show(schools())
     grid = page(user, "values", Values).grid
     assert headings(grid, Qt.Orientation.Vertical) == ["North, 0", "North, 1", "North, 2", "South, 0", "South, 1"]
     assert column_texts(grid, 1) == list("56789")
@@ -109,7 +106,7 @@ def test_reading_selecting_and_copying_in_the_timeline(user, monkeypatch):
     model = pgm.edits.add_plate(pgm.Model(), "Sensors")
     model = model.add("v", in_time=True, distribution=pgm.gaussian(np.array([1, 2]), variance=4, length=2))
     model = model.add("Seen", in_time=True, plates=["Sensors"], table=[0.5, 0.5])
-    show(user, pgm.with_data(model, {"sensor": ["a", "b"], "t": [0, 0], "Seen": ["yes", "no"]}))
+    user.show(pgm.with_data(model, {"sensor": ["a", "b"], "t": [0, 0], "Seen": ["yes", "no"]}))
     grid = timeline(user).grid
     assert headings(grid) == ["v", "Seen[t, a]"] and column_texts(grid)[0] == "1 ± 2,  2 ± 2"
     paste(user, grid, 0, 0, "[1.5, 2]\n[3, 4]\n")
@@ -165,7 +162,7 @@ def check_the_columns_of_sequences_can_be_chosen(user, tmp_path):
     def seen(*names):
         return [all_sequences(user.model)[name]["Observation"].values.tolist() for name in names]
 
-    show(user, pgm.hidden_markov_model(["dry", "wet"], ["lo", "hi"]))
+    user.show(pgm.hidden_markov_model(["dry", "wet"], ["lo", "hi"]))
     path = tmp_path / "data.csv"
     first, again = drop_table(
         user, path, "id,t,cases|p,0,lo|p,2,hi|q,0,hi", {"cases": "Node: State"}, {"cases": "Node: Observation"}

@@ -18,11 +18,6 @@ def user(user):
     return user
 
 
-def paste(user, text):
-    QApplication.clipboard().setText(text)
-    user.keys("Ctrl+V")
-
-
 def test_posteriors_move_while_typing_and_escape_takes_it_back(user):
     user.click(user.title("Difficulty"))
     user.click_cell(user.table.view, 0)
@@ -87,7 +82,7 @@ def test_commands_apply_to_the_selected_rows(user):
     ids=range(8),
 )
 def test_pasting_from_a_spreadsheet(user, text):
-    paste(user, text)
+    user.paste(text)
     assert (user.rows("Grade"), user.steps) == ([[0.1, 0.2, 0.7], [0.255, 0.245, 0.5], *GRADES[2:]], 1)
 
 
@@ -95,12 +90,12 @@ def test_pasting_from_a_spreadsheet(user, text):
 def test_a_lone_comma_parts_percentages_or_marks_decimals(user, text):
     user.click(user.title("SAT"))
     user.click_cell(user.table.view, 0)
-    paste(user, text)
+    user.paste(text)
     assert user.rows("SAT") == [[0.9, 0.1], [0.2, 0.8]]
 
 
 def test_a_pasted_row_that_sums_to_97_is_marked_and_not_changed(user):
-    paste(user, "10\t20\t70\n25,5\t21,5\t50\n")
+    user.paste("10\t20\t70\n25,5\t21,5\t50\n")
     assert user.rows("Grade")[1] == [0.255, 0.215, 0.5]
     assert user.model.variables["Grade"].distribution.draft_rows.tolist() == [1]
 
@@ -110,7 +105,7 @@ def test_a_pasted_row_that_sums_to_97_is_marked_and_not_changed(user):
     [("0.1\t0.9\tx", "“x”"), ("1\t0\t0\n" * 5, "5 × 3"), ("", "no numbers"), ("1,0\n0,1", "two numbers or one")],
 )
 def test_a_paste_that_does_not_fit_changes_nothing(user, text, message):
-    paste(user, text)
+    user.paste(text)
     assert (message in user.window.banner.message, user.steps) == (True, 0)
 
 

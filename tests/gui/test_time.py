@@ -17,7 +17,6 @@ from pgmstudio.gui.docks.inspector import Inspector
 from pgmstudio.gui.docks.series.lanes import Reducer
 from pgmstudio.gui.docks.series.timeline import Timeline
 from pgmstudio.model.looks import TIME, Lagged, Selection
-from tests.gui.test_node_kinds import choose
 from tests.gui.user import ALT, CTRL, check_undo_redo_and_reopen, column_texts, drop_file, drop_stock
 
 
@@ -47,7 +46,7 @@ def test_homework_step_seven(user, tmp_path, choose_path):
     assert user.model.arrows == [Lagged("Rain", "Rain", 1), ("Rain", "Umbrella")]
     user.click_cell(user.table.view, 0)
     user.type(".7", ".3")
-    choose(user, user.table.bar.forms, "Initial")
+    user.choose(user.table.bar.forms, "Initial")
     user.click_cell(user.table.view, 0)
     user.type(".5")
     user.click(user.title("Umbrella"))
@@ -63,7 +62,7 @@ def test_homework_step_seven(user, tmp_path, choose_path):
     user.wait_for_answer()
     assert numbers(dock) == ["0.8673", "0.8204", "0.3075", "0.8204", "0.8673", "0.6469"]
     assert column_texts(dock.grid, 2)[:5] == ["yes", "yes", "no", "yes", "yes"]
-    choose(user, dock.mode, "Filtered")
+    user.choose(dock.mode, "Filtered")
     user.wait_for_answer()
     assert numbers(dock) == ["0.8182", "0.8834", "0.1907", "0.7308", "0.8673", "0.6469"]
     user.click(QPointF(dock.plots.x_of(2.5), 40), widget=dock.plots)
@@ -157,11 +156,9 @@ def test_pasting_loading_intervening_and_exporting(user, tmp_path, choose_path):
     user.open("umbrella")
     dock = timeline(user)
     user.click_cell(dock.grid, 1, 1)
-    QApplication.clipboard().setText("YES\r\n\r\nno\r\n" + "yes\r\n" * 5)
-    user.keys("Ctrl+V")
+    user.paste("YES\r\n\r\nno\r\n" + "yes\r\n" * 5)
     assert user.model.evidence["Umbrella"].values.tolist() == [-1, 0, -1, 1, 0, 0, 0, 0, 0]
-    QApplication.clipboard().setText("yes\nmaybe\n")
-    user.keys("Ctrl+V")
+    user.paste("yes\nmaybe\n")
     assert "Line 2" in user.window.banner.message and "maybe" in user.window.banner.message
     user.click(user.state("Rain", "no"), ALT)
     user.click_cell(dock.grid, 3, 0)
@@ -174,7 +171,7 @@ def test_pasting_loading_intervening_and_exporting(user, tmp_path, choose_path):
     user.wait_for_answer()
     assert list(user.model.time.sequences) == ["Sequence 1", "a", "b"]
     assert user.model.evidence["Umbrella"].values.tolist() == [0, -1, 1]
-    choose(user, dock.sequence, "b")
+    user.choose(dock.sequence, "b")
     choose_path(tmp_path / "out.csv")
     user.push(dock.export_button)
     user.wait_for_answer()

@@ -7,11 +7,13 @@ from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+import pgmstudio as pgm
 from pgmstudio.figure.shapes import state_bounds
 from pgmstudio.formats.examples import example_path
 from pgmstudio.gui.canvas.stock import MIME_TYPE
 from pgmstudio.gui.docks.inspector import Inspector
 from pgmstudio.gui.docks.table.editor import TableEditor
+from pgmstudio.gui.document import Document
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SHIFT, ALT, CTRL = (
@@ -48,6 +50,23 @@ class User:
     def open(self, what):
         self.window.storage.open(example_path(what) if isinstance(what, str) else what)
         self.wait_for_answer()
+
+    def open_model(self, model, path):
+        pgm.save(model, path)
+        self.open(path)
+
+    def show(self, model):
+        """In a new tab, with its nodes in rows of three."""
+        places = {name: (260 * (at % 3), 190 * (at // 3)) for at, name in enumerate(model.variables)}
+        self.window.workspace.add(Document(pgm.edits.place(model, places), "Test"))
+        self.wait_for_answer()
+
+    def bring_up(self, dock, page=None):
+        """The dock, or this page of it, once it has its answer."""
+        found = self.window.docks.bring_up(dock)
+        found = found if page is None else found.turn_to(page)
+        self.wait_for_answer()
+        return found
 
     def _spot(self, point, widget):
         widget = self.canvas if widget is None else widget
@@ -107,6 +126,27 @@ class User:
             if enter:
                 self.keys("Return")
 
+    def retype(self, field, text, enter=True):
+        self.push(field)
+        self.keys("Ctrl+A")
+        self.type(text, enter=enter)
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.keys("Ctrl+V")
+
+    def choose(self, combo, text):
+        self.push(combo)
+        QTest.keyClicks(combo.view(), text)
+        QTest.keyClick(combo.view(), Qt.Key.Key_Return)
+        self.wait()
+
+    def pick(self, button, text):
+        """From the searchable list that this button opens."""
+        self.push(button)
+        self.type(text)
+        self.wait_for_answer()
+
     def command(self, title):
         self.keys("Ctrl+K")
         self.type(title)
@@ -152,6 +192,16 @@ class User:
         else:
             QTimer.singleShot(5, self.window, lambda: self.answer_dialog(text))
 
+    def answer_text(self, text, then=""):
+        """Give this text to the next dialog, and push the button `then` in the one after."""
+        if dialog := QApplication.activeModalWidget():
+            dialog.setTextValue(text)
+            dialog.accept()
+            if then:
+                self.answer_dialog(then)
+        else:
+            QTimer.singleShot(5, self.window, lambda: self.answer_text(text, then))
+
 
 def column_texts(view, column=0):
     return [view.model().index(row, column).data() for row in range(view.model().rowCount())]
@@ -165,8 +215,8 @@ def drop_stock(user, title, point):
     user.wait()
 
 
-def drop_file(user, path, point):
-    data, at = QMimeData(), user.canvas.mapTo(user.window, QPointF(point))
+def drop_file(user, path, point, widget=None):
+    data, at = QMimeData(), (widget or user.canvas).mapTo(user.window, QPointF(point))
     data.setUrls([QUrl.fromLocalFile(str(path))])
     user.window.dropEvent(QDropEvent(at, Qt.DropAction.CopyAction, data, LEFT, NO_KEYS))
 
