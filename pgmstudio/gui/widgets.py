@@ -148,6 +148,11 @@ def boxed(layout: QLayout, role: str = "") -> QWidget:
     return widget
 
 
+def centred(*widgets: QWidget) -> QWidget:
+    """One below the other, in the middle of an empty dock."""
+    return boxed(column(None, *(row(None, widget, None) for widget in widgets), None, spacing=8))
+
+
 def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)

@@ -14,7 +14,7 @@ from pgmstudio.model.arrays import SUM_TOLERANCE, Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.nodes import unused_name
 from pgmstudio.model.errors import InvalidQuery, NodesError, NoExactAnswer, TooLarge, listed
-from pgmstudio.model.progress import Progress
+from pgmstudio.model.progress import Progress, reporting
 from pgmstudio.model.variable import Link
 
 
@@ -94,15 +94,13 @@ def information_values(
     model, layout, found = base.diagram.model, base.diagram.layout, []
     _require_open(base, decision)
     names = [n for n, v in model.variables.items() if v.states and v.role == "random" and n not in base.diagram.fixed]
-    for at, name in enumerate(names):
+    for name in reporting(names, progress):
         try:
             each = worth(base, name, decision, reading_table(model, name, accuracy, None))
             is_known = name in layout.agenda.known(each.decision)
             found.append(Prospect(name, each.decision, each.value, "Already known then." * is_known))
         except (NodesError, TooLarge, NoExactAnswer) as error:
             found.append(Prospect(name, decision or "", None, str(error)))
-        if progress:
-            progress((at + 1) / len(names))
     return sorted(found, key=lambda each: 1 if each.value is None else -each.value)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine.compiled import Compiled
-from pgmstudio.engine.matters.common import discrete_beliefs, obstacle, posed_query, reporting
+from pgmstudio.engine.matters.common import discrete_beliefs, obstacle, posed_query
 from pgmstudio.engine.query import Findings
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
@@ -18,7 +18,7 @@ from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import InvalidQuery, listed
 from pgmstudio.model.laws import draw_states
-from pgmstudio.model.progress import Progress
+from pgmstudio.model.progress import Progress, reporting
 
 MEASURES = {
     "average": "The share of the child's probability that a change of the parent moves, on average.",

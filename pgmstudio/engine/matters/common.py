@@ -1,7 +1,6 @@
-"""What the analyses share: posing the question on a plain network, and reporting progress."""
+"""What the analyses share: posing the question on a plain network."""
 
-from collections.abc import Collection, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Collection, Iterable
 
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.unrolled import plain_question
@@ -9,10 +8,6 @@ from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import FixedProbability, is_certain
-from pgmstudio.model.progress import Progress
-
-T = TypeVar("T")
-REPORTS = 50
 
 
 def posed_query(
@@ -55,11 +50,3 @@ def obstacle(query: Query, name: str) -> str:
     """Why a node has no exact posterior, as a clause; empty if it has one."""
     waiting = query.waiting
     return waiting.reasons[waiting.nodes[name]] if name in waiting.nodes else query.sampled.get(name, "")
-
-
-def reporting(items: Collection[T], progress: Progress | None, start: float = 0, end: float = 1) -> Iterator[T]:
-    """The items, with the share done reported now and then."""
-    for done, item in enumerate(items, start=1):
-        yield item
-        if progress is not None and (done == len(items) or not done % (1 + len(items) // REPORTS)):
-            progress(start + (end - start) * done / len(items))

@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine.inference import infer
-from pgmstudio.engine.matters.common import discrete_beliefs, posed_query, reporting
+from pgmstudio.engine.matters.common import discrete_beliefs, posed_query
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import TooLarge, listed
 from pgmstudio.model.findings import Excluded, Observed, describe
 from pgmstudio.model.numbers import format_log_probability, format_percent
-from pgmstudio.model.progress import Progress
+from pgmstudio.model.progress import Progress, reporting
 
 FLAGGED_BITS = 1.0
 """A conflict is flagged when it at least halves a probability."""

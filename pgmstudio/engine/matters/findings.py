@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine.inference import infer
-from pgmstudio.engine.matters.common import posed_query, reporting, require_target
+from pgmstudio.engine.matters.common import posed_query, require_target
 from pgmstudio.engine.query import Findings
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
@@ -15,7 +15,7 @@ from pgmstudio.model.domains import element_names
 from pgmstudio.model.errors import ImpossibleEvidence, InvalidQuery, MissingNumbers, NoExactAnswer, TooLarge
 from pgmstudio.model.findings import describe
 from pgmstudio.model.numbers import format_number, format_percent
-from pgmstudio.model.progress import Progress
+from pgmstudio.model.progress import Progress, reporting
 
 UNMOVED = 1e-11
 

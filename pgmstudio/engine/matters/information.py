@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine import exact
-from pgmstudio.engine.matters.common import obstacle, posed_query, reporting, require_target
+from pgmstudio.engine.matters.common import obstacle, posed_query, require_target
 from pgmstudio.engine.matters.continuous import ContinuousPairs
 from pgmstudio.engine.matters.divergence import entropy, information_terms
 from pgmstudio.engine.query import Findings, Query
@@ -16,7 +16,7 @@ from pgmstudio.graph.influence import Given
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.nodes import checked_cost
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge
-from pgmstudio.model.progress import Progress
+from pgmstudio.model.progress import Progress, reporting
 from pgmstudio.model.repetition import find_instance, node_of
 
 ROUNDING = 1e-26

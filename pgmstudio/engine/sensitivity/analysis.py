@@ -1,9 +1,8 @@
 """Sensitivity to the numbers: a tornado of all entries, the curve of one, and the least change that meets a wish."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from pgmstudio.model.arrays import Flags, Floats, Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, listed
 from pgmstudio.model.observations import posed
-from pgmstudio.model.progress import Progress
+from pgmstudio.model.progress import Progress, reporting
 from pgmstudio.model.repetition import node_of
 from pgmstudio.model.unrolling import Unrolled, unroll_plates, unrolled
 
@@ -161,7 +160,7 @@ class Sensitivity:
         if len(lines.places):
             shares = lines.at(values)
         elif place is not None and place in self._responses.shared:
-            shares = np.array([self._inferred(entry, value) for value in self._reported(values)])
+            shares = np.array([self._inferred(entry, value) for value in reporting(values, self._progress)])
         else:
             shares = np.full(len(values), self._responses.share)
         found = self._aim.least + self._aim.span * shares
@@ -188,7 +187,7 @@ class Sensitivity:
         lines, shared = self._responses.lines.only(is_open[self._responses.lines.places]), self._shared(is_open)
         roots = [
             nearest_root(partial(self._inferred, circuit.entry(p)), circuit.values[p], self._responses.share, share, by)
-            for p in self._reported(shared)
+            for p in reporting(shared, self._progress)
         ]
         places, new = np.r_[lines.places, shared], np.r_[lines.solved(share), roots]
         old = circuit.values[places]
@@ -221,7 +220,7 @@ class Sensitivity:
         ends = self.spread.ends(circuit.values[places])
         shares = np.empty_like(ends)
         shares[:, : len(lines.places)] = lines.at(ends[:, : len(lines.places)])
-        for at in self._reported(range(len(lines.places), len(places))):
+        for at in reporting(range(len(lines.places), len(places)), self._progress):
             low, high = (self._inferred(circuit.entry(places[at]), value) for value in ends[:, at])
             shares[:, at] = low, low if math.isclose(low, high, rel_tol=ROUNDING) else high
         return places, ends, self._aim.least + self._aim.span * shares
@@ -240,12 +239,6 @@ class Sensitivity:
             if log_total > -math.inf:
                 break
         return float(aim.shares @ values[network.cells[aim.node]])
-
-    def _reported(self, items: Collection[Any]) -> Iterator[Any]:
-        report: Callable[[float], object] = self._progress or float
-        for done, item in enumerate(items, 1):
-            yield item
-            report(done / len(items))
 
     def _about(self, entry: Entry) -> tuple[Watched, Entry, str, float, float, tuple[str, ...]]:
         circuit, variables = self._circuit, self._source.variables

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPushButton
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.view_bar import unfold
-from pgmstudio.gui.widgets import boxed, column, label, row
+from pgmstudio.gui.widgets import centred, column, label
 from pgmstudio.model.unrolling.excerpt import Excerpt
 
 DRAWN_ALONE = "This is about the drawn network alone. The whole project’s answers may differ."
@@ -18,7 +18,7 @@ class Gate(Panel):
         super().__init__(inner.workspace)
         self.inner, self.button = inner, QPushButton("Show it unrolled")
         remark = label("This works on single slices and instances, such as Rain[2].", "muted")
-        self._notice = boxed(column(None, row(None, remark, None), row(None, self.button, None), None, spacing=8))
+        self._notice = centred(remark, self.button)
         self.setProperty("gate", True)
         self.warning = label(DRAWN_ALONE, "warning", wrap=True)
         self.warning.setContentsMargins(10, 4, 10, 2)

@@ -10,6 +10,7 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel
 from pgmstudio.gui.workers import Cancelled, Job
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.gui.writing import report_failure
 from pgmstudio.model.errors import PGMError
 
 R = TypeVar("R")
@@ -73,7 +74,7 @@ class Task(Panel, Generic[R]):
             if isinstance(result, Cancelled) and cancelled is not None:
                 cancelled()
             if isinstance(result, PGMError):
-                (self.workspace.hinted if isinstance(result, Cancelled) else self.workspace.failed).emit(str(result))
+                report_failure(self.workspace, result)
             elif document in self.workspace.documents:
                 was_current = self._is_current(basis, document)
                 self.finish(document, result)

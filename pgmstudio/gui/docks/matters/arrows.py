@@ -8,11 +8,10 @@ from pgmstudio.engine.matters.tables import Column
 from pgmstudio.gui.docks.bar_delegate import BarDelegate
 from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.page import BAR, Page, with_bar
-from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
-from pgmstudio.gui.widgets import chooser, column, label
+from pgmstudio.gui.widgets import chooser, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.looks import Selection
 
@@ -24,9 +23,7 @@ class Arrows(Page):
         super().__init__(workspace, "Arrows", "Measuring the arrows")
         self.measure = chooser("Measure of strength", TITLES)
         self.list.setItemDelegate(BarDelegate(self))
-        top = controls(label("Strength", "heading"), self.measure, None, self.retry, self.copy)
-        self.summary.setContentsMargins(10, 0, 10, 4)
-        self.setLayout(column(top, self.summary, self.list, spacing=0))
+        self.lay_out((label("Strength", "heading"), self.measure))
         self.measure.currentIndexChanged.connect(lambda _: self.catch_up())
 
     def pose(self, document: Document) -> None:

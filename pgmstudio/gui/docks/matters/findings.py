@@ -6,10 +6,9 @@ from pgmstudio.gui.choosers import fitted_picker
 from pgmstudio.gui.docks.bar_delegate import BarDelegate
 from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.page import BAR, MOST_TAGGED, TargetPage
-from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role
 from pgmstudio.gui.emphasis import Emphasis, Tone
-from pgmstudio.gui.widgets import column, label
+from pgmstudio.gui.widgets import label
 from pgmstudio.gui.workspace import Workspace
 
 NO_FINDINGS = "There are no findings yet. Click a state in the diagram to observe it."
@@ -27,9 +26,7 @@ class Findings(TargetPage):
         self.sentence.setContentsMargins(10, 4, 10, 6)
         self.sentence.hide()
         self.list.setItemDelegate(BarDelegate(self))
-        top = controls(label("Target", "heading"), self.target, self.state, None, self.retry, self.copy)
-        self.summary.setContentsMargins(10, 0, 10, 4)
-        self.setLayout(column(top, self.summary, self.list, self.sentence, spacing=0))
+        self.lay_out((label("Target", "heading"), self.target, self.state), self.sentence)
         self.state.activated.connect(lambda _: self.present_again())
         self.list.selectionModel().currentChanged.connect(lambda *_: self._say())
 

@@ -12,10 +12,9 @@ from pgmstudio.gui.docks.matters import jobs
 from pgmstudio.gui.docks.matters.costs import CostList
 from pgmstudio.gui.docks.matters.page import BAR, MOST_TAGGED, TargetPage, with_bar
 from pgmstudio.gui.docks.node_field import NodeField
-from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role
 from pgmstudio.gui.emphasis import Emphasis, Tone
-from pgmstudio.gui.widgets import chooser, column, label
+from pgmstudio.gui.widgets import chooser, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.numbers import format_percent
 
@@ -29,9 +28,7 @@ class ObserveNext(TargetPage):
         self.among = NodeField(workspace, "Nodes that can be observed", "all nodes")
         self.among.setMinimumWidth(100)
         self.order = chooser("Ranking", {"by bits": False, "by bits per cost": True})
-        self.summary.setContentsMargins(10, 0, 10, 4)
-        choices = label("Target", "heading"), self.target, label("Rank"), self.among, self.order
-        self.setLayout(column(controls(*choices, None, self.retry, self.copy), self.summary, self.list, spacing=0))
+        self.lay_out((label("Target", "heading"), self.target, label("Rank"), self.among, self.order))
         self.among.changed.connect(self.catch_up)
         self.order.currentIndexChanged.connect(lambda _: self.present_again())
 

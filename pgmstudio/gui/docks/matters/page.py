@@ -9,12 +9,13 @@ from pgmstudio.engine.matters import tables
 from pgmstudio.engine.matters.tables import Column
 from pgmstudio.gui import clipboard, theme
 from pgmstudio.gui.docks.asking import AskingPage
+from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role, RowList
 from pgmstudio.gui.docks.target_field import TargetField
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.inquiry import Working
-from pgmstudio.gui.widgets import ElidedLabel, tool_button, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, Part, column, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
 
@@ -38,6 +39,11 @@ class Page(AskingPage):
         self.setFocusProxy(self.list)
         self.list.clicked.connect(self.activate)
         self.list.clicked.connect(lambda index: workspace.hinted.emit(self.explain(self.rows[index.row()])))
+
+    def lay_out(self, choices: Sequence[Part], *below: Part) -> None:
+        self.summary.setContentsMargins(10, 0, 10, 4)
+        top = controls(*choices, None, self.retry, self.copy)
+        self.setLayout(column(top, self.summary, self.list, *below, spacing=0))
 
     def refresh(self, document: Document) -> None:
         if document.key != self._document_key:
@@ -86,13 +92,13 @@ class Page(AskingPage):
             return self.decorate(rows[position], columns[part], role)
 
         self.columns, self.rows, self._emphasis = columns, rows, emphasis
-        self.list.rows.numeric = [part for part, column in enumerate(columns) if column.spell]
-        self.list.show_rows(len(rows), cell, [column.title for column in columns] or [""])
+        self.list.rows.numeric = [part for part, each in enumerate(columns) if each.spell]
+        self.list.show_rows(len(rows), cell, [each.title for each in columns] or [""])
         self.list.horizontalHeader().setVisible(bool(rows))
         self.list.horizontalHeader().setSectionResizeMode(self.list.horizontalHeader().ResizeMode.Stretch)
-        for part, column in enumerate(columns):
-            if column.spell or column is tables.VERDICT:
-                texts = column.title, *map(column.text, rows[:MEASURED_ROWS]), "0.00e-00" * (len(rows) > MEASURED_ROWS)
+        for part, each in enumerate(columns):
+            if each.spell or each is tables.VERDICT:
+                texts = each.title, *map(each.text, rows[:MEASURED_ROWS]), "0.00e-00" * (len(rows) > MEASURED_ROWS)
                 self.list.fix_column(part, max(40, *map(self.fontMetrics().horizontalAdvance, texts)) + 22)
         summary = f"{self._remark} {summary}".strip() if summary and not self._is_stale else summary
         self.summary.say(summary)
@@ -115,7 +121,7 @@ class Page(AskingPage):
         self.reveal_node(self.rows[index.row()].node)
 
     def _copy(self) -> None:
-        clipboard.put_table(tables.cells([column for column in self.columns if column is not BAR], self.rows))
+        clipboard.put_table(tables.cells([each for each in self.columns if each is not BAR], self.rows))
         self.workspace.hinted.emit("Copied the table.")
 
 

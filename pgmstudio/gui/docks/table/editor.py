@@ -19,6 +19,7 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import (
     ElidedLabel,
     boxed,
+    centred,
     column,
     label,
     menu_text,
@@ -72,7 +73,7 @@ class TableEditor(TableEditing):
         self._sheet = boxed(column(header, self._tables, self.formulas, self.parameter, spacing=0))
         self._remark = label(role="muted")
         self._create = QPushButton("Give it a table")
-        self._empty = boxed(column(None, row(None, self._remark, None), row(None, self._create, None), None, spacing=8))
+        self._empty = centred(self._remark, self._create)
         self.setLayout(column(self._sheet, self._empty))
         self.setFocusProxy(self.view)
         self._create.clicked.connect(lambda: self.document.edit("Add table", lambda m: self._with_new_tables(m)))
