@@ -7,6 +7,7 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio.cli import main
+from scripts import make_reference
 from tests.support import ROOT
 
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -35,3 +36,8 @@ def test_command_line_examples(line, monkeypatch):
 def test_the_sample_project(tmp_path):
     (tmp_path / "a.json").write_text(blocks("files.md", "json")[0], encoding="utf-8")
     assert pgm.load(tmp_path / "a.json").arrows == [("Rain", "Wet")]
+
+
+@pytest.mark.parametrize("page", make_reference.PAGES)
+def test_the_reference_is_what_its_script_makes(page):
+    assert PAGES[page] == make_reference.text_of(page)

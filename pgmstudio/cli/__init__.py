@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if not words or not (words[0] in COMMANDS or words[0].startswith("-")):
             return window.open_files(words, suggestion(words[0], COMMANDS) if words else "")
-        options = _parser(words[:1] if words[0] in COMMANDS else COMMANDS).parse_args(words)
+        options = parser_for(words[:1] if words[0] in COMMANDS else COMMANDS).parse_args(words)
         options.run(options)
         sys.stdout.flush()
     except PGMError as error:
@@ -62,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser(names: Iterable[str] = COMMANDS) -> argparse.ArgumentParser:
+def parser_for(names: Iterable[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pgmstudio",
         usage="%(prog)s [FILE ...]\n       %(prog)s COMMAND ...",

@@ -20,7 +20,7 @@ def declare(parser: ArgumentParser) -> None:
         parser.add_argument(
             f"--{mark}", metavar="NAME", nargs="*", action="extend", help=f"{meaning} (default: as marked)"
         )
-    parser.add_argument("--effect", choices=["total", "direct"], default="total")
+    parser.add_argument("--effect", choices=["total", "direct"], default="total", help="total by default")
     parser.add_argument(
         "--limit", metavar="N", type=common.count, default=100, help="the most sets to list (default: 100)"
     )

@@ -9,7 +9,7 @@ from pgmstudio.engine.versions import compare
 
 def declare(parser: ArgumentParser) -> None:
     """Say how two versions of a model differ, and what that does to some targets."""
-    parser.add_argument("first", metavar="EARLIER", type=Path)
+    parser.add_argument("first", metavar="EARLIER", type=Path, help="a model in any supported format")
     parser.add_argument("second", metavar="LATER", type=Path, help="its saved evidence applies to both")
     parser.add_argument("-t", "--target", metavar="NAME", action="append", default=[], help="repeat it for more")
     common.add_json(parser)

@@ -11,10 +11,10 @@ from pgmstudio.engine.decisions.outcome import Outcome
 from pgmstudio.engine.decisions.policy import Policy, cell_text
 from pgmstudio.engine.decisions.solution import Solution, solve
 from pgmstudio.engine.decisions.unvalued import unvalued
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import describe_all
 from pgmstudio.model.numbers import parse_number
+from pgmstudio.model.progress import Progress
 
 
 def declare(parser: ArgumentParser) -> None:

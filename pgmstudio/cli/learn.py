@@ -41,7 +41,7 @@ def declare(parser: ArgumentParser) -> None:
     rule("--require", metavar="A->B", type=_arrow, action="append", default=[], help="in quotes; may be repeated")
     rule("--forbid", metavar="A->B", type=_arrow, action="append", default=[], help="likewise; * is every node")
     rule("--tier", metavar="A,B", type=_names, action="append", help="once for each tier, the earliest first")
-    rule("--max-parents", metavar="N", type=common.count)
+    rule("--max-parents", metavar="N", type=common.count, help="the most that a node may get")
     common.add_json(parser)
     parser.set_defaults(run=run)
 

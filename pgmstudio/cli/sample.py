@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pgmstudio.cli import common, findings
 from pgmstudio.engine.sampling.estimates import Settings, check_settings
-from pgmstudio.engine.sampling.frames import METHODS, headings, sampling_query
+from pgmstudio.engine.sampling.frames import METHODS
 from pgmstudio.engine.settling import settled
 from pgmstudio.formats import sample_csv
 from pgmstudio.formats.column_files import require_writable, write_columns
 from pgmstudio.formats.long_samples import long_batches
-from pgmstudio.formats.samples import started_batches
+from pgmstudio.formats.samples import wide_batches
 from pgmstudio.model.errors import InvalidModel, InvalidQuery
 from pgmstudio.model.numbers import parse_number
 
@@ -54,9 +54,7 @@ def run(options: Namespace) -> None:
         if options.long:
             titles, batches = long_batches(model, settings, options.blank, options.memory)
         else:
-            query = sampling_query(asked.model, asked.evidence, None, None, options.memory)
-            titles = headings(query.model, options.method == "weighting")
-            batches = started_batches(query, titles, settings, options.blank)
+            titles, batches = wide_batches(asked.model, asked.evidence, settings, options.blank, options.memory)
         if options.output is not None:
             write_columns(options.output, "Samples", titles, rows, batches)
             return

@@ -11,7 +11,6 @@ from pgmstudio.engine.mixture import Mixture
 from pgmstudio.engine.posterior import Diagnostics, Posterior
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling import estimates
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.engine.unrolled import plain_question, repeats
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
@@ -19,6 +18,7 @@ from pgmstudio.model.domains import element_names
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, listed
 from pgmstudio.model.laws import Point
 from pgmstudio.model.observations import posed
+from pgmstudio.model.progress import Progress
 
 METHODS = ("auto", "exact", "rejection", "weighting", "gibbs", "loopy", "particle", "mcmc")
 

@@ -195,10 +195,12 @@ _TEXT = _Spelling(" | ", " ", "Σ[{}] ", "ψ", "(1/Z)", text_product, {"[": "(",
 
 
 def as_latex(model: Model) -> str:
+    """That product in LaTeX."""
     return _written(model, lambda name: latex_symbol(model, name), _LATEX)
 
 
 def as_text(model: Model) -> str:
+    """The joint distribution as a product."""
     return _written(model, text_symbol, _TEXT)
 
 

@@ -11,12 +11,12 @@ from pgmstudio.engine.plates.samples import Column, sampled_columns
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling.estimates import Settings, check_settings
 from pgmstudio.engine.sampling.frames import Headings, headings, sample_batches, sampling_query
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.engine.unrolled import repeats
 from pgmstudio.formats.column_files import Batch, require_writable, write_columns
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.observations import posed
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.repetition import instances_of
 
 CELLS_AT_ONCE = 20_000_000

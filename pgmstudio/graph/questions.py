@@ -59,6 +59,7 @@ def minimal_separators(model: Model, x: Names, y: Names, *, limit: int | None = 
 
 
 def markov_blanket(model: Model, name: str) -> set[str]:
+    """Parents, children and the children's other parents."""
     model, (own,) = unfolded(model, [name], with_children=True)
     return set().union(*map(Dag.of(model.variables).markov_blanket, model.variables.checked(own))) - set(own)
 
@@ -142,12 +143,14 @@ def adjustment_faults(
 
 
 def instruments(model: Model, exposure: str | None = None, outcome: str | None = None) -> list[Instrument]:
+    """Each candidate instrument, with the nodes that must be given."""
     return list(found(study(model, exposure, outcome).instruments()))
 
 
 def front_door_sets(
     model: Model, exposure: Names | None = None, outcome: Names | None = None, *, limit: int | None = None
 ) -> list[set[str]]:
+    """Minimal sets of mediators that identify the effect, smallest first."""
     return _sets(study(model, exposure, outcome).front_door_sets(), limit)
 
 

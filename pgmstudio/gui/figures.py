@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from pgmstudio.engine import service
 from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.service import Beliefs
+from pgmstudio.engine.settling import is_influence_diagram
 from pgmstudio.figure.drawing import Trails, draw
 from pgmstudio.figure.export import in_view, readings_of, with_names_as_labels
 from pgmstudio.figure.marks import Drawing
@@ -24,6 +26,7 @@ from pgmstudio.model.errors import FileError, InvalidQuery, LossWarning, Missing
 from pgmstudio.model.focus import Focus, focused
 from pgmstudio.model.looks import TIME, Selection, Unfolding, View
 from pgmstudio.model.repetition import node_of, steps_of
+from pgmstudio.model.unrolling.excerpt import Excerpt
 
 KINDS = {".svg": "SVG", ".pdf": "PDF", ".png": "PNG", ".tex": "TikZ"}
 USUAL_DPI, LARGEST_DPI = 300, 9600
@@ -85,6 +88,8 @@ def _unfolded(project: Model, contents: Contents) -> Model:
 def _beliefs(model: Model, contents: Contents, memory: int | None) -> Beliefs:
     if not any(variable.distribution for variable in model.variables.values()):
         return Beliefs()
+    if isinstance(model, Excerpt) or is_influence_diagram(model):
+        return service.beliefs(model, memory, contents.focus, False)
     repeating = (name for name, variable in model.variables.items() if variable.repeats)
     places = {name: found.place if (found := focused(model, contents.focus, name)) else -1 for name in repeating}
     try:

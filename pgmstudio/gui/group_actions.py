@@ -51,6 +51,8 @@ def collapse_all(document: Document) -> None:
 
 
 def rename(document: Document, group: str, title: str, gesture: object = None) -> bool:
+    if group not in document.model.looks.groups:  # ungrouped while its name was being typed
+        return True
     title = title.strip()
     is_same = title in ("", title_of(document.model.looks, group))
     is_done = is_same or document.edit("Rename", lambda model: edits.rename_group(model, group, title), gesture)

@@ -63,6 +63,11 @@ def _to(spec: Spec) -> Change:
     return lambda model, name, step: edits.set_distribution(model, name, spec, step)
 
 
+def _to_family(family: str) -> Change:
+    """Its formulas are parsed only when it is chosen, since building the parser would slow the start."""
+    return lambda model, name, step: edits.set_distribution(model, name, specs.family(family), step)
+
+
 KINDS: dict[str, Change] = {
     "Table": _to_table,
     "Noisy-OR or MAX": _to(specs.noisy_max()),
@@ -74,7 +79,7 @@ KINDS: dict[str, Change] = {
     "Utility": lambda model, name, _: edits.set_role(model, name, "utility"),
     "Fixed parameter": _to(specs.parameter()),
     "Random field": _to_field,
-    **{family.capitalize(): _to(specs.family(family)) for family in SIGNATURES},
+    **{family.capitalize(): _to_family(family) for family in SIGNATURES},
 }
 _TITLES = {"Noisy-MAX": "Noisy-OR or MAX", "Softmax": "Logistic or softmax", "Parameter": "Fixed parameter"}
 

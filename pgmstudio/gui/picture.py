@@ -1,14 +1,15 @@
-"""A figure as pixels, as a PDF, on the clipboard or on paper. Qt only paints the figure's SVG."""
+"""A figure as pixels, as a PDF or on paper. Qt only paints the figure's SVG."""
 
 import sys
 from dataclasses import replace
 from functools import cache
 
-from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QMimeData, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
+from pgmstudio.engine.service import Beliefs
 from pgmstudio.figure.drawing import Trails
 from pgmstudio.figure.marks import GREY, Dash, Drawing, Style
 from pgmstudio.figure.svg import size_of, to_svg
@@ -23,7 +24,7 @@ from pgmstudio.model.grouping import with_contents
 
 UNITS_PER_INCH = 96
 LONGEST_SIDE, MOST_PIXELS = 32_000, 200_000_000
-COPIED_DPI, COPIED_SIDE, COPIED_PIXELS = 288, 16_000, 40_000_000
+COPIED_DPI = 288
 LONGEST_PAGE = 14_400
 """In points: the most that a PDF may have."""
 _DASHES: dict[Qt.PenStyle, Dash] = {Qt.PenStyle.DashLine: "dashed", Qt.PenStyle.DotLine: "dotted"}
@@ -69,6 +70,11 @@ def is_about_selection(document: Document, emphasis: Emphasis) -> bool:
 
 
 def as_shown(document: Document, emphasis: Emphasis | None = None, is_whole: bool = True) -> Drawing:
+    return figure_of(*shown_subject(document, emphasis, is_whole))
+
+
+def shown_subject(document: Document, emphasis: Emphasis | None, is_whole: bool) -> tuple[Model, Contents, Beliefs]:
+    """The arguments of `figure_of` for what the canvas shows."""
     if not document.is_answered and document.model.looks.view == "bars":
         raise PGMError("The bars are still being computed. Try again in a moment.")
     contents = Contents(
@@ -76,7 +82,7 @@ def as_shown(document: Document, emphasis: Emphasis | None = None, is_whole: boo
         trails=trails_of(emphasis or Emphasis()),
         focus=document.focus,
     )
-    return figure_of(*as_drawn(document, document.committed, contents), document.answer.posteriors)
+    return *as_drawn(document, document.committed, contents), document.answer.posteriors
 
 
 def as_drawn(document: Document, model: Model, contents: Contents) -> tuple[Model, Contents]:
@@ -143,16 +149,6 @@ def pdf_of(drawing: Drawing, transparent: bool = False) -> bytes:
     writer.setCreator("PGM Studio")
     _paint(writer, drawing, QRectF(0, 0, writer.width(), writer.height()), transparent)
     return bytes(buffer.data().data())
-
-
-def copy(drawing: Drawing, dpi: float = COPIED_DPI, transparent: bool = False) -> None:
-    """As pixels and as SVG, for each program to take what it knows. A huge one gets fewer dots to the inch."""
-    data, (width, height) = QMimeData(), size_of(drawing)
-    finest = UNITS_PER_INCH * min(COPIED_SIDE / max(width, height), (COPIED_PIXELS / width / height) ** 0.5)
-    data.setImageData(image := image_of(drawing, min(dpi, finest), transparent))
-    data.setData("image/png", QByteArray(_as_png(image)))
-    data.setData("image/svg+xml", QByteArray(to_svg(drawing, transparent).encode()))
-    QApplication.clipboard().setMimeData(data)
 
 
 def print_to(device: QPaintDevice, drawing: Drawing) -> None:

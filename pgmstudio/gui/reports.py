@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from pgmstudio.engine.memory import budget
-from pgmstudio.engine.service import beliefs
 from pgmstudio.figure.marks import Drawing
 from pgmstudio.figure.report.blocks import PAGE, SHEET
 from pgmstudio.figure.report.contents import compose
@@ -41,8 +40,7 @@ def _diagram(model: Model, choices: Choices) -> Drawing:
     """Bars that cannot be computed are no reason to do without the diagram."""
     contents, limit = Contents(choices.view), budget(choices.memory)
     try:
-        is_open = any(variable.role == "decision" for variable in model.variables.values())
-        return figure_of(model, contents, beliefs(model, limit, contents.focus, False) if is_open else None, limit)
+        return figure_of(model, contents, None, limit)
     except PGMError:
         return figure_of(model, replace(contents, view="notation"))
 

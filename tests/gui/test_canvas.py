@@ -186,6 +186,7 @@ def test_a_picture_and_a_printed_page_show_the_diagram(user, tmp_path):
 
     user.command("dark")
     user.keys("Ctrl+Shift+C")
+    user.wait_for_answer()
     image = QApplication.clipboard().image()
     assert (image.pixelColor(0, 0).name(), image.allGray(), image.width() > 1000) == ("#ffffff", False, True)
     printer = QPrinter()

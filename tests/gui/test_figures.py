@@ -7,10 +7,12 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+import pgmstudio as pgm
 from pgmstudio.figure.export import in_view
 from pgmstudio.gui.dialogs.export_figure import ExportFigure
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.independence.separation import Separation
+from pgmstudio.gui.figure_jobs import SKETCHED_MARKS
 from pgmstudio.model.looks import Selection
 from tests.test_figure_export import lda, links_of, nodes_of, words_of
 
@@ -38,12 +40,14 @@ def test_a_sketch_is_exported_in_every_format(user, tmp_path, choose_path):
     user.push(dialog.transparent)
     choose_path(tmp_path / "missing" / "a")
     user.push(dialog.export)
-    assert dialog.isVisible() and "cannot be written" in dialog.message.text()
+    user.wait(lambda: "cannot be written" in user.window.banner.message)
+    dialog = opened(user)
     choose_path(tmp_path / "figure")
     for ending in (".svg", ".png", ".pdf", ".tex"):
         choose(user, dialog, dialog.unfolding, "compact")
         choose(user, dialog, dialog.kind, ending)
         user.push(dialog.export)
+        user.wait_for_answer()
         dialog = opened(user)
         assert dialog.kind.currentData() == ending
     width, height = map(int, re.search(r'width="(\d+)" height="(\d+)"', (tmp_path / "figure.svg").read_text()).groups())
@@ -83,6 +87,24 @@ def test_trails_bars_and_the_selection_reach_the_figure_and_the_clipboard(user):
     user.wait(dialog.export.isEnabled)
     assert set(nodes_of(dialog.drawing)) == {"Burglary", "Earthquake"}
     user.push(dialog.copy)
+    user.wait_for_answer()
     data = QApplication.clipboard().mimeData()
     assert b'aria-label="Burglary"' in data.data("image/svg+xml").data()
     assert data.data("image/png").data()[1:4] == b"PNG"
+
+
+def test_a_picture_does_not_replace_what_was_copied_while_it_was_drawn(user):
+    user.open("burglary")
+    user.window.commands.run("copy-picture")
+    QApplication.clipboard().setText("later")
+    user.wait_for_answer()
+    assert (QApplication.clipboard().text(), QApplication.clipboard().image().isNull()) == ("later", True)
+
+
+def test_a_large_figure_is_previewed(user, tmp_path):
+    pgm.save(pgm.unroll(pgm.hidden_markov_model(), 90), tmp_path / "long.pgms")
+    user.open(tmp_path / "long.pgms")
+    dialog = opened(user)
+    with_figure = dialog.preview.grab().toImage()
+    dialog.preview.show_drawing(None, None, False)
+    assert len(dialog.drawing.marks) > SKETCHED_MARKS and with_figure != dialog.preview.grab().toImage()

@@ -14,10 +14,11 @@ from pgmstudio.engine.posterior import Diagnostics, Marginal
 from pgmstudio.engine.query import Query
 from pgmstudio.engine.sampling.forward import Columns
 from pgmstudio.engine.sampling.gibbs import CHAINS, Gibbs, chain_statistics, unexplored_share
-from pgmstudio.engine.sampling.sources import Batch, Exact, Progress, Rejection, Source, Weighting, no_support
+from pgmstudio.engine.sampling.sources import Batch, Exact, Rejection, Source, Weighting, no_support
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, Unreliable
 from pgmstudio.model.laws import ATOM, Point
+from pgmstudio.model.progress import Progress
 from pgmstudio.model.variables import Variables
 
 USUAL_SAMPLES, USUAL_VALUES, MOST_AUTOMATIC_VALUES = 100_000, 20_000_000, 200_000_000

@@ -13,13 +13,13 @@ from pgmstudio.engine.plates.samples import sampled_columns
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling.estimates import Settings, Tally, check_settings, source_for
 from pgmstudio.engine.sampling.forward import Columns, code_type
-from pgmstudio.engine.sampling.sources import Progress
 from pgmstudio.engine.unrolled import plain_question, repeats
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
 from pgmstudio.model.edits import unused_name
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, listed
 from pgmstudio.model.observations import posed
+from pgmstudio.model.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd

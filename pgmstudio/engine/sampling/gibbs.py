@@ -14,11 +14,12 @@ from pgmstudio.engine import exact
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC
 from pgmstudio.engine.query import Query
 from pgmstudio.engine.sampling.forward import code_type
-from pgmstudio.engine.sampling.sources import Batch, Progress, Source, no_support
+from pgmstudio.engine.sampling.sources import Batch, Source, no_support
 from pgmstudio.engine.sampling.updates import updates_for
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, Unreliable
 from pgmstudio.model.laws import draw_states
+from pgmstudio.model.progress import Progress
 
 CHAINS = 128
 FEWEST_SWEEPS, MOST_HELD_SWEEPS = 64, 4096

@@ -8,7 +8,7 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,7 +25,6 @@ from pgmstudio.model.arrays import Flags, Floats
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, PGMError, TooLarge, Unreliable
 from pgmstudio.model.laws import ATOM, Categorical, Numeric
 
-Progress = Callable[[float], object]
 """Called with the share of the work that is done."""
 
 MOST_DRAWN_VALUES = 3e9

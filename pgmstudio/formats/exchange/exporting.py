@@ -15,6 +15,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.distributions.formula import Constant, Written
 from pgmstudio.model.distributions.linear import Amounts, Linear
+from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Site, combinations
 from pgmstudio.model.errors import FileError, MissingNumbers, listed
@@ -156,7 +157,7 @@ def _without_parameters(model: Model) -> Model:
                 return replace(form, texts=tuple(syntax.with_terms(text, terms) for text in form.texts))
             for parent, value in used.items() if isinstance(form, Linear) else ():
                 plain = form.without_parent(site, parent, [value])
-                assert isinstance(plain, Linear) and isinstance(form, Linear)
+                assert isinstance(plain, Rows) and isinstance(form, Rows)  # a softmax may become a table
                 form = plain.with_rows(plain.rows, form.invented)  # nothing is lost, so nothing is marked
                 site = replace(site, parents={key: each for key, each in site.parents.items() if key != parent})
             return form

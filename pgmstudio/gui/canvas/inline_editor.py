@@ -71,7 +71,11 @@ class InlineEditor(QObject):
         self._open(field, QRectF(area.center().x() - width / 2, middle - 13, width, 28), commit)
 
     def rename_plate(self, name: str, gesture: object = None) -> None:
-        commit = partial(self._commit_name, name, edits.rename_plate, lambda now: Selection(regions=(now,)), gesture)
+        def commit(text: str) -> bool:
+            if text.strip().isdecimal():  # a plate's caption is usually its size
+                return self._document.edit("Resize plate", lambda m: edits.describe_plate(m, name, size=text), gesture)
+            return self._commit_name(name, edits.rename_plate, lambda now: Selection(regions=(now,)), gesture, text)
+
         self._document.uncover(Selection(regions=(name,)))
         area = self._canvas.camera.screen_rect(self._canvas.diagram.regions[name].caption_bounds)
         field = configure(QLineEdit(name, self._canvas), accessibleName="Name of the plate")

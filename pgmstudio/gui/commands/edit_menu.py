@@ -15,7 +15,7 @@ from pgmstudio.figure.groups import count_text
 from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.spacing import switch_view
 from pgmstudio.formats.files import DAGITTY
-from pgmstudio.gui import analyses, clipboard, picture
+from pgmstudio.gui import analyses, clipboard, figure_jobs, picture
 from pgmstudio.gui.commands.group_commands import has_parts
 from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_document, has_nodes
 from pgmstudio.gui.commands.repeat_menu import instance_values
@@ -164,8 +164,8 @@ def insert(window: MainWindow, clipping: Clipping, title: str) -> None:
 
 def _copy_picture(window: MainWindow) -> None:
     is_whole = not picture.is_about_selection(window.document, window.workspace.emphasis)
-    picture.copy(picture.as_shown(window.document, window.workspace.emphasis, is_whole))
-    window.workspace.hinted.emit(f"Copied the {'diagram' if is_whole else 'selection'} as a picture.")
+    subject = picture.shown_subject(window.document, window.workspace.emphasis, is_whole)
+    figure_jobs.copy(window.workspace, f"Copied the {'diagram' if is_whole else 'selection'} as a picture.", subject)
 
 
 def _find(window: MainWindow) -> None:

@@ -2,22 +2,23 @@
 
 from pathlib import Path
 
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
 from pgmstudio.figure.marks import Drawing
 from pgmstudio.figure.svg import size_of
 from pgmstudio.formats import files
-from pgmstudio.formats.disk import write_atomically
-from pgmstudio.gui import clipboard, picture, theme
+from pgmstudio.gui import clipboard, figure_jobs, picture, theme
 from pgmstudio.gui.dialogs.base import Dialog
 from pgmstudio.gui.dialogs.figure_preview import Preview
 from pgmstudio.gui.dialogs.prompts import ask_for_path
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.figures import KINDS, LARGEST_DPI, USUAL_DPI, Contents, Output, figure_of, file_contents, losses_of
+from pgmstudio.gui.figures import KINDS, LARGEST_DPI, USUAL_DPI, Contents, Output, file_contents, losses_of
 from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.presentation import MOST_COPIES, USUAL_COPIES, full_size
 from pgmstudio.gui.widgets import boxed, column, label, row, set_role
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.gui.writing import write_in_worker
 from pgmstudio.model.errors import PGMError
 
 
@@ -36,6 +37,7 @@ class ExportFigure(Dialog):
         super().__init__(parent, "Export figure")
         self._workspace, self._document, self._trails = workspace, document, picture.trails_of(workspace.emphasis)
         self.drawing: Drawing | None = None
+        self._pixels: QImage | None = None
         self._inquiry = Inquiry(workspace, workspace.analyses, self._receive)
         self._build(document)
         for box in (self.view, self.unfolding):
@@ -140,14 +142,14 @@ class ExportFigure(Dialog):
         is_known = has_same_nodes and document.is_answered and document.answer.error is None
         beliefs = document.answer.posteriors if is_known else None
         drawn = picture.as_drawn(document, document.proposed, contents)
-        self._inquiry.ask(figure_of, *drawn, beliefs, self._workspace.settings.memory)
+        self._inquiry.ask(figure_jobs.previewed, *drawn, beliefs, self._workspace.settings.memory)
         self._describe()
 
-    def _receive(self, result: Drawing | PGMError) -> None:
+    def _receive(self, result: tuple[Drawing, QImage | None] | PGMError) -> None:
         if isinstance(result, PGMError):
             self._say(str(result), "muted" if isinstance(result, Working) else "error")
         if not isinstance(result, Working):
-            self.drawing = None if isinstance(result, PGMError) else result
+            self.drawing, self._pixels = (None, None) if isinstance(result, PGMError) else result
             self._describe()
 
     def _describe(self) -> None:
@@ -159,7 +161,7 @@ class ExportFigure(Dialog):
             (self.standalone, is_tikz),
         ):
             self._form.setRowVisible(field, is_shown)
-        self.preview.show_drawing(drawing, output.transparent and not is_tikz)
+        self.preview.show_drawing(drawing, self._pixels, output.transparent and not is_tikz)
         self.copy.setToolTip("Copy the TikZ code" if is_tikz else "Copy as a picture, in PNG and SVG")
         if drawing is not None and is_ready:
             try:
@@ -178,16 +180,12 @@ class ExportFigure(Dialog):
     def _copy(self) -> None:
         assert self.drawing is not None
         output = self.output
-        try:
-            if output.ending == ".tex":
-                clipboard.put_text(file_contents(self.drawing, output).decode())
-            else:
-                picture.copy(self.drawing, output.dpi, output.transparent)
-        except PGMError as error:
-            self._say(str(error), "error")
-        else:
+        if output.ending == ".tex":
+            clipboard.put_text(file_contents(self.drawing, output).decode())
             self._workspace.hinted.emit("Copied the figure.")
-            self.accept()
+        else:
+            figure_jobs.copy(self._workspace, "Copied the figure.", self.drawing, output.dpi, output.transparent)
+        self.accept()
 
     def _export(self) -> None:
         document, output, settings = self._document, self.output, self._workspace.settings
@@ -196,14 +194,9 @@ class ExportFigure(Dialog):
         path = ask_for_path(self, "Export figure", folder, name, KINDS[output.ending], [output.ending])
         if path is None or self.drawing is None:
             return
-        try:
-            write_atomically(path, file_contents(self.drawing, output))
-        except PGMError as error:
-            self._say(str(error), "error")
-        else:
-            settings.set("figure/folder", str(path.parent))
-            self._workspace.hinted.emit(f"Exported {path}")
-            self.accept()
+        write_in_worker(self._workspace, path, figure_jobs.write, path, self.drawing, output)
+        settings.set("figure/folder", str(path.parent))
+        self.accept()
 
     def _finish(self) -> None:
         self._inquiry.settle(Working())

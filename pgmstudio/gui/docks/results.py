@@ -84,6 +84,8 @@ class Results(Panel):
         posterior, bar = titles.index("Posterior"), titles.index("")
 
         def cell(position: int, part: int, role: int) -> object:
+            if document.model.variables is not model.variables:  # Qt may ask while the dock is behind another
+                return None
             if role == Role.ForegroundRole:
                 return theme.current().muted if 2 <= part < posterior or document.dimmed else None
             if role != (Role.UserRole if part == bar else Role.DisplayRole):

@@ -62,7 +62,8 @@ def fit(
         model, prior=prior, towards=towards, restarts=restarts, iterations=iterations, tolerance=tolerance, seed=seed
     )
     found = fit_report(model, data, settings, progress, weights=weights, by=by, time=time)
-    for warning in found.warnings:
+    is_cut_short = found.stopped == "iteration limit" and iterations is None
+    for warning in (*found.warnings, *["EM has not converged. Allow more `iterations`."] * is_cut_short):
         warnings.warn(warning, LossWarning, stacklevel=2)
     return found.model
 

@@ -123,9 +123,12 @@ def paste(model: Model, clipping: Clipping, offset: Point = (0, 0)) -> tuple[Mod
         len(model.variables) + len(part.variables), model.variables.table_entries() + part.variables.table_entries()
     )
     taken, names = {*model.variables, *part.variables}, {}
+    latest: dict[str, str] = {}  # or each of X1 to X9999 would count past all the others
     for name in part.variables:
         if name in model.variables and name not in shared:
-            names[name] = unused_name(name, taken)
+            stem = name.rstrip("0123456789") if name[-1].isdigit() else ""
+            start = max(name, latest.get(stem, ""), key=lambda each: (len(each), each)) if stem else name
+            names[name] = latest[stem] = unused_name(start, taken)
             taken.add(names[name])
     part = rename_nodes(move(part, everything(part), *offset), names)
     kept = {plate for name in shared for plate in part.variables[name].plates}

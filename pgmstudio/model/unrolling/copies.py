@@ -92,5 +92,6 @@ def assembled(
         time=source.question.time,
         plates=Plates(),
         cells=(),
+        learning=source.learning.within(whole),
         cases=FrozenMap(),
     )
