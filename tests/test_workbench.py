@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 
@@ -95,7 +93,6 @@ def test_parameter_counts_of_the_textbook_shapes(m, k):
         for shape in ("independent", "chain", "fully connected")
     ]
     assert counts == [m * (k - 1), k - 1 + (m - 1) * k * (k - 1), k**m - 1]
-    assert pgm.textbook_shape("chain", m, k).variables.joint_parameter_count() == math.prod([k] * m) - 1
 
 
 def test_the_factorisation_as_text_and_latex():

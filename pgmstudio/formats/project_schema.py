@@ -1,16 +1,22 @@
 """The shape of a project file. Both the validation and the published JSON Schema come from these types."""
 
-from typing import Annotated, Any, Literal
+# ruff: noqa: RUF012  (msgspec copies an empty default for each record)
+
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from pgmstudio.model import limits
 from pgmstudio.model.core import Mark
+from pgmstudio.model.distributions.registry import KINDS
 from pgmstudio.model.edits.looks import COLOR_PATTERN, LARGEST_BEND
 from pgmstudio.model.learning import Learning
 from pgmstudio.model.links import Aggregate
 from pgmstudio.model.looks import Unfolding
+from pgmstudio.model.records import Invented, Kind, Record, Weight
 from pgmstudio.model.timeline import FIRST_SEQUENCE
 from pgmstudio.model.variable import Role
 from pgmstudio.model.workbench import Verb
@@ -19,99 +25,14 @@ VERSION = 1
 
 Coordinate = Annotated[float, Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
 Color = Annotated[str, Meta(pattern=COLOR_PATTERN)]
-Weight = Annotated[float, Meta(ge=0)]
-Invented = bool | list[Annotated[int, Meta(ge=0)]]
 Position = Annotated[int, Meta(ge=0, le=2**62)]
 Bounds = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 End = float | Literal["-inf", "inf"]
 
-
-class Record(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """An unknown field is refused: a misspelt one would otherwise change the model without a word."""
-
-
-class Kind(Record, tag_field="kind", tag=str.lower):
-    pass
-
-
-class Support(Record):
-    """The data rows behind each fitted row, with null for one changed since. Intervals rest on the sample sizes in
-    `basis`, which defaults to the counts, and on the cells' standard `errors`."""
-
-    counts: list[Weight | None]
-    basis: list[Weight | None] | None = None
-    errors: list[list[Weight | None]] | None = None
-
-
-class Table(Kind):
-    """A row for each combination of the parents' states, the last parent changing fastest."""
-
-    rows: list[list[Weight]]
-    invented: Invented = False
-    support: Support | None = None
-
-
-class Field(Kind):
-    """A node of a random field. Its one row has its own weight for each state."""
-
-    rows: list[list[Weight]]
-    invented: Invented = False
-
-
-class NoisyMax(Kind, tag="noisy-max"):
-    """A row for each state of each parent, then the leak. `ranking` has the states' positions, strongest first."""
-
-    rows: list[list[Weight]]
-    invented: Invented = False
-    ranking: list[int] | None = None
-    support: Support | None = None
-
-
-class Gaussian(Kind):
-    """In each row, a bias and the weights for each element; then the variance, or the covariance matrix."""
-
-    rows: list[list[float]]
-    invented: Invented = False
-    support: Support | None = None
-
-
-class Amounts(Kind):
-    """In each row, a certain number and a weight for each continuous parent."""
-
-    rows: list[list[float]]
-    invented: Invented = False
-
-
-class Softmax(Kind):
-    """In each row, a bias and the weights for each state."""
-
-    rows: list[list[float | Literal["-inf"]]]
-    invented: Invented = False
-    support: Support | None = None
-
-
-class Formula(Kind):
-    text: str
-    invented: bool = False
-
-
-class Family(Kind):
-    """A named family, with a formula for each argument."""
-
-    family: str
-    arguments: dict[str, str]
-    invented: bool = False
-
-
-class Parameter(Kind):
-    """A fixed number, and the ends of its slider."""
-
-    value: float
-    low: float
-    high: float
-
-
-Distribution = Table | Field | NoisyMax | Gaussian | Amounts | Softmax | Formula | Family | Parameter
+if TYPE_CHECKING:  # a type checker cannot follow a union that is made from a list
+    Distribution = Kind
+else:
+    Distribution = reduce(or_, (kind.record for kind in KINDS))
 
 
 class Potential(Record):
@@ -120,9 +41,6 @@ class Potential(Record):
     others: list[str]
     rows: list[list[Weight]]
     invented: Invented = False
-
-
-WithRows = Table | Field | NoisyMax | Gaussian | Amounts | Softmax | Potential
 
 
 class Link(Record):
@@ -338,5 +256,6 @@ class Header(Struct):
 
 
 def json_schema() -> dict[str, Any]:
-    schema = msgspec.json.decode(msgspec.json.encode(msgspec.json.schema(Project)))  # with lists for tuples
+    text = msgspec.json.encode(msgspec.json.schema(Project))  # with lists for tuples
+    schema = msgspec.json.decode(text.replace(b'Record"', b'"'))
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

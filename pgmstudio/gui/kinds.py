@@ -1,29 +1,27 @@
 """The kinds of node that the window offers, and what choosing one does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from pgmstudio.model import edits, specs
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Family, Formula
-from pgmstudio.model.distributions.linear import Softmax
+from pgmstudio.model.distributions import registry
+from pgmstudio.model.distributions.base import Distribution
+from pgmstudio.model.distributions.formula import Constant, Family, Formula
+from pgmstudio.model.distributions.linear import Amounts, Gaussian, Softmax
+from pgmstudio.model.distributions.noisy_max import NoisyMax
+from pgmstudio.model.distributions.potential import Weights
 from pgmstudio.model.distributions.table import Table
-from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.families import SIGNATURES
-from pgmstudio.model.formulas.syntax import spelt_name, spelt_text
 from pgmstudio.model.specs import Spec
 from pgmstudio.model.variable import Variable
 
 Change = Callable[[Model, str, int | None], Model]
 """The last argument is the initial slice that it is for, if any."""
 
-
-def _even_softmax(site: Site) -> Softmax:
-    return Softmax.like(Table.uniform(site.row_count, len(site.domain.states)), len(site.inputs))
-
-
-SOFTMAX = specs.table()._replace(build=_even_softmax)
+SOFTMAX = specs.blank(Softmax)
 
 
 def placeholder_formula(text: str) -> Spec:
@@ -42,13 +40,7 @@ def _to_table(model: Model, name: str, step: int | None) -> Model:
 
 
 def _to_formula(model: Model, name: str, step: int | None) -> Model:
-    variables = model.variables.family(name, step)
-    variable = variables[name]
-    if variable.states:
-        is_logic = variable.parents and all(len(variables[each].states) == 2 for each in (name, *variable.parents))
-        text = " or ".join(map(spelt_name, variable.parents)) if is_logic else spelt_text(variable.states[0])
-    else:
-        text = " + ".join(map(spelt_name, variable.parents)) or "0"
+    text = Formula.blank(model.variables.site(name, step=step)).texts[0]
     return edits.set_distribution(model, name, placeholder_formula(text), step)
 
 
@@ -59,29 +51,28 @@ def _to_field(model: Model, name: str, step: int | None) -> Model:
     return edits.set_distribution(model, name, specs.field(own.rows if isinstance(own, Table) else None))
 
 
-def _to(spec: Spec) -> Change:
-    return lambda model, name, step: edits.set_distribution(model, name, spec, step)
+def _to(spec: Callable[[], Spec]) -> Change:
+    """The spec is made only when it is chosen, since building the parser of formulas would slow the start."""
+    return lambda model, name, step: edits.set_distribution(model, name, spec(), step)
 
 
-def _to_family(family: str) -> Change:
-    """Its formulas are parsed only when it is chosen, since building the parser would slow the start."""
-    return lambda model, name, step: edits.set_distribution(model, name, specs.family(family), step)
+def _choices(*kinds: type[Distribution]) -> Iterator[tuple[str, Change]]:
+    """Most kinds start blank. A few look first at what the node has."""
+    careful: dict[type, Change] = {Table: _to_table, Formula: _to_formula, Weights: _to_field}
+    for kind in kinds:
+        if kind is Family:
+            yield from ((family.capitalize(), _to(partial(specs.family, family))) for family in SIGNATURES)
+        else:
+            yield kind.long_title or kind.title, careful.get(kind) or _to(partial(specs.blank, kind))
 
 
+# The kinds that are named here only take their places early. All others follow as they are registered.
 KINDS: dict[str, Change] = {
-    "Table": _to_table,
-    "Noisy-OR or MAX": _to(specs.noisy_max()),
-    "Formula": _to_formula,
-    "Gaussian": _to(specs.gaussian()),
-    "Logistic or softmax": _to(SOFTMAX),
-    "Amounts": _to(specs.amounts()),
+    **dict(_choices(Table, NoisyMax, Formula, Gaussian, Softmax, Amounts)),
     "Decision": lambda model, name, _: edits.set_role(model, name, "decision"),
     "Utility": lambda model, name, _: edits.set_role(model, name, "utility"),
-    "Fixed parameter": _to(specs.parameter()),
-    "Random field": _to_field,
-    **{family.capitalize(): _to_family(family) for family in SIGNATURES},
+    **dict(_choices(Constant, *registry.KINDS)),
 }
-_TITLES = {"Noisy-MAX": "Noisy-OR or MAX", "Softmax": "Logistic or softmax", "Parameter": "Fixed parameter"}
 
 
 def kind_of(variable: Variable) -> str:
@@ -89,9 +80,7 @@ def kind_of(variable: Variable) -> str:
     own = variable.distribution
     if variable.role != "random":
         return variable.role.capitalize()
-    return (
-        "" if own is None else own.family.capitalize() if isinstance(own, Family) else _TITLES.get(own.title, own.title)
-    )
+    return "" if own is None else own.family.capitalize() if isinstance(own, Family) else own.long_title or own.title
 
 
 def with_kind(model: Model, name: str, kind: str, step: int | None = None) -> Model:

@@ -34,8 +34,8 @@ class Spec(NamedTuple):
     """If it has formulas: the same with each of them changed."""
 
 
-def _discrete(present: Domain | None, _: Parents) -> Domain:
-    return present if isinstance(present, Discrete) else Discrete()
+def blank(kind: type[Distribution]) -> Spec:
+    return Spec(kind.blank, lambda present, _: kind.domain_for(present))
 
 
 def _shaped(site: Site, what: str, values: ArrayLike, *shape: int) -> Floats:
@@ -59,17 +59,12 @@ def table(values: ArrayLike | None = None) -> Spec:
     """A row for each combination of the parents' states, or an axis for each parent. Left out, it is uniform."""
 
     def build(site: Site) -> Distribution:
-        rows, states = site.row_count, len(site.domain.states)
-        limits.require_table(site.name, rows * states)
+        limits.require_table(site.name, site.row_count * len(site.domain.states))
         if values is None:
-            return (
-                Softmax.like(Table.uniform(rows, states), len(site.inputs))
-                if site.inputs
-                else Table.uniform(rows, states)
-            )
+            return (Softmax if site.inputs else Table).blank(site)
         return Table(as_rows(site, values))
 
-    return Spec(build, _discrete)
+    return blank(Table)._replace(build=build)
 
 
 def as_rows(site: Site, values: ArrayLike) -> Floats:
@@ -107,7 +102,7 @@ def gaussian(
 
     def build(site: Site) -> Distribution:
         if bias is None and weights is None and spread is None:
-            return Gaussian.standard(site)
+            return Gaussian.blank(site)
         if spread is None or (weights is None and site.inputs):
             raise InvalidModel(
                 f"The Gaussian of {site.name} needs {'variance or sd' if spread is None else 'weights'}."
@@ -129,11 +124,7 @@ def gaussian(
             size,
         )
 
-    def domain(present: Domain | None, _: Parents) -> Domain:
-        is_kept = isinstance(present, Continuous) or (present is not None and present.intervals is not None)
-        return present if present is not None and is_kept and length is None else Continuous(length or 1)
-
-    return Spec(build, domain)
+    return Spec(build, lambda present, _: Gaussian.domain_for(present) if length is None else Continuous(length or 1))
 
 
 def amounts(values: ArrayLike | None = None, weights: ArrayLike = 0) -> Spec:
@@ -147,7 +138,7 @@ def amounts(values: ArrayLike | None = None, weights: ArrayLike = 0) -> Spec:
         )
         return Amounts(np.concatenate(parts, axis=1), values is None)
 
-    return Spec(build, lambda *_: Continuous())
+    return blank(Amounts)._replace(build=build)
 
 
 def softmax(bias: ArrayLike, weights: ArrayLike) -> Spec:
@@ -158,7 +149,7 @@ def softmax(bias: ArrayLike, weights: ArrayLike) -> Spec:
         parts = _shaped(site, "bias", bias, states, 1), _shaped(site, "weights", weights, states, len(site.inputs))
         return Softmax(np.concatenate(parts, axis=2).reshape(site.row_count, -1), False, states)
 
-    return Spec(build, _discrete)
+    return blank(Softmax)._replace(build=build)
 
 
 def logistic(bias: ArrayLike, weights: ArrayLike) -> Spec:
@@ -170,7 +161,7 @@ def logistic(bias: ArrayLike, weights: ArrayLike) -> Spec:
         )
         return Softmax(np.concatenate([first, np.zeros_like(first)], axis=1), False, 2)
 
-    return Spec(build, _discrete)
+    return blank(Softmax)._replace(build=build)
 
 
 def noisy_max(
@@ -186,26 +177,23 @@ def noisy_max(
     """
 
     def build(site: Site) -> Distribution:
-        count = len(site.domain.states)
-        nothing, guess = (
-            np.eye(count)[[-1 if ranking is None else ranking[-1] % count]],
-            np.append(np.full(count - 1, 0.8 / max(1, count - 1)), 0.2 if count > 1 else 1),
-        )
-        rows, marks = [], []
-        for parent, size in zip(site.parents, site.sizes, strict=True):
-            given = np.atleast_2d(
-                np.asarray((effects or {}).get(parent, np.tile(guess, (size - 1, 1))), dtype=np.float64)
-            )
+        count, made = len(site.domain.states), NoisyMax.blank(site, ranking)
+        rows, marks = made.rows.copy(), made.invented.copy()
+        for parent, span in made.spans(site).items():
+            if effects is None or parent not in effects:
+                continue
+            given, size = np.atleast_2d(np.asarray(effects[parent], dtype=np.float64)), span.stop - span.start
             if given.shape not in ((size - 1, count), (size, count)):
                 raise InvalidModel(
                     f"The effects of {parent} on {site.name} need the shape {(size - 1, count)}, not {given.shape}."
                 )
-            rows.append(np.concatenate([given, nothing])[:size])
-            marks += [parent not in (effects or {})] * (size - 1) + [False]
-        background = nothing if leak is None else as_rows(Site(site.name, site.domain, {}), leak)
-        return NoisyMax(np.concatenate([*rows, background]), [*marks, effects is None], ranking)
+            rows[span][: len(given)], marks[span] = given, False
+        if leak is not None:
+            rows[-1:] = as_rows(Site(site.name, site.domain, {}), leak)
+        marks[-1] = effects is None
+        return made.with_rows(rows, marks)
 
-    return Spec(build, _discrete, list(effects or ()))
+    return blank(NoisyMax)._replace(build=build, mentions=list(effects or ()))
 
 
 def noisy_or(strengths: Mapping[str, float], leak: float = 0) -> Spec:
@@ -253,12 +241,6 @@ def family(name: str, **arguments: str | ArrayLike) -> Spec:
     if arguments and texts.keys() != defaults.keys():
         raise InvalidModel(f"The {name} family takes {listed(made.arguments)}.")
 
-    def build(site: Site) -> Distribution:
-        count = len(site.domain.states) if name == "categorical" else site.domain.length
-        if not arguments and name in ("categorical", "dirichlet"):
-            return Family((f"[{', '.join([f'1/{count}' if name == 'categorical' else '1'] * count)}]",), True, name)
-        return made
-
     def domain(present: Domain | None, parents: Parents) -> Domain:
         trials = [_trial(text, parents) for text in made.texts]
         length = max(1 if isinstance(value, evaluation.Named) else value.shape[1] for value in trials)
@@ -275,7 +257,7 @@ def family(name: str, **arguments: str | ArrayLike) -> Spec:
     def rewritten(change: Callable[[str], str]) -> Spec:
         return family(name, **{key: change(text) for key, text in texts.items()})
 
-    return Spec(build, domain, _mentions(made.texts), rewritten)
+    return Spec(lambda site: made if arguments else Family.blank(site, name), domain, _mentions(made.texts), rewritten)
 
 
 def parameter(value: float = 1, low: float | None = None, high: float | None = None) -> Spec:
@@ -284,12 +266,10 @@ def parameter(value: float = 1, low: float | None = None, high: float | None = N
     made = Constant(
         float(value), float(value - reach if low is None else low), float(value + reach if high is None else high)
     )
-    return Spec(lambda _: made, lambda *_: Continuous())
+    return blank(Constant)._replace(build=lambda _: made)
 
 
 def field(weights: ArrayLike | None = None) -> Spec:
     """A node of a Markov random field, with its own weight for each state."""
-    return Spec(
-        lambda site: Weights(np.ones((1, len(site.domain.states))) if weights is None else as_rows(site, weights)),
-        _discrete,
-    )
+    spec = blank(Weights)
+    return spec if weights is None else spec._replace(build=lambda site: Weights(as_rows(site, weights)))

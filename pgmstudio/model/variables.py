@@ -1,6 +1,5 @@
 """A model's variables, and what can be read off them together."""
 
-import math
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations
@@ -143,10 +142,6 @@ class Variables(FrozenMap[str, Variable]):
         if (distribution := variable.distribution_at(step)) is None:
             return site.row_count * max(0, len(variable.states) - 1) * (variable.role != "decision")
         return distribution.free_parameters(site) + sum(each.weights.entries - 1 for each in variable.potentials)
-
-    def joint_parameter_count(self) -> int:
-        """Of one table over all the discrete variables."""
-        return math.prod(map(len, self.states.values())) - 1
 
     def why_no_numbers(self, name: str) -> str:
         """What keeps a node's distribution from being computed with, as a clause; empty if nothing does."""

@@ -1,1 +1,1 @@
-"""The kinds of distribution, a module for each. All share the interface in `base`."""
+"""The kinds of distribution. All share the interface in `base`, and `registry` lists them."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,12 +13,34 @@ from pgmstudio.model.arrays import SUM_TOLERANCE, Floats, Values
 from pgmstudio.model.domains import Discrete, Domain, Groups, Site
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.laws import Categorical, Numeric, Point, matches
+from pgmstudio.model.records import Kind
 
 Law = Categorical | Numeric
 
 
 class Distribution(ABC):
     title: ClassVar[str]
+    long_title: ClassVar[str] = ""
+    """For the window's Kind list, where the title says too little."""
+    record: ClassVar[type[Kind]]
+    """Its shape in a project file."""
+
+    @classmethod
+    def domain_for(cls, present: Domain | None) -> Domain:
+        """The domain of a node that takes this kind: its present one, if that suits."""
+        return present if isinstance(present, Discrete) else Discrete()
+
+    @classmethod
+    @abstractmethod
+    def blank(cls, site: Site) -> Distribution:
+        """What a node gets when it takes this kind."""
+
+    @classmethod
+    @abstractmethod
+    def from_record(cls, record: Any, name: str, domain: Domain) -> Distribution: ...
+
+    @abstractmethod
+    def to_record(self) -> Kind: ...
 
     @property
     def is_draft(self) -> bool:

@@ -18,6 +18,7 @@ from pgmstudio.model.families import COUNTS, SIGNATURES, Scalar
 from pgmstudio.model.formulas import evaluation, syntax
 from pgmstudio.model.formulas.syntax import FormulaError
 from pgmstudio.model.laws import Categorical, Dirichlet, Normal, Point
+from pgmstudio.model.records import Kind
 
 
 @dataclass(frozen=True)
@@ -91,9 +92,30 @@ def _fitted(value: Floats, length: int, name: str, spreads: bool = False) -> Flo
     return np.broadcast_to(value, (len(value), length))
 
 
+class FormulaRecord(Kind):
+    text: str
+    invented: bool = False
+
+
 @dataclass(frozen=True)
 class Formula(Written):
     title = "Formula"
+    record = FormulaRecord
+
+    @classmethod
+    def blank(cls, site: Site) -> Formula:
+        names, states = list(map(syntax.spelt_name, site.parents)), site.domain.states
+        if not states:
+            return cls((" + ".join(names) or "0",), True)
+        is_logic = names and all(len(each.states) == 2 for each in (site.domain, *site.parents.values()))
+        return cls((" or ".join(names) if is_logic else syntax.spelt_text(states[0]),), True)
+
+    @classmethod
+    def from_record(cls, record: FormulaRecord, name: str, domain: Domain) -> Formula:
+        return cls((record.text,), record.invented)
+
+    def to_record(self) -> Kind:
+        return FormulaRecord(self.texts[0], self.is_invented)
 
     def check(self, site: Site) -> None:
         if len(self.texts) != 1:
@@ -116,18 +138,44 @@ class Formula(Written):
         return evaluation.is_linear(self.texts[0], unknown)
 
 
+class FamilyRecord(Kind):
+    """A named family, with a formula for each argument."""
+
+    family: str
+    arguments: dict[str, str]
+    invented: bool = False
+
+
 @dataclass(frozen=True)
 class Family(Written):
     """`texts` are its arguments, in the order of its signature."""
 
     family: str = "normal"
     title = "Family"
+    record = FamilyRecord
 
     def __post_init__(self) -> None:
         if self.family not in SIGNATURES:
             raise InvalidModel(f"There is no family “{self.family}”.{suggestion(self.family, SIGNATURES)}")
         if len(self.texts) != len(self.arguments):
             raise InvalidModel(f"The {self.family} family takes {listed(self.arguments)}.")
+
+    @classmethod
+    def blank(cls, site: Site, family: str = "normal") -> Family:
+        if family not in ("categorical", "dirichlet"):
+            return cls(tuple(SIGNATURES[family].defaults.values()), True, family)
+        count = len(site.domain.states) if family == "categorical" else site.domain.length
+        return cls((f"[{', '.join([f'1/{count}' if family == 'categorical' else '1'] * count)}]",), True, family)
+
+    @classmethod
+    def from_record(cls, record: FamilyRecord, name: str, domain: Domain) -> Family:
+        needed = list(SIGNATURES[record.family].defaults if record.family in SIGNATURES else record.arguments)
+        if set(record.arguments) != set(needed):
+            raise InvalidModel(f"The {record.family} family takes {listed(needed)}.")
+        return cls(tuple(record.arguments[key] for key in needed), record.invented, record.family)
+
+    def to_record(self) -> Kind:
+        return FamilyRecord(self.family, dict(zip(self.arguments, self.texts, strict=True)), self.is_invented)
 
     @property
     def arguments(self) -> list[str]:
@@ -197,6 +245,14 @@ class Family(Written):
         return replace(self, family="categorical", texts=(f"[{', '.join(sums)}]",))
 
 
+class ParameterRecord(Kind):
+    """A fixed number, and the ends of its slider."""
+
+    value: float
+    low: float
+    high: float
+
+
 @dataclass(frozen=True)
 class Constant(Distribution):
     """A fixed parameter: no random variable, but a number for formulas to use. The ends are its slider's."""
@@ -205,10 +261,27 @@ class Constant(Distribution):
     low: float = 0.0
     high: float = 2.0
     title = "Parameter"
+    long_title = "Fixed parameter"
+    record = ParameterRecord
 
     def __post_init__(self) -> None:
         if not all(map(math.isfinite, (self.value, self.low, self.high))) or self.low >= self.high:
             raise InvalidModel("A parameter must be finite, and its slider's low end below its high end.")
+
+    @classmethod
+    def domain_for(cls, present: Domain | None) -> Domain:
+        return Continuous()
+
+    @classmethod
+    def blank(cls, site: Site) -> Constant:
+        return cls()
+
+    @classmethod
+    def from_record(cls, record: ParameterRecord, name: str, domain: Domain) -> Constant:
+        return cls(record.value, record.low, record.high)
+
+    def to_record(self) -> Kind:
+        return ParameterRecord(float(self.value), float(self.low), float(self.high))
 
     def check(self, site: Site) -> None:
         if site.parents or site.domain != Continuous():

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,11 +14,13 @@ from numpy.typing import ArrayLike
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats, Indices, Values
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.rows import Rows, state_count
+from pgmstudio.model.distributions.support import SupportRecord
 from pgmstudio.model.distributions.table import Table
-from pgmstudio.model.domains import Discrete, Domain, Groups, Site, element_names, is_reordering
+from pgmstudio.model.domains import Continuous, Discrete, Domain, Groups, Site, element_names, is_reordering
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.laws import Categorical, Normal, Point
+from pgmstudio.model.records import Invented, Kind
 
 
 class Linear(Rows):
@@ -108,17 +110,36 @@ class Linear(Rows):
         return wider._with_coefficients(change)
 
 
+class GaussianRecord(Kind):
+    """In each row, a bias and the weights for each element; then the variance, or the covariance matrix."""
+
+    rows: list[list[float]]
+    invented: Invented = False
+    support: SupportRecord | None = None
+
+
 class Gaussian(Linear):
     """After the coefficients comes the variance, or for a vector the covariance matrix."""
 
     title = "Gaussian"
+    record = GaussianRecord
 
     @classmethod
-    def standard(cls, site: Site) -> Gaussian:
+    def domain_for(cls, present: Domain | None) -> Domain:
+        return Continuous() if present is None or (isinstance(present, Discrete) and not present.intervals) else present
+
+    @classmethod
+    def from_record(cls, record: GaussianRecord, name: str, domain: Domain) -> Self:
+        return cls.from_fields(record, name, 0, domain.length or 1)
+
+    @classmethod
+    def blank(cls, site: Site) -> Gaussian:
         length = site.domain.length or 1
         row = np.concatenate([np.zeros(length * (1 + len(site.inputs))), np.eye(length).ravel()])
         limits.require_table(site.name, site.row_count * len(row))
         return cls(np.tile(row, (site.row_count, 1)), True, length)
+
+    standard = blank
 
     @property
     def _tail(self) -> int:
@@ -184,10 +205,31 @@ class Gaussian(Linear):
         return True
 
 
+class AmountsRecord(Kind):
+    """In each row, a certain number and a weight for each continuous parent."""
+
+    rows: list[list[float]]
+    invented: Invented = False
+
+
 class Amounts(Linear):
     """A certain number for each row, plus a weighted sum of the continuous parents. Utilities are of this kind."""
 
     title = "Amounts"
+    record = AmountsRecord
+
+    @classmethod
+    def domain_for(cls, present: Domain | None) -> Domain:
+        return Continuous()
+
+    @classmethod
+    def from_record(cls, record: AmountsRecord, name: str, domain: Domain) -> Self:
+        return cls.from_fields(record, name, 0)
+
+    @classmethod
+    def blank(cls, site: Site) -> Amounts:
+        limits.require_table(site.name, site.row_count * (1 + len(site.inputs)))
+        return cls(np.zeros((site.row_count, 1 + len(site.inputs))), True)
 
     @property
     def _tail(self) -> int:
@@ -216,10 +258,28 @@ class Amounts(Linear):
         return True
 
 
+class SoftmaxRecord(Kind):
+    """In each row, a bias and the weights for each state."""
+
+    rows: list[list[float | Literal["-inf"]]]
+    invented: Invented = False
+    support: SupportRecord | None = None
+
+
 class Softmax(Linear):
     """Each state has a score, and a probability in proportion to exp(score). A bias of -inf rules a state out."""
 
     title = "Softmax"
+    long_title = "Logistic or softmax"
+    record = SoftmaxRecord
+
+    @classmethod
+    def from_record(cls, record: SoftmaxRecord, name: str, domain: Domain) -> Self:
+        return cls.from_fields(record, name, 0, state_count(domain))
+
+    @classmethod
+    def blank(cls, site: Site) -> Softmax:
+        return cls.like(Table.blank(site), len(site.inputs))
 
     @classmethod
     def like(cls, table: Table, inputs: int) -> Softmax:

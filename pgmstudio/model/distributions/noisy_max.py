@@ -10,10 +10,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.model.arrays import Floats, Values
+from pgmstudio.model.distributions.rows import state_count
+from pgmstudio.model.distributions.support import SupportRecord
 from pgmstudio.model.distributions.table import ProbabilityRows
 from pgmstudio.model.domains import Domain, Groups, Site, is_reordering
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.laws import Categorical
+from pgmstudio.model.records import Invented, Kind, Weight
+
+
+class NoisyMaxRecord(Kind, tag="noisy-max"):
+    """A row for each state of each parent, then the leak. `ranking` has the states' positions, strongest first."""
+
+    rows: list[list[Weight]]
+    invented: Invented = False
+    ranking: list[int] | None = None
+    support: SupportRecord | None = None
 
 
 class NoisyMax(ProbabilityRows):
@@ -23,12 +35,31 @@ class NoisyMax(ProbabilityRows):
     """
 
     title = "Noisy-MAX"
+    long_title = "Noisy-OR or MAX"
+    record = NoisyMaxRecord
 
     def __init__(self, rows: ArrayLike, invented: ArrayLike = False, ranking: Sequence[int] | None = None) -> None:
         super().__init__(rows, invented)
         self.ranking = tuple(range(self.rows.shape[1]) if ranking is None else ranking)
         if sorted(self.ranking) != list(range(self.rows.shape[1])):
             raise InvalidModel("A noisy-MAX must rank each of its states once.")
+
+    @classmethod
+    def blank(cls, site: Site, ranking: Sequence[int] | None = None) -> NoisyMax:
+        """Each parent's last state does nothing, and neither does the leak."""
+        count = len(site.domain.states)
+        nothing = np.eye(count)[-1 if ranking is None else ranking[-1] % count]
+        guess = np.append(np.full(count - 1, 0.8 / max(1, count - 1)), 0.2 if count > 1 else 1)
+        acts = [state < size - 1 for size in site.sizes for state in range(size)]
+        return cls([*(guess if each else nothing for each in acts), nothing], [*acts, True], ranking)
+
+    @classmethod
+    def from_record(cls, record: NoisyMaxRecord, name: str, domain: Domain) -> Self:
+        return cls.from_fields(record, name, state_count(domain), record.ranking)
+
+    def to_record(self, **more: object) -> Kind:
+        ranking = list(map(int, self.ranking))
+        return super().to_record(ranking=None if ranking == sorted(ranking) else ranking, **more)
 
     def _extras(self) -> tuple[Any, ...]:
         return (self.ranking,)

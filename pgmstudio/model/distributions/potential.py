@@ -13,12 +13,25 @@ from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.domains import Domain, Groups, Site
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.laws import Categorical
+from pgmstudio.model.records import Invented, Kind, Weight
+
+
+class FieldRecord(Kind):
+    """A node of a random field. Its one row has its own weight for each state."""
+
+    rows: list[list[Weight]]
+    invented: Invented = False
 
 
 class Weights(Rows):
     """As a node's distribution: its own potential, one row, which makes it a node of a random field."""
 
     title = "Random field"
+    record = FieldRecord
+
+    @classmethod
+    def blank(cls, site: Site) -> Weights:
+        return cls(np.ones((1, len(site.domain.states))))
 
     def columns(self, site: Site) -> Sequence[str]:
         return site.domain.states

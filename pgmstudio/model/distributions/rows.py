@@ -17,6 +17,13 @@ from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.distributions.support import Support
 from pgmstudio.model.domains import Domain, Groups, Site, combinations
 from pgmstudio.model.errors import InvalidModel
+from pgmstudio.model.records import Invented, Kind
+
+
+def state_count(domain: Domain) -> int:
+    if not domain.states:
+        raise InvalidModel("This kind of distribution needs states, and the node is continuous.")
+    return len(domain.states)
 
 
 class Rows(Distribution):
@@ -40,6 +47,33 @@ class Rows(Distribution):
             self.invented[:] = invented
         self.rows.setflags(write=False)
         self.invented.setflags(write=False)
+
+    @classmethod
+    def from_record(cls, record: Any, name: str, domain: Domain) -> Self:
+        return cls.from_fields(record, name, state_count(domain))
+
+    @classmethod
+    def from_fields(cls, record: Any, name: str, width: int, *extras: Any) -> Self:
+        """From any record with `rows`, `invented` and perhaps `support`. The first row sets a `width` of 0."""
+        width = width or (len(record.rows[0]) if record.rows else 1)
+        if set(map(len, record.rows)) != {width}:
+            raise InvalidModel(f"Each row in the table of {name} needs {width} numbers.")
+        invented = np.full(len(record.rows), record.invented is True)
+        if isinstance(record.invented, list):
+            if max(record.invented, default=0) >= len(invented):
+                raise InvalidModel("Its table marks a row that it does not have.")
+            invented[record.invented] = True
+        made, support = cls(record.rows, invented, *extras), getattr(record, "support", None)
+        return made.with_support(support and Support.from_record(support))
+
+    def to_record(self, **more: object) -> Kind:
+        support = {"support": self.support.to_record()} if self.support else {}
+        return self.record(*self.fields(), **support, **more)
+
+    def fields(self) -> tuple[Any, Invented]:
+        some = 0 < self.invented_count < len(self.rows)
+        # A view passes through msgspec untouched, so a large table is not turned into lists all at once.
+        return self.rows.data, np.flatnonzero(self.invented).tolist() if some else self.invented_count > 0
 
     def _check_numbers(self) -> None:
         least, greatest = extremes(self.rows)

@@ -9,6 +9,16 @@ from numpy.typing import ArrayLike
 
 from pgmstudio.model.arrays import Flags, Floats, Indices
 from pgmstudio.model.errors import InvalidModel
+from pgmstudio.model.records import Record, Weight
+
+
+class SupportRecord(Record):
+    """The data rows behind each fitted row, with null for one changed since. Intervals rest on the sample sizes in
+    `basis`, which defaults to the counts, and on the cells' standard `errors`."""
+
+    counts: list[Weight | None]
+    basis: list[Weight | None] | None = None
+    errors: list[list[Weight | None]] | None = None
 
 
 class Support:
@@ -33,6 +43,20 @@ class Support:
             if (each < 0).any() or np.isinf(each).any():
                 raise InvalidModel("A count or a standard error cannot be negative or infinite.")
             each.setflags(write=False)
+
+    @classmethod
+    def from_record(cls, record: SupportRecord) -> Support:
+        if len(set(map(len, record.errors or ()))) > 1:
+            raise InvalidModel("Its rows of standard errors differ in length.")
+        fields: tuple[Any, ...] = record.counts, record.basis, record.errors  # NumPy reads None as NaN
+        return cls(*fields)
+
+    def to_record(self) -> SupportRecord:
+        def spelt(numbers: Floats) -> Any:
+            return np.where(np.isnan(numbers), None, numbers).tolist()  # type: ignore[call-overload]
+
+        basis = None if np.array_equal(self.basis, self.counts, equal_nan=True) else spelt(self.basis)
+        return SupportRecord(spelt(self.counts), basis, spelt(self.errors) if self.errors.size else None)
 
     @property
     def _arrays(self) -> tuple[Floats, Floats, Floats]:

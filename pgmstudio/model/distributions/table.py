@@ -13,10 +13,12 @@ from pgmstudio.model import limits
 from pgmstudio.model.arrays import SUM_TOLERANCE, Flags, Floats, Indices, Values, extremes
 from pgmstudio.model.caching import cached_property
 from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.support import SupportRecord
 from pgmstudio.model.domains import Groups, Site
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.laws import Categorical
 from pgmstudio.model.numbers import complement
+from pgmstudio.model.records import Invented, Kind, Weight
 
 IMPORT_TOLERANCE = 1e-3 + 1e-12
 _EXACT = 1e-14
@@ -85,8 +87,21 @@ class ProbabilityRows(Rows):
         return rows, self.invented | lost
 
 
+class TableRecord(Kind):
+    """A row for each combination of the parents' states, the last parent changing fastest."""
+
+    rows: list[list[Weight]]
+    invented: Invented = False
+    support: SupportRecord | None = None
+
+
 class Table(ProbabilityRows):
     title = "Table"
+    record = TableRecord
+
+    @classmethod
+    def blank(cls, site: Site) -> Table:
+        return cls.uniform(site.row_count, len(site.domain.states))
 
     @classmethod
     def uniform(cls, rows: int, states: int) -> Table:
