@@ -58,9 +58,10 @@ def _save(model, folder):
 
 
 def _export(model, folder):
-    """All but PGM Studio's own script, which needs a call of the package for each kind."""
     from pgmstudio.formats import files
 
+    with pytest.raises(pgm.FileError):
+        files.SCRIPT.write(model)
     for each in (files.XDSL, files.XMLBIF, files.NET, files.OOBN, files.DNE, files.BIF, files.UAI):
         path = folder / f"vote{each.extensions[0]}"
         assert any("plain tables" in loss for loss in files.write_file(model, path))

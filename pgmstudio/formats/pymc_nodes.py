@@ -129,6 +129,8 @@ class Statements:
             if self._length > 1:
                 return "MvNormal", {"mu": self._scores(form), "cov": self._by_row(form.covariances, "covariance")}
             return "Normal", {"mu": self._scores(form), "sigma": self._by_row(np.sqrt(form.covariances[:, 0]))}
+        if self._length:
+            raise cannot(f"it has no counterpart for the distribution of {self._name}")
         if variable.is_in_field:
             return "Categorical", {"p": constant(form.rows / form.rows.sum())}  # type: ignore[union-attr]
         return "Categorical", {"p": self._by_row(self._table(), "table")}

@@ -13,8 +13,9 @@ from pgmstudio.model.distributions.formula import Constant, Family, Formula
 from pgmstudio.model.distributions.linear import Amounts, Gaussian, Softmax
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.potential import Weights
-from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Site
+from pgmstudio.model.errors import FileError
 from pgmstudio.model.findings import Excluded, Finding, Intervention, Measured, Observed, Weighted
 from pgmstudio.model.observations import finding_at
 from pgmstudio.model.repetition import instances_of
@@ -123,7 +124,8 @@ def _spec(own: Distribution, site: Site) -> str:
                 spread = own.rows[:, -(own.outputs**2) :].reshape(-1, own.outputs, own.outputs)
                 return call("pgm.gaussian", *parts[: 1 + bool(site.inputs)], variance=_lean(spread))
             return call(f"pgm.{own.title.lower()}", *parts)
-    assert isinstance(own, Rows)
+    if not isinstance(own, Table | Weights):
+        raise FileError(f"The script has no call for the {own.title.lower()} of {site.name}. Save a project.")
     return call("pgm.field" if isinstance(own, Weights) else "pgm.table", literal(own.rows))
 
 

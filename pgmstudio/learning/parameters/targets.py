@@ -22,6 +22,7 @@ from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.learning import Fitting
+from pgmstudio.model.tabulation import is_computed
 from pgmstudio.model.variable import Variable
 from pgmstudio.model.variables import Variables
 
@@ -53,7 +54,7 @@ def obstacle(model: Model, name: str, step: int | None) -> str:
         return "its states are intervals of a Gaussian"
     if form is None or isinstance(form, Table | NoisyMax | Gaussian | Softmax):
         return ""
-    return "its parents determine it"
+    return "its parents determine it" if is_computed(variable) else f"a {form.title.lower()} cannot be fitted"
 
 
 def _family_obstacle(form: Family, site: Site) -> str:
