@@ -186,6 +186,16 @@ def test_a_minimal_imap_is_an_imap_with_the_same_joint_and_no_spare_arrow(seed, 
         assert pgm.check_imap(edits.remove_arrow(imap, *arrow), source) is not None
 
 
+@pytest.mark.parametrize("model", [*(random_model(seed, nodes=6) for seed in range(10)), example("or-gate")])
+def test_an_order_along_the_arrows_gives_the_imap_of_the_joint_table(model):
+    names = list(nx.topological_sort(as_networkx(model)))
+    model = model.add("Idle", parents=names[-1:], table=[[0.3, 0.7]] * len(model.variables[names[-1]].states))
+    names.append("Idle")
+    imap, expected = pgm.minimal_imap(model, names), pgm.minimal_imap(pgm.joint(model, names), names)
+    assert imap.arrows == expected.arrows and not imap.variables["Idle"].parents
+    np.testing.assert_allclose(enumerate_joint(imap), enumerate_joint(expected), atol=1e-12)
+
+
 def test_a_counter_example_gives_the_two_probabilities():
     graph = sketch("X1 -> Y -> X2")
     assert str(pgm.check_imap(graph, example("or-gate"))) == (

@@ -67,10 +67,12 @@ def minimal_imap(distribution: Distribution, order: Sequence[str], tolerance: fl
     source = distribution if isinstance(distribution, Model) else None
     is_sketch = source is not None and not is_judged_by_numbers(source)
     variables = []
+    ancestral = _ancestral_families(source, order) if source is not None else {}
     for position, name in enumerate(order):
-        parents, table = _relevant(distribution, name, order[:position]), None
+        parents = ancestral[name] if name in ancestral else _relevant(distribution, name, order[:position])
+        table = None
         if not is_sketch:
-            family = _joint(distribution, [*parents, name])
+            family = _own_table(source, parents, name) or _joint(distribution, [*parents, name])
             spared: list[str] = []
             for parent in parents:
                 spared += [parent] if _gaps(family, [*spared, parent]).max() <= tolerance else []
@@ -116,6 +118,32 @@ def _relevant(distribution: Distribution, name: str, earlier: Sequence[str]) -> 
         return list(earlier)
     reached = Given(Dag.of(distribution.variables), frozenset(earlier)).reached([name])
     return [other for other in earlier if other in reached]
+
+
+def _ancestral_families(model: Model, order: Sequence[str]) -> dict[str, list[str]]:
+    """For as long as the order follows the arrows, only a node's own parents can matter to it."""
+    dag, positions = Dag.of(model.variables), {name: position for position, name in enumerate(order)}
+    families: dict[str, list[str]] = {}
+    for name in () if dag.anchors else order:
+        if not all(parent in families for parent in dag.parents[name]):
+            break
+        families[name] = sorted(dag.parents[name], key=positions.__getitem__)
+    return families
+
+
+def _own_table(model: Model | None, parents: list[str], name: str) -> Factor | None:
+    """It stands in for the family's joint if these are the node's parents, and all their combinations can occur."""
+    if model is None or model.variables.repeats or Dag.of(model.variables).hidden:
+        return None
+    variables = model.variables
+    own, tables = variables[name], [variables[parent].distribution for parent in parents]
+    if type(own.distribution) is not Table or set(own.parents) != set(parents):
+        return None
+    if not all(type(table) is Table and table.rows.all() for table in tables):
+        return None
+    states = {each: variables[each].discrete.states for each in (*own.parents, name)}
+    values = own.distribution.normalised.reshape([*map(len, states.values())])
+    return _joint(Factor(states, values), [*parents, name])
 
 
 def _joint(distribution: Distribution, names: list[str]) -> Factor:
