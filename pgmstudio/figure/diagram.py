@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from pgmstudio.figure.detours import detour
+from pgmstudio.figure.detours import detours
 from pgmstudio.figure.groups import group_frames
 from pgmstudio.figure.marks import box
 from pgmstudio.figure.regions import Frame, frames_of
@@ -157,11 +157,14 @@ class Diagram:
         outer = [(p, name) for name in variables.in_time for p in variables[name].parents if not variables[p].in_time]
         boxes = np.concatenate([self.nodes.bounds, self.ghosts.bounds, self.boxes.bounds])
         self._from_ghosts = [*lagged, *filter(self.arrows.__contains__, outer)] if self.ghost_shifts else []
-        for arrow in self._from_ghosts:
-            tail, head = self.ghosts.shapes.get((arrow[0], lag_of(arrow))) or self.nodes[arrow[0]], self.nodes[arrow[1]]
+        ends = {
+            arrow: (self.ghosts.shapes.get((arrow[0], lag_of(arrow))) or self.nodes[arrow[0]], self.nodes[arrow[1]])
+            for arrow in self._from_ghosts
+        }
+        found = detours(ends, boxes) if len(ends) <= ROUTED_ARROWS else {}
+        for arrow, (tail, head) in ends.items():
             bend = 0 if lag_of(arrow) else model.looks.bends.get(arrow, 0)
-            is_routed = not bend and len(self._from_ghosts) <= ROUTED_ARROWS
-            self.arrows[arrow] = curve_between(tail, head, detour(tail, head, boxes) if is_routed else bend)
+            self.arrows[arrow] = curve_between(tail, head, bend or found.get(arrow, 0))
 
     def extent(self, name: str) -> Bounds:
         """A node's bounds, with a parameter's label."""

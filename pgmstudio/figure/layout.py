@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from pgmstudio.figure.boxed_layout import boxed_layout
-from pgmstudio.figure.detours import detour
+from pgmstudio.figure.detours import detours
 from pgmstudio.figure.diagram import Diagram, Item, node_outlines
 from pgmstudio.figure.framed_layout import with_empty_regions_aside
 from pgmstudio.figure.group_spacing import arranged
@@ -191,5 +191,5 @@ def _detours(diagram: Diagram) -> dict[Arrow, float]:
         [arrow for arrow in diagram.model.arrows if not lag_of(arrow) and arrow in diagram.arrows],
     )
     obstacles = np.concatenate([nodes.bounds, diagram.boxes.bounds])
-    best = {arrow: detour(nodes[arrow[0]], nodes[arrow[1]], obstacles) for arrow in arrows}
-    return {arrow: bend for arrow, bend in best.items() if bend}
+    bends = detours({arrow: (nodes[arrow[0]], nodes[arrow[1]]) for arrow in arrows}, obstacles)
+    return {arrow: bend for arrow, bend in bends.items() if bend}

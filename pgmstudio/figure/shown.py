@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pgmstudio.figure.detours import detour
+from pgmstudio.figure.detours import detours
 from pgmstudio.figure.diagram import Diagram, Layer
 from pgmstudio.figure.groups import box_outline, group_centres
 from pgmstudio.figure.shapes import Bounds, Curve, Outline, curve_between
@@ -70,13 +70,17 @@ class Shown(Diagram):
     def _bundle_curves(self) -> dict[Arrow, Curve]:
         curves, obstacles = {}, np.concatenate([self.nodes.bounds, self.boxes.bounds])
         is_routed = len(self.bundled) <= ROUTED_BUNDLES and len(obstacles) <= ROUTED_SHAPES
-        for bundle, (first, *_) in self.bundled.items():
-            tail, head = map(self.standing_for, first)
+        ends = {
+            bundle: (self.standing_for(first[0]), self.standing_for(first[1]))
+            for bundle, (first, *_) in self.bundled.items()
+        }
+        found = detours(ends, obstacles) if is_routed else {}
+        for bundle, (tail, head) in ends.items():
             if isinstance(bundle, TwoHeaded):
                 bend = TWO_HEADED_BEND
             elif head_count(bundle) and (bundle[1], bundle[0]) in self.bundled:
                 bend = OPPOSED_BEND
             else:
-                bend = detour(tail, head, obstacles) if is_routed else 0
+                bend = found.get(bundle, 0)
             curves[bundle] = curve_between(tail, head, bend)
         return curves

@@ -72,9 +72,10 @@ class Presenter:
             return None
         try:
             limits.require(node_count(project, copies), MOST_NODES, "The unrolled view", "nodes")
-            new = unrolled(cut := with_first_instances(project, copies), copies)
+            cut = with_first_instances(project, copies)
             if old is None or old.source.looks is not project.looks:
                 return laid_out(cut, copies)
+            new = unrolled(cut, copies)
             before, after = old.model, new.model
             if list(map(_outward, before.variables.values())) != list(map(_outward, after.variables.values())):
                 return laid_out(cut, copies)
