@@ -29,7 +29,7 @@ class Campaign:
         from PySide6.QtWidgets import QFileDialog
 
         from benchmarks.monkey import Monkey
-        from pgmstudio.gui import app, picture, workers
+        from pgmstudio.gui import app, printing, workers
         from pgmstudio.gui.main_window import MainWindow
 
         self.folder, self.faults, self.kinds, self.edits = folder, Counter(), Counter(), 0
@@ -37,7 +37,7 @@ class Campaign:
         QFileDialog.getSaveFileName = lambda _, __, start, *rest: (str(folder / f"out{Path(start).suffix}"), "")
         QFileDialog.getOpenFileName = lambda *_: (str(self.user.rng.choice([self.table] * 3 + [self.project])), "")
         QFileDialog.getOpenFileNames = lambda *_: ([QFileDialog.getOpenFileName()[0]], "")
-        picture.ask_and_print = lambda *_: None  # no paper
+        printing.ask_and_print = lambda *_: None  # no paper
         MainWindow.closeEvent = lambda _, event: event.ignore()
         workers.START_METHOD = "forkserver"  # many are cancelled, and each would import everything again
         multiprocessing.set_forkserver_preload(["pgmstudio.gui.worker_process", "pandas", "scipy.special", "lark"])

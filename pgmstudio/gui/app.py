@@ -15,6 +15,8 @@ from pgmstudio.gui.crash import CrashReporter
 from pgmstudio.gui.main_window import MainWindow
 from pgmstudio.version import __version__
 
+FIRST_FRAME_MS = 50
+
 
 def application() -> QApplication:
     app = QApplication.instance()
@@ -54,6 +56,7 @@ def open_window(paths: Sequence[Path] = ()) -> MainWindow:
         window.storage.open(path)
     window.show()
     QTimer.singleShot(0, window, window.recovery.restore)
+    QTimer.singleShot(FIRST_FRAME_MS, window, window.docks.prepare)
     _collect_garbage_here(app)
     return window
 

@@ -74,6 +74,8 @@ class Document(QObject):
         self.lens: Lens | None = None
         self.history = History(model)
         self.proposal: Proposal | None = None
+        self.draft: Callable[[Model], Model] | None = None
+        """What the text being typed would do to the project. Only autosave reads it."""
         self.name, self.path, self.fingerprint = name, path, fingerprint
         self.imported_from: Path | None = None
         self.data: Attached | None = None
@@ -263,6 +265,10 @@ class Document(QObject):
             self.content_changed.emit()
         if selection != self.selection:
             self.selection_changed.emit()
+
+    def is_undone_since(self, undos: int) -> bool:
+        """An edit that a worker brings after that would wipe steps that the user still expects to redo."""
+        return self.history.undos != undos and bool(self.history.undone)
 
     def undo(self) -> None:
         if self.proposal is None:

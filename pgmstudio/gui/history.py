@@ -23,6 +23,7 @@ class History:
         self.model = model
         self.done: list[Step] = []
         self.undone: list[Step] = []
+        self.undos = 0
 
     def push(self, title: str, after: Model, gesture: object = None) -> None:
         """Consecutive edits with the same `gesture` become one step. One that changes nothing is no step."""
@@ -46,7 +47,7 @@ class History:
     def undo(self) -> None:
         if self.done:
             self.undone.append(self.done.pop()._replace(gesture=None))
-            self.model = self.undone[-1].before
+            self.model, self.undos = self.undone[-1].before, self.undos + 1
 
     def redo(self) -> None:
         if self.undone:

@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from pgmstudio.engine.service import Beliefs
 from pgmstudio.figure.drawing import Trails
@@ -157,15 +157,3 @@ def print_to(device: QPaintDevice, drawing: Drawing) -> None:
     area = QRectF(0, 0, width * scale, height * scale)
     area.moveCenter(QRectF(0, 0, device.width(), device.height()).center())
     _paint(device, drawing, area)
-
-
-def ask_and_print(parent: QWidget, document: Document, emphasis: Emphasis) -> None:
-    from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-
-    printer, drawing = QPrinter(QPrinter.PrinterMode.HighResolution), as_shown(document, emphasis)
-    printer.setDocName(document.name)
-    width, height = size_of(drawing)
-    if width > height:
-        printer.setPageOrientation(QPageLayout.Orientation.Landscape)
-    if QPrintDialog(printer, parent).exec():
-        print_to(printer, drawing)

@@ -18,7 +18,11 @@ INTERVAL_MS = 2000
 def _work(document: Document) -> Work:
     trial = document.proposal and document.proposal[:2]
     origin = Origin(document.name, document.path, document.fingerprint, document.imported_from, document.data, trial)
-    return Work(origin, document.project, document.proposed)
+    return Work(origin, document.project, document.proposed, document.draft)
+
+
+def _is_at_risk(document: Document) -> bool:
+    return document.is_modified or document.draft is not None
 
 
 class Recovery(QObject):
@@ -38,7 +42,7 @@ class Recovery(QObject):
 
     def _drop_needless(self) -> None:
         """At once, or a kill would bring back something older than what was saved."""
-        for key in self._copies.keys() - {each.key for each in self._workspace.documents if each.is_modified}:
+        for key in self._copies.keys() - {each.key for each in self._workspace.documents if _is_at_risk(each)}:
             self._written.pop(key, None)
             self._writer.submit(self._copies.pop(key).remove)
 
@@ -53,7 +57,7 @@ class Recovery(QObject):
         self._has_complained = bool(errors)
         for document in self._workspace.documents:
             work, last = _work(document), self._written.get(document.key)
-            if document.is_modified and (last is None or last[1].exception() or not work.is_same(last[0])):
+            if _is_at_risk(document) and (last is None or last[1].exception() or not work.is_same(last[0])):
                 copy = self._copies.setdefault(document.key, SpareCopy.within(self._folder))
                 self._written[document.key] = work, self._writer.submit(copy.write, work)
 

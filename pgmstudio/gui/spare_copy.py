@@ -8,7 +8,9 @@ import json
 import shutil
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import suppress
+from operator import is_
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +20,7 @@ from PySide6.QtCore import QLockFile
 from pgmstudio.formats import disk, project, project_data
 from pgmstudio.gui.attached import Attached
 from pgmstudio.model.core import Model
+from pgmstudio.model.errors import PGMError
 
 
 class Origin(msgspec.Struct):
@@ -35,9 +38,18 @@ class Work(NamedTuple):
     origin: Origin
     project: Model
     proposed: Model
+    draft: Callable[[Model], Model] | None = None
 
     def is_same(self, other: "Work") -> bool:
-        return self.project is other.project and self.proposed is other.proposed and self.origin == other.origin
+        return self.origin == other.origin and all(map(is_, self[1:], other[1:]))
+
+    def models(self) -> list[Model]:
+        """With the text being typed, unless it would be refused."""
+        models = [self.project, self.proposed] if self.origin.trial else [self.project]
+        try:
+            return list(map(self.draft, models)) if self.draft else models
+        except PGMError:
+            return models
 
 
 class SpareCopy:
@@ -63,11 +75,12 @@ class SpareCopy:
     def write(self, work: Work) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.claim()
-        data_file = self._data_file(work.project)
+        models = work.models()
+        data_file = self._data_file(models[0])
         origin = msgspec.to_builtins(msgspec.structs.replace(work.origin, data_file=data_file), enc_hook=str)
         with disk.replacing(self.path) as file:
             file.write(json.dumps(origin).encode())  # msgspec refuses a path that is not valid Unicode
-            for model in (work.project, work.proposed) if work.origin.trial else (work.project,):
+            for model in models:
                 file.write(b"\n\f" + project.write(project_data.without_data(model) if data_file else model)[0])
         for path in (*self.folder.glob("*.data"), *self.folder.glob(".*.tmp")):
             if path.name != data_file:

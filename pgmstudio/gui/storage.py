@@ -16,6 +16,7 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.worker_process import may_be_model, open_for_display
 from pgmstudio.gui.workers import Cancelled, Job
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.gui.writing import report_export
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 
@@ -112,8 +113,7 @@ class Storage:
             except PGMError as error:
                 self._workspace.failed.emit(str(error))
                 return
-            message = "\n".join([f"Exported {path.name}.", *losses])
-            (self._workspace.noticed if losses else self._workspace.hinted).emit(message)
+            report_export(self._workspace, path, losses)
 
     def close(self, document: Document) -> None:
         if self.may_discard(document):

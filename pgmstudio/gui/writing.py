@@ -1,6 +1,6 @@
 """A file written by a worker, with progress and Cancel in the status bar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pgmstudio.formats.disk import remove_unfinished
@@ -13,6 +13,14 @@ def report_failure(workspace: Workspace, error: PGMError) -> None:
     (workspace.hinted if isinstance(error, Cancelled) else workspace.failed).emit(str(error))
 
 
+def report_export(workspace: Workspace, path: Path, losses: Sequence[str] = ()) -> None:
+    """A project is saved; every other file is exported."""
+    if losses:
+        workspace.noticed.emit("\n".join([f"Exported {path.name}.", *losses]))
+    else:
+        workspace.hinted.emit(f"Exported {path}")
+
+
 def write_in_worker(
     workspace: Workspace, path: Path, write: Callable[..., list[str] | None], *arguments: object
 ) -> None:
@@ -22,9 +30,7 @@ def write_in_worker(
         if isinstance(result, PGMError):
             remove_unfinished(path)
             report_failure(workspace, result)
-        elif result:
-            workspace.noticed.emit(" ".join([f"Exported {path.name}.", *result]))
         else:
-            workspace.hinted.emit(f"Exported {path}")
+            report_export(workspace, path, result or ())
 
     workspace.long_jobs.submit(Job(f"Writing {path.name}", write, arguments, done))

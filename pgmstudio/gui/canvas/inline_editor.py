@@ -28,6 +28,12 @@ from pgmstudio.model.variable import Variable
 if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
 
+Typed = Callable[[Model, str], Model]
+
+
+def _text_of(field: QLineEdit | QPlainTextEdit) -> str:
+    return field.text() if isinstance(field, QLineEdit) else field.toPlainText()
+
 
 class InlineEditor(QObject):
     def __init__(self, canvas: Canvas) -> None:
@@ -69,6 +75,7 @@ class InlineEditor(QObject):
         width = max(area.width() - 6, 130)
         field = configure(QLineEdit(name, self._canvas), accessibleName="Name of the node")
         self._open(field, QRectF(area.center().x() - width / 2, middle - 13, width, 28), commit)
+        self._keep_draft(field, lambda model, text: edits.rename_node(model, name, text.strip()))
 
     def rename_plate(self, name: str, gesture: object = None) -> None:
         def commit(text: str) -> bool:
@@ -134,22 +141,35 @@ class InlineEditor(QObject):
                 self._document.select(Selection(notes=(note,)))
             return True
 
-        self._open_note("", at, commit)
+        self._open_note("", at, commit, lambda model, text: edits.add_note(model, text, at))
 
     def edit_note(self, key: int) -> None:
         note = self._document.model.looks.notes[key]
+
+        def change(model: Model, text: str) -> Model:
+            return edits.set_note_text(model, key, text)
+
         self._open_note(
-            note.text,
-            note.position,
-            lambda text: self._document.edit("Edit note", lambda m: edits.set_note_text(m, key, text)),
+            note.text, note.position, lambda text: self._document.edit("Edit note", lambda m: change(m, text)), change
         )
 
-    def _open_note(self, text: str, at: Point, commit: Callable[[str], bool]) -> None:
+    def _open_note(self, text: str, at: Point, commit: Callable[[str], bool], change: Typed) -> None:
         field = configure(QPlainTextEdit(text, self._canvas, tabChangesFocus=True), accessibleName="Text of the note")
         field.setPlaceholderText("Type a note. Shift+Enter starts a new line.")
         area = QRectF(0, 0, shapes.NOTE_WIDTH + 30, 120)
         area.moveCenter(self._canvas.camera.to_screen(at))
         self._open(field, area, commit)
+        self._keep_draft(field, change)
+
+    def _keep_draft(self, field: QLineEdit | QPlainTextEdit, change: Typed) -> None:
+        """For autosave, which would otherwise miss the text until it is entered."""
+
+        def follow() -> None:
+            text = _text_of(field)
+            self._document.draft = (lambda model: change(model, text)) if text.strip() else None
+
+        if not self._document.is_unrolled:
+            field.textChanged.connect(follow)
 
     def _open(self, field: QLineEdit | QPlainTextEdit, area: QRectF, commit: Callable[[str], bool]) -> None:
         self.finish()
@@ -167,10 +187,10 @@ class InlineEditor(QObject):
         field, self.field, self._is_entered = self.field, None, insist
         if field is None:
             return
-        text = field.text() if isinstance(field, QLineEdit) else field.toPlainText()
-        if keep and not self._commit(text) and insist:
+        if keep and not self._commit(_text_of(field)) and insist:
             self.field = field
             return
+        self._document.draft = None
         if field.hasFocus():
             self._canvas.setFocus()
         field.hide()

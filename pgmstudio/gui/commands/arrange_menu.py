@@ -22,14 +22,15 @@ BEND_STEP = 0.06
 
 
 def _lay_out(window: MainWindow) -> None:
-    document, model = window.document, window.document.committed
+    document, model, undos = window.document, window.document.committed, window.document.history.undos
 
     def apply(result: Model | PGMError) -> None:
         if isinstance(result, PGMError):
             window.workspace.hinted.emit(str(result))
         elif document is window.workspace.current:
             window.workspace.settling.emit()
-            if document.committed.looks is not model.looks or document.committed.all_arrows != model.all_arrows:
+            now = document.committed
+            if now.looks is not model.looks or now.all_arrows != model.all_arrows or document.is_undone_since(undos):
                 window.workspace.hinted.emit("The layout was dropped, because the diagram changed meanwhile.")
             elif document.edit("Automatic layout", lambda now: replace(now, looks=result.looks)):
                 window.canvas.fit()

@@ -91,11 +91,13 @@ def _undo(window: MainWindow) -> None:
 
 
 def _paste(window: MainWindow) -> None:
-    document, workspace = window.document, window.workspace
+    document, workspace, undos = window.document, window.workspace, window.document.history.undos
 
     def take(result: tuple[Model, list[str]] | PGMError) -> None:
         if isinstance(result, PGMError):
             workspace.failed.emit(f"The DAGitty text cannot be pasted: {result}")
+        elif document.is_undone_since(undos):
+            workspace.hinted.emit("The paste was dropped, because a step was undone meanwhile.")
         elif document is workspace.current:
             workspace.settling.emit()
             part, losses = result
@@ -123,7 +125,7 @@ def _paste(window: MainWindow) -> None:
 def _copy_dagitty(window: MainWindow) -> None:
     data, losses = DAGITTY.write(window.document.model)
     clipboard.put_text(data.decode())
-    window.workspace.hinted.emit(" ".join(["Copied as DAGitty text.", *losses]))
+    window.workspace.hinted.emit(" ".join(["Copied the graph as DAGitty text.", *losses]))
 
 
 def insert(window: MainWindow, clipping: Clipping, title: str) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMenu
 
 from pgmstudio.formats.files import PROJECT, WRITTEN, Format
-from pgmstudio.gui import picture
+from pgmstudio.gui import printing
 from pgmstudio.gui.commands.record import Command, Menu, Standard, always, has_nodes
 from pgmstudio.gui.dialogs.export_figure import ExportFigure
 from pgmstudio.gui.dialogs.report import ExportReport
@@ -76,7 +76,7 @@ FILE = Menu(
         Command(
             "print",
             "Print…",
-            lambda w: picture.ask_and_print(w, w.document, w.workspace.emphasis),
+            lambda w: printing.ask_and_print(w, w.workspace, w.document),
             (Standard.Print,),
             "printer-outline",
             has_nodes,

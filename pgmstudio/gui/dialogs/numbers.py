@@ -53,7 +53,7 @@ def ask_to_discretise(parent: QWidget, workspace: Workspace, name: str) -> None:
     )
     if not (text := (ask_for_text(parent, f"Discretise {name}", prompt, "8") or "").strip()):
         return
-    before, cuts = document.committed, None
+    before, undos, cuts = document.committed, document.history.undos, None
     if not text.isdecimal():
         try:
             cuts = _numbers(text.removeprefix("at"))
@@ -62,7 +62,7 @@ def ask_to_discretise(parent: QWidget, workspace: Workspace, name: str) -> None:
             return
 
     def done(result: Model | PGMError) -> None:
-        if isinstance(result, Model) and document.committed is before:
+        if isinstance(result, Model) and document.committed is before and not document.is_undone_since(undos):
             document.edit("Discretise", lambda _: result)
         elif not isinstance(result, Cancelled):
             workspace.failed.emit(

@@ -12,6 +12,7 @@ from pgmstudio.formats.spreadsheet import Rows, to_csv_file
 from pgmstudio.gui import theme
 from pgmstudio.gui.widgets import column, configure, label, scale_font
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.gui.writing import report_export
 from pgmstudio.model.errors import PGMError
 
 Choice = Literal["accept", "destroy", "cancel"]
@@ -71,10 +72,10 @@ def ask_for_text(parent: QWidget, title: str, prompt: str, text: str = "") -> st
 
 
 def save_csv(parent: QWidget, workspace: Workspace, name: str, rows: Rows) -> None:
-    if path := ask_for_path(parent, "Save as CSV", workspace.folder(), name, "Comma-separated values", [".csv"]):
+    if path := ask_for_path(parent, "Export as CSV", workspace.folder(), name, "Comma-separated values", [".csv"]):
         try:
             write_atomically(path, to_csv_file(rows))
         except PGMError as error:
             workspace.failed.emit(str(error))
         else:
-            workspace.hinted.emit(f"Saved {path}")
+            report_export(workspace, path)

@@ -111,6 +111,7 @@ DOCKS = [
 SPECS = {spec.panel: spec for spec in DOCKS}
 LAYOUT_VERSION = len(DOCKS)
 SMALLEST = QSize(560, 110)
+PAUSE_MS = 5
 
 
 class Docks(QObject):
@@ -153,6 +154,12 @@ class Docks(QObject):
         panel = self.panels[kind]
         assert isinstance(panel, kind)
         return panel
+
+    def prepare(self) -> None:
+        """Make the first panels while the gallery shows, one at a turn: all at once would hold the window."""
+        if waiting := [spec.panel for spec in DOCKS if spec.at_first and spec.panel not in self.panels]:
+            self[waiting[0]].ensurePolished()
+            QTimer.singleShot(PAUSE_MS, self, self.prepare)
 
     def _follow_frame(self, kind: type[Panel], is_in_front: bool) -> None:
         frame = self.frames[kind]

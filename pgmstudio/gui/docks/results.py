@@ -61,7 +61,7 @@ class Results(Panel):
         self.selected_only = QCheckBox("Selected nodes only")
         self._remark = ElidedLabel("warning")
         self._copy = tool_button("content-copy", "Copy as text and as a table for a word processor", self.copy, "Copy")
-        self._save = tool_button("download-outline", "Save as a CSV file", self.save, "Save CSV…")
+        self._save = tool_button("download-outline", "Export as a CSV file", self.save, "Export…")
         self.list = RowList("Results", ("Node",))
         self.list.setItemDelegate(BarDelegate(self))
         header = row(self.selected_only, self._remark, self._copy, self._save, spacing=theme.SPACE)

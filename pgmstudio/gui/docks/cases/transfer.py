@@ -19,14 +19,15 @@ def ask_and_import(panel: Panel) -> None:
     path = ask_for_file(panel, "Import cases", workspace.folder(), TABLE_FILTER)
     if path is None:
         return
-    model = document.proposed
+    model, undos = document.proposed, document.history.undos
 
     def done(result: ReadCases | PGMError) -> None:
         if isinstance(result, PGMError):
             report_failure(workspace, result)
         elif document in workspace.documents:
             now = document.proposed
-            if (now.variables, now.plates, now.cells) != (model.variables, model.plates, model.cells):
+            is_changed = (now.variables, now.plates, now.cells) != (model.variables, model.plates, model.cells)
+            if is_changed or document.is_undone_since(undos):
                 workspace.failed.emit(f"The model changed while {path.name} was read. Import it again.")
                 return
             document.edit_project("Import cases", lambda model: add_cases(model, result.cases))

@@ -24,6 +24,7 @@ class _Edit(NamedTuple):
     """It takes the project and the attached table first."""
     arguments: tuple[Any, ...]
     then: Callable[[Model, Model], object]
+    undos: int
 
 
 class Editor(QObject):
@@ -75,7 +76,8 @@ class Editor(QObject):
         self, title: str, job: Callable[..., Model], arguments: tuple[Any, ...], then: Callable[[Model, Model], object]
     ) -> None:
         if self._workspace.current is not None:
-            self._queue.append(_Edit(self._workspace.current, title, job, arguments, then))
+            document = self._workspace.current
+            self._queue.append(_Edit(document, title, job, arguments, then, document.history.undos))
             if len(self._queue) == 1:
                 self._send()
 
@@ -94,6 +96,8 @@ class Editor(QObject):
         workspace, edit = self._workspace, self._queue[0]
         if isinstance(result, PGMError):
             (workspace.hinted if isinstance(result, Cancelled) else workspace.failed).emit(str(result))
+        elif edit.document.is_undone_since(edit.undos):
+            workspace.hinted.emit(f"“{edit.title}” was dropped, because a step was undone meanwhile.")
         elif edit.document.proposed is not before:  # the user has edited meanwhile, so it is done again on that
             self._send()
             return

@@ -100,4 +100,4 @@ class Page(Panel):
     def _copy(self) -> None:
         if (sheet := self.list.sheet) is not None:
             clipboard.put_table([sheet.headings, *([c if c == c else "" for c in row] for row in sheet.rows)])
-            self.workspace.hinted.emit("The table is copied.")
+            self.workspace.hinted.emit("Copied the table.")

@@ -98,4 +98,4 @@ class Predict(Task[Scoring]):
         reasons = f"; {counted(unscored, 'row')} got a reason instead" * bool(unscored)
         self.say(f"Scored {result.scored:,} of {counted(result.rows, 'row')}{reasons}", "warning" if unscored else "")
         shown = f" The first {len(rows):,} are shown." * (len(rows) < (unscored if is_faults else result.rows))
-        self.notes.setText(" ".join([f"Saved as {self._outputs[document.key].name}.{shown}", *result.notes])[:600])
+        self.notes.setText(" ".join([f"Exported {self._outputs[document.key].name}.{shown}", *result.notes])[:600])

@@ -49,7 +49,7 @@ class Structure(Task[Learnt]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Learn")
         self._shown: tuple[str, Search | None] | None = None
-        self._before, self._found = Model(), list[Found]()
+        self._before, self._undos, self._found = Model(), 0, list[Found]()
         self.method = chooser("Method", METHODS)
         self.score = chooser("Score", {"BIC": "bic", "BDeu": "bdeu"})
         self.alpha = chooser("The level of each test", {f"level {level:g}": level for level in LEVELS})
@@ -119,12 +119,12 @@ class Structure(Task[Learnt]):
             **{name: getattr(self, name).value() for name in ("tabu", "restarts", "resamples", "seed")},
         )
         if data := data_for(self):
-            self._before = model
+            self._before, self._undos = model, document.history.undos
             self.submit("Learning", learning_jobs.learn, model, data, settings, self.arrange.isChecked())
 
     def finish(self, document: Document, result: Learnt) -> None:
         (model, notes), before, now = result, self._before, document.proposed
-        if (merged := _merged(before, now, model)) is None:
+        if document.is_undone_since(self._undos) or (merged := _merged(before, now, model)) is None:
             other = Document(model, f"{document.name} (learnt)")
             other.saved = None
             other.set_data(document.data)

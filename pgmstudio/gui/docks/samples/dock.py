@@ -19,6 +19,7 @@ from pgmstudio.gui.sampling_jobs import Drawn, Request
 from pgmstudio.gui.widgets import chooser, label, seed_spinner, set_role, spinner, tool_button
 from pgmstudio.gui.workers import Cancelled, Job
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.gui.writing import report_export
 from pgmstudio.model.errors import PGMError
 
 METHODS = {
@@ -49,7 +50,7 @@ class Samples(Paged):
         self.count = spinner("The number of samples", 1, 1_000_000_000, 10_000, suffix=" rows")
         self.seed = seed_spinner()
         self.blank = spinner("The share of cells that an export leaves empty", 0, 100, 0, suffix="% blank")
-        self.export = tool_button("download-outline", "Save the rows as CSV or xlsx", self._export, "Export…")
+        self.export = tool_button("download-outline", "Export the rows as CSV or xlsx", self._export, "Export…")
         self.summary = label(wrap=True)
         self.summary.setContentsMargins(10, 0, 10, 2)
         self.above.addLayout(controls(self.method, self.count, self.seed, None, self.blank, self.export))
@@ -97,4 +98,4 @@ class Samples(Paged):
         elif error is not None:
             self.workspace.failed.emit(str(error))
         else:
-            self.workspace.hinted.emit(f"Saved {path}")
+            report_export(self.workspace, path)

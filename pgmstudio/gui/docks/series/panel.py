@@ -57,13 +57,14 @@ class SeriesPanel(Panel):
     ) -> None:
         """A long edit in a worker. `job` takes the project first, and returns it with notes for the user."""
         document, workspace, before = self.document, self.workspace, self.document.proposed
+        undos = document.history.undos
 
         def done(result: tuple[Model, list[str]] | PGMError) -> None:
             if isinstance(result, Cancelled):
                 workspace.hinted.emit(str(result))
             elif isinstance(result, PGMError):
                 refused(result) if refused and document is workspace.current else workspace.failed.emit(str(result))
-            elif document.proposed is not before:
+            elif document.proposed is not before or document.is_undone_since(undos):
                 workspace.failed.emit("The project changed meanwhile, so the data was not put in. Try again.")
             elif document.edit_project(title, lambda _: result[0]) and result[1]:
                 workspace.noticed.emit(" ".join(result[1]))

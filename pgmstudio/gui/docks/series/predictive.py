@@ -38,7 +38,7 @@ class PredictivePage(Panel):
         self.source = configure(QComboBox(), accessibleName="Posterior or prior")
         self.source.addItems(["Posterior predictive", "Prior predictive"])
         self.remark, self.chart = ElidedLabel("muted"), Charts("Predictive check")
-        self.export = tool_button("download-outline", "Save replicated data sets", self._export, "Export…")
+        self.export = tool_button("download-outline", "Export replicated data sets", self._export, "Export…")
         self.setLayout(column(controls(self.source, self.remark, self.export), self.chart, spacing=0))
         self.source.activated.connect(lambda _: self.catch_up())
 

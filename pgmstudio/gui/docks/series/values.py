@@ -60,7 +60,7 @@ class Values(SeriesPanel):
             "content-paste", "Bind a copied table with its headings", self.paste_table, "Paste"
         )
         self.export_button = tool_button(
-            "download-outline", "Save the posteriors of every instance", self.export, "Export…"
+            "download-outline", "Export the posteriors of every instance", self.export, "Export…"
         )
         buttons = self.load_button, self.paste_button, self.export_button
         self.setLayout(column(controls(self.plates, self.summary, *buttons), self.body, spacing=0))
