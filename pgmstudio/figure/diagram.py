@@ -105,8 +105,9 @@ def node_outlines(model: Model) -> dict[str, Outline]:
 class Diagram:
     """With every group open. `Shown` is the one that hides."""
 
-    def __init__(self, model: Model | None = None) -> None:
-        self.model = Model()
+    def __init__(self, model: Model | None = None, has_arrows: bool = True) -> None:
+        """Arrows are most of the work, and only frames in time depend on them."""
+        self.model, self._has_arrows = Model(), has_arrows
         self.nodes: Layer[str, Outline] = Layer({})
         self.arrows: Layer[Arrow, Curve] = Layer({})
         self.notes: Layer[int, Outline] = Layer({})
@@ -192,6 +193,10 @@ class Diagram:
         outlines = {name: self._outline(name, node_size(variables[name], looks.view)) for name in edited}
         for name in moved:
             outlines.setdefault(name, self._outline(name, (self.nodes[name].width, self.nodes[name].height)))
+        if len(outlines) == len(variables) or not self._has_arrows:  # no arrow is worth keeping
+            self.nodes = Layer({name: outlines.get(name) or self.nodes[name] for name in variables})
+            self.arrows = Layer({arrow: self._curve(arrow) for arrow in (model.all_arrows if self._has_arrows else ())})
+            return
         stale = {arrow for arrow, _ in looks.bends.items() ^ old.looks.bends.items()}
         for name, outline in outlines.items():
             if outline != self.nodes.shapes.get(name):

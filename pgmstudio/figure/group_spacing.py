@@ -23,7 +23,7 @@ GAP, NEAREST = 28, 6
 
 def arranged(model: Model, arrange: Arranger) -> Model:
     """From the innermost groups outwards, each arranged as a frame with all that it holds, or as a box."""
-    looks, diagram = model.looks, Diagram(model)
+    looks, diagram = model.looks, Diagram(model, has_arrows=False)
     levels: dict[str, dict[Item, Outline]] = {name: {} for name in ("", *looks.groups)}
     for name, outline in diagram.nodes.shapes.items():
         is_bare = diagram.extent(name) == outline.bounds

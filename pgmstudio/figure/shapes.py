@@ -118,8 +118,18 @@ class Curve(NamedTuple):
 
     @property
     def bounds(self) -> Bounds:
-        (x0, y0), (x1, y1), (x2, y2), (x3, y3) = self.start, self.control, self.end, self.lead or self.end
-        left, top, right, bottom = min(x0, x1, x2, x3), min(y0, y1, y2, y3), max(x0, x1, x2, x3), max(y0, y1, y2, y3)
+        (x0, y0), (x1, y1), (x2, y2), bent, lead = self
+        if bent:
+            x3, y3 = lead or self.end
+            left, right, top, bottom = (
+                min(x0, x1, x2, x3),
+                max(x0, x1, x2, x3),
+                min(y0, y1, y2, y3),
+                max(y0, y1, y2, y3),
+            )
+        else:  # nearly all arrows of a large diagram, for which those four calls add up
+            left, right = (x0, x2) if x0 < x2 else (x2, x0)
+            top, bottom = (y0, y2) if y0 < y2 else (y2, y0)
         return left - ARROW_HEAD, top - ARROW_HEAD, right + ARROW_HEAD, bottom + ARROW_HEAD
 
     def reversed(self) -> "Curve":

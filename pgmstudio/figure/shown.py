@@ -18,8 +18,8 @@ ROUTED_BUNDLES, ROUTED_SHAPES = 40, 200
 class Shown(Diagram):
     """Its layers have only what can be seen."""
 
-    def __init__(self, model: Model | None = None) -> None:
-        super().__init__()
+    def __init__(self, model: Model | None = None, has_arrows: bool = True) -> None:
+        super().__init__(None, has_arrows)
         self.bundles: Layer[Arrow, Curve] = Layer({})
         self.bundled: dict[Arrow, list[Arrow]] = {}
         """The arrows that each bundle stands for. Its ends are as `end` gives them."""
@@ -55,7 +55,7 @@ class Shown(Diagram):
         if hidden:
             self.nodes = self.nodes.only([name for name in self.nodes.keys if name not in hidden])
             self.notes = self.notes.only([note for note in self.notes.keys if note not in hidden])
-            self.arrows = self.arrows.only(self._seen_arrows)
+            self.arrows = self.arrows.only(self._seen_arrows if self._has_arrows else [])
         self.bundles = Layer(self._bundle_curves())
 
     def _bundle(self) -> None:

@@ -131,10 +131,8 @@ def _copy_dagitty(window: MainWindow) -> None:
 def insert(window: MainWindow, clipping: Clipping, title: str) -> None:
     """Where it was if that is in view, or else in the middle; moved right until it covers no node."""
     window.document.look_round(None)
-    canvas, shapes = (
-        window.canvas,
-        Shown(edits.looks.with_looks(clipping.model, view=window.document.model.looks.view)),
-    )
+    part = edits.looks.with_looks(clipping.model, view=window.document.model.looks.view)
+    canvas, shapes = window.canvas, Shown(part, has_arrows=bool(part.variables.in_time))
     if (bounds := shapes.bounds(everything(clipping.model) - Selection(clipping.stubs))) is None:
         return
     dx = dy = 0.0
