@@ -171,6 +171,8 @@ def main(folder, gestures, seed, first):
     os.environ.update(PGMSTUDIO_HOME=str(folder / "home"))
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     faulthandler.enable()
+    from PySide6.QtWidgets import QApplication
+
     from pgmstudio.formats.examples import RESOURCES
 
     campaign, examples, sizes = Campaign(folder), sorted((RESOURCES / "examples").glob("*.pgms")), []
@@ -185,6 +187,7 @@ def main(folder, gestures, seed, first):
     print(f"{campaign.kinds.total()} gestures {dict(campaign.kinds)}, {campaign.edits} projects")
     print(f"Never chosen: {sorted(unused)}\nGrowth in the second half: {growth} MB\nFaults: {dict(campaign.faults)}")
     campaign.window.shut_down()
+    QApplication.clipboard().clear()  # offscreen, Qt would destroy its contents after Python has gone
     return bool(campaign.faults) or growth > MOST_GROWTH_MB
 
 
