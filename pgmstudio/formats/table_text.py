@@ -60,7 +60,7 @@ def parse_block(grid: Grid, states_axis: int, state_count: int) -> Floats:
             values[row] = [parse_number(cell) if cell else np.nan for cell in cells]
         except InvalidModel as error:
             raise InvalidModel(f"Nothing was pasted. In line {row + 1} of the numbers, {error}") from None
-    whole = values.shape[states_axis] == state_count
+    whole = min(2, state_count) <= values.shape[states_axis] <= state_count  # the other states may have 0
     if whole and 2 * (abs(np.nansum(values, axis=states_axis) - 100) <= 5).mean() >= 1:
         return np.array([[parse_number(f"{c.rstrip('%')}%") if c else np.nan for c in cells] for cells in grid])
     return values

@@ -63,10 +63,9 @@ def trails_of(emphasis: Emphasis) -> Trails | None:
 
 
 def is_about_selection(document: Document, emphasis: Emphasis) -> bool:
-    """One node is usually selected to see its table, and several with a dock's trails to ask about them."""
-    return (
-        len(document.selection.nodes) > 1 or bool(document.selection.regions or document.selection.groups)
-    ) and trails_of(emphasis) is None
+    """One node is usually selected to see its table, a plate to move it, and several nodes with a dock's trails to
+    ask about them."""
+    return (len(document.selection.nodes) > 1 or bool(document.selection.groups)) and trails_of(emphasis) is None
 
 
 def as_shown(document: Document, emphasis: Emphasis | None = None, is_whole: bool = True) -> Drawing:

@@ -120,8 +120,14 @@ class Canvas(QWidget):
                 self.fit(selection)
             elif selection.groups and self._keeps_fitting:
                 self.fit()
-            elif not QRectF(self.rect()).contains(self.camera.screen_rect(bounds)):
-                self.look(Camera.fitting(bounds, self.size(), FIT_MARGIN, self.camera.zoom))
+            elif not (view := QRectF(self.rect())).contains(area := self.camera.screen_rect(bounds)):
+                is_small = 2 * area.width() < view.width() and 2 * area.height() < view.height()
+                if is_small and view.contains(area.center()):  # a nudge keeps the rest where the user expects it
+                    x = max(0, -area.left()) - max(0, area.right() - view.right())
+                    y = max(0, -area.top()) - max(0, area.bottom() - view.bottom())
+                    self.look(self.camera.panned(QPointF(x, y)))
+                else:
+                    self.look(Camera.fitting(bounds, self.size(), FIT_MARGIN, self.camera.zoom))
 
     def toggle_group(self, group: str) -> None:
         group_actions.toggle(self.document, group)

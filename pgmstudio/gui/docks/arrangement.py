@@ -173,6 +173,7 @@ class Docks(QObject):
                 self._window.resizeDocks([frame], [height], Qt.Orientation.Vertical)
         if frame.property("behind") == is_in_front or frame.property("behind") is None:
             frame.setProperty("behind", not is_in_front)
+            frame.setUpdatesEnabled(is_in_front)  # Qt may paint a dock that is behind, whose rows are out of date
             if not is_in_front and (focus := frame.focusWidget()) and focus.hasFocus():
                 focus.clearFocus()  # Qt would go on sending keys to it, though it is out of date
             for panel in frame.findChildren(Panel):

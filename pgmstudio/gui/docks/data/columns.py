@@ -36,13 +36,12 @@ def type_text(view: ColumnView) -> str:
 
 
 class _Bars(QStyledItemDelegate):
-    def __init__(self, page: DataPage) -> None:
-        super().__init__(page)
-        self._page = page
+    views: Sequence[ColumnView] = ()
+    """Those that the list has rows for. The page's survey may be newer."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        paint_bars(painter, QRectF(option.rect).adjusted(10, 4, -6, -4), self._page.survey.columns[index.row()])
+        paint_bars(painter, QRectF(option.rect).adjusted(10, 4, -6, -4), self.views[index.row()])
 
 
 class ColumnList(RowList):
@@ -88,7 +87,8 @@ class Columns(DataPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.list, self.side = ColumnList(), ColumnEditor(self)
-        self.list.setItemDelegateForColumn(BARS, _Bars(self))
+        self._bars = _Bars(self)
+        self.list.setItemDelegateForColumn(BARS, self._bars)
         for part, width in ((TYPE, 76), (BLANK, 64), (BARS, 60)):
             self.list.fix_column(part, width)
         self.list.rows.numeric = (BLANK,)
@@ -111,7 +111,7 @@ class Columns(DataPage):
         return [self.survey.columns[row] for row in self.list.chosen if row < len(self.survey.columns)]
 
     def refresh(self, document: Document) -> None:
-        views = self.survey.columns
+        views = self._bars.views = self.survey.columns
         self.list.placeholder = self.remark
         self.list.show_rows(len(views), lambda row, part, role: _cell(views[row], part, role))
         if views and not self.list.chosen:

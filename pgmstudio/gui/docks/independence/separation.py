@@ -78,6 +78,8 @@ class Separation(Panel):
 
     def refresh(self, document: Document) -> None:
         model, dag = document.model, Dag.of(document.model.variables)
+        if not (self.xs.names or self.ys.names) and len(document.selection.nodes) == 2:
+            self._take_pair()
         given = Given(dag, frozenset(self.zs.names))
         if self.source.currentIndex() == BY_EVIDENCE:
             given = Given.of(model.variables, model.evidence)

@@ -23,7 +23,7 @@ class BarPainter(QStyledItemDelegate):
 
     def show_bars(self, bars: Sequence[Bar]) -> None:
         ends = [end for bar in bars for end in (bar.low, bar.high, bar.watched.posterior)] or [0]
-        self._bars, self._least, self._span = bars, min(ends), max(ends) - min(ends)
+        self._bars, self._least, self._span = bars, min(ends), max(ends) - min(ends) or 1
         widths = (font(TEXT_SIZE)[1].horizontalAdvance(bars[0].watched.format(end)) for end in ends if bars)
         self._margin = max(widths, default=0) + 2 * GAP + 2
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QHeaderView, QMenu, QTableView, QWidget
 
 from pgmstudio.gui import clipboard, theme
 from pgmstudio.gui.docks.panel import Index, Role
@@ -27,6 +27,22 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.findings import Intervention, Observed
 
 MOST_CHOICES, MOST_COPIED, WIDEST = 40, 200_000, 460
+
+
+class _Typing(QObject):
+    """Whoever types while the menu of states is open means the cell."""
+
+    def __init__(self, menu: QMenu, grid: QTableView) -> None:
+        super().__init__(menu)
+        self._menu, self._grid = menu, grid
+        menu.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.text().isalnum()):
+            return False
+        self._menu.close()
+        self._grid.keyPressEvent(event)
+        return True
 
 
 class SeriesGrid(QTableView):
@@ -193,4 +209,5 @@ class SeriesGrid(QTableView):
         menu.addSeparator()
         on_trigger(menu.addAction("Copy"), self.copy)
         on_trigger(menu.addAction("Paste"), self.paste)
+        _Typing(menu, self)
         menu.popup(self.viewport().mapToGlobal(at))

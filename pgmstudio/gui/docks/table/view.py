@@ -1,6 +1,6 @@
 """The grid of cells: drawing them, and typing into them."""
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QRectF, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QModelIndex, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -25,6 +25,7 @@ from pgmstudio.model.errors import PGMError
 
 Hint = QAbstractItemDelegate.EndEditHint
 HEADINGS_SHARE, THINNEST_BAND = 0.65, 14
+_CTRL_OR_SHIFT = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -160,7 +161,12 @@ class TableView(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in _ENTER:
+            before = self.currentIndex()
             super().keyPressEvent(event)
+            is_jump = event.modifiers() & _CTRL_OR_SHIFT == Qt.KeyboardModifier.ControlModifier
+            if is_jump and self.currentIndex() != before:
+                # Qt would leave the selection behind, and a paste would land there.
+                self.selectionModel().select(self.currentIndex(), QItemSelectionModel.SelectionFlag.ClearAndSelect)
         elif self.state() != QAbstractItemView.State.EditingState and self.currentIndex() != QModelIndex():
             self.edit(self.currentIndex())
 

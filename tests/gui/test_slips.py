@@ -1,0 +1,53 @@
+"""Small sequences of gestures in which input could go astray."""
+
+from PySide6.QtCore import QPoint
+
+import pgmstudio as pgm
+from pgmstudio.gui.docks.data.columns import Columns
+from pgmstudio.gui.docks.data.dock import Data
+from pgmstudio.gui.docks.independence.separation import Separation
+from pgmstudio.gui.docks.series.grid import SeriesGrid
+from tests.gui.test_data_dock import drop_on_window
+from tests.gui.user import SHIFT
+from tests.job_data import decline_cases, write_cases
+
+
+def test_a_paste_lands_where_the_cursor_jumped(user):
+    user.open("burglary")
+    user.click(user.title("Alarm"))
+    user.click_cell(user.table.view, 2)
+    user.keys("Ctrl+Home")
+    user.paste("0.5\n0.25")
+    assert [row[0] for row in user.rows("Alarm")] == [0.5, 0.25, 0.29, 0.001]
+
+
+def test_typing_goes_through_the_menu_of_states(user):
+    user.show(pgm.edits.add_plate(pgm.Model(), "N", size=5).add("Toss", plates=["N"]))
+    grid = next(each for each in user.window.findChildren(SeriesGrid) if each.isVisible())
+    user.click_cell(grid, 0)
+    user.type(*"yyyyn")
+    user.wait_for_answer()
+    assert pgm.infer(user.model)["Toss"].probabilities[:, 0].tolist() == [1, 1, 1, 1, 0]
+
+
+def test_a_node_at_the_edge_only_nudges_the_view(user):
+    user.keys("Ctrl+N")
+    user.double_click(QPoint(200, 20))
+    user.type("A")
+    assert (user.area("A").center() - QPoint(200, 20)).manhattanLength() < 40 and user.area("A").top() >= -1
+
+
+def test_separation_starts_from_the_selection(user):
+    user.open("burglary")
+    user.click(user.title("Burglary"))
+    user.click(user.title("Earthquake"), SHIFT)
+    user.command("Separation")
+    assert "are separated" in user.window.findChild(Separation).verdict.text()
+
+
+def test_columns_can_be_painted_while_they_are_out_of_date(user, tmp_path):
+    drop_on_window(user, write_cases(decline_cases(50, 0), tmp_path / "a.csv"))
+    columns = user.window.docks[Data].turn_to(Columns)
+    user.keys("Alt+5")
+    user.open("burglary")
+    assert columns.list.rows.rowCount() > len(columns.survey.columns) and not columns.list.grab().isNull()
