@@ -81,6 +81,14 @@ class Study:
             return f"No adjustment set exists for the {effect} effect."
         return f"Adjusting for {chosen} fails." if self.adjusted else "An adjustment is needed."
 
+    def obstacle(self, effect: Effect) -> str:
+        """Why no adjustment set exists: a path that even the fullest one leaves open. Empty if one exists."""
+        ancestors = self.dag.with_ancestors(self.exposure | self.outcome) - self.exposure - self.outcome
+        fullest = frozenset(ancestors - self._forbidden(effect) - self.unmeasured - self.dag.hidden)
+        given = Given(self._without_effect(effect), fullest)
+        trail = next(iter(trails.active_trails(given, self.exposure, self.outcome, VERB)), None)
+        return f"With all adjusted for that could help, the path {trail} is still open." if trail else ""
+
     def faults(self, effect: Effect) -> list[str]:
         """Why adjusting for the adjusted nodes does not give the effect; empty if it does."""
         given, faults, blamed = Given(self._without_effect(effect), self.adjusted), [], set()

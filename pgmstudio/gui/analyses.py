@@ -46,7 +46,8 @@ def adjustment_page(study: Study, effect: Effect, count: int) -> Page[Nodes]:
 
 
 def adjustment_verdict(study: Study, effect: Effect) -> tuple[str, list[str]]:
-    return study.verdict(effect), study.faults(effect)
+    obstacle = study.obstacle(effect)
+    return study.verdict(effect), [obstacle] if obstacle else study.faults(effect)
 
 
 class Paths(NamedTuple):

@@ -257,6 +257,7 @@ def test_a_causal_diagram(user, tmp_path, choose_path):
     assert column_texts(dock.sets) == ["{Age, Diet}"]
     mark(user, "Diet", "U")
     assert "No adjustment set exists" in dock.verdict.toPlainText()
+    assert "Statin ← SES → Diet → Stroke is still open" in dock.verdict.toPlainText()
     assert column_texts(page(user, Causal, Instruments).instruments) == ["Preference"]
 
     user.keys("Ctrl+Z", "Ctrl+Z")

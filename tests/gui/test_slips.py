@@ -51,3 +51,10 @@ def test_columns_can_be_painted_while_they_are_out_of_date(user, tmp_path):
     user.keys("Alt+5")
     user.open("burglary")
     assert columns.list.rows.rowCount() > len(columns.survey.columns) and not columns.list.grab().isNull()
+
+
+def test_a_new_arrow_goes_round_a_node_in_its_way(user):
+    user.show(pgm.Model().add("A").add("B").add("C"))
+    for head in "BC":
+        user.drag(user.rim("A"), user.title(head))
+    assert list(user.model.looks.bends) == [("A", "C")] and user.steps == 2

@@ -69,6 +69,8 @@ def why_no_state(variable: Variable, text: str, number: float, notation: Notatio
     hint = " A spreadsheet may have turned the state into a date." if is_date else ""
     if domain.intervals and not math.isnan(number):
         hint = " None of their intervals holds this number."
+    elif domain.intervals:
+        return f"is neither a number nor a state of {variable.name}.{hint}"
     return f"is not a state of {variable.name}, whose states are {listed(domain.states)}.{hint}"
 
 
