@@ -302,7 +302,7 @@ def refocused(focus: Focus) -> Answer:
     model, posterior, rest = _held.repeated
     if isinstance(_held.solved, Answer):
         return _renamed(_held.solved, _in_focus(model, focus))
-    places = _places(model, focus)
+    places = places_in_focus(model, focus)
     found = Beliefs(posterior, places)
     found.unsolved = _held.solved
     return replace(rest, priors=Beliefs(_held.prior[1], places), posteriors=found)
@@ -316,7 +316,7 @@ def beliefs(model: Model, memory: int | None, focus: Focus, filtered: bool) -> B
         return _decided(model, model.evidence, memory)[1]
     if not filtered and isinstance(solved := _solved(model, memory), Answer):
         return solved.posteriors.renamed(_in_focus(model, focus))
-    return Beliefs(_attempt(model, None, memory, filtered), _places(model, focus))
+    return Beliefs(_attempt(model, None, memory, filtered), places_in_focus(model, focus))
 
 
 def _in_focus(model: Model, focus: Focus) -> dict[str, str]:
@@ -325,7 +325,8 @@ def _in_focus(model: Model, focus: Focus) -> dict[str, str]:
     return {name: instance_name(*each.instance) if each else name for name, each in found.items()}
 
 
-def _places(model: Model, focus: Focus) -> dict[str, int]:
+def places_in_focus(model: Model, focus: Focus) -> dict[str, int]:
+    """For each node that repeats, the place of the instance that its card shows; -1 if there is none."""
     repeating = (name for name, variable in model.variables.items() if variable.repeats)
     return {name: found.place if (found := focused(model, focus, name)) else -1 for name in repeating}
 

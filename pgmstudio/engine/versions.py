@@ -23,7 +23,7 @@ from pgmstudio.model.errors import InvalidQuery, PGMError, counted, listed
 from pgmstudio.model.findings import Evidence
 from pgmstudio.model.looks import Arrow, arrow_text
 from pgmstudio.model.numbers import format_number
-from pgmstudio.model.progress import Progress
+from pgmstudio.model.progress import Progress, reporting
 from pgmstudio.model.tabulation import tabulate
 from pgmstudio.model.variable import Variable
 
@@ -94,9 +94,7 @@ def compare(
 
     before, after = answer(first, "earlier"), answer(second, "later")
     swappable = [at for at, each in enumerate(own) if _is_swappable(first, second, each.nodes[0])][:MOST_TRIED_ALONE]
-    for done, at in enumerate(swappable):
-        if progress:
-            progress(done / len(swappable))
+    for at in reporting(swappable, progress):
         try:
             alone = answer(first.with_variables(second.variables[own[at].nodes[0]]), "mixed")
         except PGMError:
@@ -207,7 +205,7 @@ def _parameter_change(first: Model, second: Model, name: str) -> Change | None:
     titles, given = old.columns(site), old.describe_row(site, row)
     where = ", ".join(filter(None, [titles[column] * (len(titles) > 1), given]))
     text = f"{name}{f' ({where})' * bool(where)} from {old.rows[row, column]:.6g} to {new.rows[row, column]:.6g}"
-    more = f", and {counted(count - 1, 'more row')}" if (count := int(gaps.any(axis=1).sum())) > 1 else ""
+    more = _more_rows(int(gaps.any(axis=1).sum()))
     return Change("Numbers", (name,), text + more, float(gaps.max()) if isinstance(old, ProbabilityRows) else 0.0)
 
 
@@ -238,8 +236,11 @@ def _table_change(first: Model, second: Model, name: str) -> Change | None:
     row, state = map(int, np.unravel_index(gaps.round(12).argmax(), gaps.shape))
     given = ", ".join(f"{parent} = {states[parent][grid[parent][row]]}" for parent in states)
     text = f"P({name} = {own[state]}{' | ' * bool(given)}{given}) from {old[row, state]:.6g} to {new[row, state]:.6g}"
-    more = f", and {counted(count - 1, 'more row')}" * (count > 1)
-    return Change("Numbers", (name,), text + more, float(gaps[row, state]))
+    return Change("Numbers", (name,), text + _more_rows(count), float(gaps[row, state]))
+
+
+def _more_rows(changed: int) -> str:
+    return f", and {counted(changed - 1, 'more row')}" * (changed > 1)
 
 
 def _is_swappable(first: Model, second: Model, name: str) -> bool:

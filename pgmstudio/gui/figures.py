@@ -23,7 +23,7 @@ from pgmstudio.model import limits
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.edits.parts import everything
 from pgmstudio.model.errors import FileError, InvalidQuery, LossWarning, MissingNumbers, listed
-from pgmstudio.model.focus import Focus, focused
+from pgmstudio.model.focus import Focus
 from pgmstudio.model.looks import TIME, Selection, Unfolding, View
 from pgmstudio.model.repetition import node_of, steps_of
 from pgmstudio.model.unrolling.excerpt import Excerpt
@@ -90,8 +90,7 @@ def _beliefs(model: Model, contents: Contents, memory: int | None) -> Beliefs:
         return Beliefs()
     if isinstance(model, Excerpt) or is_influence_diagram(model):
         return service.beliefs(model, memory, contents.focus, False)
-    repeating = (name for name, variable in model.variables.items() if variable.repeats)
-    places = {name: found.place if (found := focused(model, contents.focus, name)) else -1 for name in repeating}
+    places = service.places_in_focus(model, contents.focus)
     try:
         return Beliefs(
             infer_available(model, None, memory, contents.filtered and bool(model.variables.in_time)), places

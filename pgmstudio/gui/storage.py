@@ -14,9 +14,9 @@ from pgmstudio.formats.files import Format, Opened
 from pgmstudio.gui.dialogs.prompts import ask, ask_for_path
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.worker_process import may_be_model, open_for_display
-from pgmstudio.gui.workers import Cancelled, Job
+from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.gui.writing import report_export
+from pgmstudio.gui.writing import report_export, report_failure
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 
@@ -65,7 +65,7 @@ class Storage:
             workspace.attach(path)
             return
         if isinstance(result, PGMError):
-            (workspace.hinted if isinstance(result, Cancelled) else workspace.failed).emit(str(result))
+            report_failure(workspace, result)
             return
         if self._show_if_open(path):
             return

@@ -109,9 +109,9 @@ def _blank(form: Distribution | None, site: Site) -> Distribution | None:
         case Table():
             return Table.uniform(*form.rows.shape)
         case Gaussian():
-            return Gaussian.standard(site)
+            return Gaussian.blank(site)
         case Family() if form.family in LIKE_ROWS:  # the other families are fitted without a start
-            return Table.uniform(1, len(site.domain.states)) if site.domain.states else Gaussian.standard(site)
+            return Table.uniform(1, len(site.domain.states)) if site.domain.states else Gaussian.blank(site)
         case Softmax():
             return form.with_rows(np.zeros(form.rows.shape), True)
         case NoisyMax():  # which states have no effect is part of its structure

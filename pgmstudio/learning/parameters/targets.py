@@ -75,7 +75,7 @@ def _family_obstacle(form: Family, site: Site) -> str:
 
 def _placeholder(site: Site) -> Distribution:
     if not site.domain.states:
-        return Gaussian.standard(site)
+        return Gaussian.blank(site)
     limits.require_table(site.name, site.row_count * len(site.domain.states) * (1 + len(site.inputs)))
     even = Table.uniform(site.row_count, len(site.domain.states))
     return Softmax.like(even, len(site.inputs)) if site.inputs else even

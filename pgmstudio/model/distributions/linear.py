@@ -139,8 +139,6 @@ class Gaussian(Linear):
         limits.require_table(site.name, site.row_count * len(row))
         return cls(np.tile(row, (site.row_count, 1)), True, length)
 
-    standard = blank
-
     @property
     def _tail(self) -> int:
         return self.outputs**2

@@ -10,8 +10,9 @@ from pgmstudio.gui import data_edits
 from pgmstudio.gui.attached import Choice
 from pgmstudio.gui.data_views import ColumnView
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.workers import Cancelled, Job
+from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.gui.writing import report_failure
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError, listed
 from pgmstudio.model.looks import Point, Selection
@@ -95,7 +96,7 @@ class Editor(QObject):
     def _done(self, before: Model, result: Model | PGMError) -> None:
         workspace, edit = self._workspace, self._queue[0]
         if isinstance(result, PGMError):
-            (workspace.hinted if isinstance(result, Cancelled) else workspace.failed).emit(str(result))
+            report_failure(workspace, result)
         elif edit.document.is_undone_since(edit.undos):
             workspace.hinted.emit(f"“{edit.title}” was dropped, because a step was undone meanwhile.")
         elif edit.document.proposed is not before:  # the user has edited meanwhile, so it is done again on that

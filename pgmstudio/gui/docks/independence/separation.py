@@ -63,13 +63,19 @@ class Separation(Panel):
         self.zs.chosen.connect(self._choose_given)
         self.separators.picked.connect(self._choose_given)
         self.trails.changed.connect(self._show_trails)
-        workspace.selection_changed.connect(self._take_pair)
+        workspace.selection_changed.connect(self._follow_selection)
 
-    def _take_pair(self) -> None:
-        if self.is_shown and len(pair := self.document.selection.nodes) == 2:
-            self.xs.set_names(pair[:1])
-            self.ys.set_names(pair[1:])
+    def _follow_selection(self) -> None:
+        if self.is_shown and self._take_pair():
             self.catch_up()
+
+    def _take_pair(self) -> bool:
+        """Whether two nodes are selected, which then are X and Y."""
+        if len(pair := self.document.selection.nodes) != 2:
+            return False
+        self.xs.set_names(pair[:1])
+        self.ys.set_names(pair[1:])
+        return True
 
     def _choose_given(self, names: list[str] | Nodes) -> None:
         self.zs.set_names(Dag.of(self.document.model.variables).in_order(names))
@@ -78,7 +84,7 @@ class Separation(Panel):
 
     def refresh(self, document: Document) -> None:
         model, dag = document.model, Dag.of(document.model.variables)
-        if not (self.xs.names or self.ys.names) and len(document.selection.nodes) == 2:
+        if not (self.xs.names or self.ys.names):
             self._take_pair()
         given = Given(dag, frozenset(self.zs.names))
         if self.source.currentIndex() == BY_EVIDENCE:

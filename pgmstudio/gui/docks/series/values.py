@@ -18,8 +18,9 @@ from pgmstudio.gui.docks.series.saving import save_table
 from pgmstudio.gui.docks.series.sheet import Column, Order, Sheet
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import ElidedLabel, column, configure, set_role, tool_button, tooltip
-from pgmstudio.gui.workers import Cancelled, Job
+from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.gui.writing import report_failure
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.focus import focused, instance_title, outer_first
@@ -157,7 +158,7 @@ class Values(SeriesPanel):
     ) -> None:
         """If the binding is refused, the dialog comes back with the reason."""
         if isinstance(table, PGMError):
-            (self.workspace.hinted if isinstance(table, Cancelled) else self.workspace.failed).emit(str(table))
+            report_failure(self.workspace, table)
         elif document is self.workspace.current:
             try:
                 last = last or suggested_binding(

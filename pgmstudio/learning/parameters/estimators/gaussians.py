@@ -70,7 +70,7 @@ class GaussianEstimator(Estimator):
                 f"{task.site.name} has the value {huge[0]:g}, and a Gaussian can be fitted only to values up to "
                 f"{LARGEST:g} in size. If it stands for a gap, mark it as missing."
             )
-        self.current: Gaussian = self._sound(Gaussian.standard(task.site))
+        self.current: Gaussian = self._sound(Gaussian.blank(task.site))
         self._mean, variance = moments(task.seen.own, task.seen.weights)
         self._variance = np.where(variance > 0, variance, 1)
         self._floor = np.maximum(1e-20 * self._variance, (1e-14 * self._mean) ** 2)
