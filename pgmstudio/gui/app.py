@@ -13,12 +13,14 @@ from PySide6.QtWidgets import QApplication
 from pgmstudio.formats.examples import RESOURCES
 from pgmstudio.gui.crash import CrashReporter
 from pgmstudio.gui.main_window import MainWindow
+from pgmstudio.gui.overrides import guard_overrides
 from pgmstudio.version import __version__
 
 FIRST_FRAME_MS = 50
 
 
 def application() -> QApplication:
+    guard_overrides()
     app = QApplication.instance()
     app = app if isinstance(app, QApplication) else QApplication(sys.argv[:1])
     app.setApplicationName("PGM Studio")

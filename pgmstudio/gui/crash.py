@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from types import TracebackType
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox
 
 from pgmstudio.gui.main_window import MainWindow
@@ -35,14 +35,18 @@ class CrashReporter:
 
     def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         text = "".join(traceback.format_exception(kind, error, trace))
-        if text in self._seen:
+        if (place := "".join([kind.__name__, *traceback.format_tb(trace)])) in self._seen:
             return
-        self._seen.add(text)
+        self._seen.add(place)
         if sys.stderr is not None:
             sys.stderr.write(text)
         is_logged, is_kept = write_log(text), False
         with suppress(Exception):  # this may be what failed
             is_kept = self._window.recovery.flush()
+        # Later, since the fault may have come in the middle of painting.
+        QTimer.singleShot(0, self._window, lambda: self._tell(text, is_logged, is_kept))
+
+    def _tell(self, text: str, is_logged: bool, is_kept: bool) -> None:
         if self.box is not None and self.box.isVisible():
             return
         work = (
