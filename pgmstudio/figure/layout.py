@@ -18,7 +18,7 @@ from pgmstudio.figure.shapes import Outline, note_outline
 from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.spacing import GAP, separated, switch_view, with_groups_apart_in_regions
 from pgmstudio.model.core import Model
-from pgmstudio.model.edits import place
+from pgmstudio.model.edits import bend_arrow, place
 from pgmstudio.model.edits.looks import with_looks, with_regions_fitted
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Arrow, Point, lag_of
@@ -132,6 +132,15 @@ def routed(model: Model) -> Model:
     if len(model.arrows) > ROUTED_ARROWS and not model.looks.groups:  # with groups, few of them may show
         return straight
     return with_looks(model, bends=FrozenMap(_detours(Shown(straight))))
+
+
+def with_detour(model: Model, diagram: Diagram, arrow: Arrow) -> Model:
+    """A new arrow that would run behind a node of this diagram goes round it."""
+    if not model.variables.has_arrow(arrow) or not all(end in diagram.nodes for end in arrow):
+        return model
+    ends = diagram.nodes[arrow[0]], diagram.nodes[arrow[1]]
+    bend = detours({arrow: ends}, diagram.nodes.bounds)[arrow]
+    return bend_arrow(model, arrow, bend) if bend else model
 
 
 def _layered_blocks(arrows: list[Arrow], outlines: Block) -> list[Block]:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from pgmstudio.figure.detours import detours
-from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.layout import with_detour
 from pgmstudio.figure.shapes import Outline, curve_between, loop
 from pgmstudio.graph.dag import Dag
 from pgmstudio.gui import theme as themes
@@ -20,7 +19,7 @@ from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.links import Link
-from pgmstudio.model.looks import Arrow, Selection, Undirected
+from pgmstudio.model.looks import Selection, Undirected
 
 if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
@@ -34,15 +33,6 @@ def connect(model: Model, source: str, target: str, heads: int, lag: int = 0) ->
     if heads == 0:
         return edits.add_potential(model, (source, target))
     return edits.add_arrow(model, source, target, lag) if heads == 1 else edits.add_two_headed(model, source, target)
-
-
-def routed(model: Model, diagram: Diagram, arrow: Arrow) -> Model:
-    """A new arrow that would run behind a node goes round it."""
-    if not model.variables.has_arrow(arrow) or not all(end in diagram.nodes for end in arrow):
-        return model
-    ends = diagram.nodes[arrow[0]], diagram.nodes[arrow[1]]
-    bend = detours({arrow: ends}, diagram.nodes.bounds)[arrow]
-    return edits.bend_arrow(model, arrow, bend) if bend else model
 
 
 class DrawArrow(Gesture):
@@ -108,7 +98,7 @@ class DrawArrow(Gesture):
 
             def change(model: Model) -> Model:
                 model = connect(model, source, target, heads, self.lag)
-                return routed(model, self.diagram, (source, target)) if heads == 1 and not self.lag else model
+                return with_detour(model, self.diagram, (source, target)) if heads == 1 and not self.lag else model
 
             if self.document.edit("Add arrow" if heads else "Add link", change):
                 arrow = Undirected(source, target) if not heads else Link(source, self.lag).arrow(target)

@@ -101,6 +101,11 @@ def paint_tag(painter: QPainter, centre: QPointF, text: str, color: QColor, them
     painter.restore()
 
 
+def tag_growth(scale: float) -> float:
+    """How far an enlarged tag must move outward to cover no more of its node."""
+    return 8 * (scale - 1)
+
+
 def paint_marks(painter: QPainter, diagram: Diagram, names: Iterable[str], theme: Theme, scale: float = 1) -> None:
     colors = {"exposure": theme.good, "outcome": theme.accent, "adjusted": theme.text, "unmeasured": theme.muted}
     for name in names:
@@ -108,7 +113,7 @@ def paint_marks(painter: QPainter, diagram: Diagram, names: Iterable[str], theme
             outline = diagram.nodes[name]
             paint_tag(
                 painter,
-                QPointF(outline.x, outline.bounds[1] + (9 if outline.is_round else -1)),
+                QPointF(outline.x, outline.bounds[1] + (9 if outline.is_round else -1) - tag_growth(scale)),
                 mark,
                 colors[mark],
                 theme,

@@ -8,7 +8,14 @@ from PySide6.QtGui import QPainter
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.shapes import Bounds, Outline, curve_between
 from pgmstudio.gui import theme
-from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_line, paint_marks, paint_rings, paint_tag
+from pgmstudio.gui.canvas.diagram_painter import (
+    paint_arrow,
+    paint_line,
+    paint_marks,
+    paint_rings,
+    paint_tag,
+    tag_growth,
+)
 from pgmstudio.gui.canvas.overlay import paint_highlights
 from pgmstudio.gui.canvas.pens import pen, translucent
 from pgmstudio.gui.emphasis import Emphasis, Tone
@@ -79,7 +86,7 @@ def box_tag(nodes: Iterable[str], emphasis: Emphasis) -> tuple[str, Tone] | None
 
 
 def _paint_tag_below(painter: QPainter, outline: Outline, text: str, tone: Tone, zoom: float) -> None:
-    centre = QPointF(outline.x, outline.bounds[3] + (-3 if outline.is_round else 3))
+    centre = QPointF(outline.x, outline.bounds[3] + (-3 if outline.is_round else 3) + tag_growth(_tag_scale(zoom)))
     paint_tag(painter, centre, text, tone.color, theme.current(), _tag_scale(zoom))
 
 

@@ -78,15 +78,21 @@ class InlineEditor(QObject):
         self._keep_draft(field, lambda model, text: edits.rename_node(model, name, text.strip()))
 
     def rename_plate(self, name: str, gesture: object = None) -> None:
-        def commit(text: str) -> bool:
+        def change(model: Model, text: str) -> Model:
             if text.strip().isdecimal():  # a plate's caption is usually its size
-                return self._document.edit("Resize plate", lambda m: edits.describe_plate(m, name, size=text), gesture)
+                return edits.describe_plate(model, name, size=text)
+            return edits.rename_plate(model, name, text.strip())
+
+        def commit(text: str) -> bool:
+            if text.strip().isdecimal():
+                return self._document.edit("Resize plate", lambda model: change(model, text), gesture)
             return self._commit_name(name, edits.rename_plate, lambda now: Selection(regions=(now,)), gesture, text)
 
         self._document.uncover(Selection(regions=(name,)))
         area = self._canvas.camera.screen_rect(self._canvas.diagram.regions[name].caption_bounds)
         field = configure(QLineEdit(name, self._canvas), accessibleName="Name of the plate")
         self._open(field, QRectF(area.right() - 130, area.center().y() - 14, 130, 28), commit)
+        self._keep_draft(field, change)
 
     def rename_group(self, name: str, gesture: object = None) -> None:
         self._canvas.workspace.reveal(selection := Selection(groups=(name,)))
@@ -95,6 +101,7 @@ class InlineEditor(QObject):
         field = configure(QLineEdit(title, self._canvas), accessibleName="Name of the group")
         commit = partial(group_actions.rename, self._document, name, gesture=gesture)
         self._open(field, QRectF(area.left() + 2, area.top(), 150, 28), commit)
+        self._keep_draft(field, lambda model, text: edits.rename_group(model, name, text.strip()))
 
     def _commit_name(
         self,

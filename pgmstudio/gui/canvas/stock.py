@@ -81,7 +81,7 @@ STOCK = {
     ),
     "Utility": Item(
         "hexagon-outline",
-        "A gain or a cost for each case of its parents. Utilities add up.",
+        "A gain or a cost for each combination of its parents’ states. Utilities add up.",
         partial(_add_role, "utility"),
     ),
     "Arrow": Item(

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from pgmstudio.engine.memory import budget, default_budget, format_bytes
+from pgmstudio.figure.layout import with_detour
 from pgmstudio.graph.dag import Dag
 from pgmstudio.gui.canvas.stock import STOCK, vacant_spot
 from pgmstudio.gui.commands.kind_commands import KIND_COMMANDS
@@ -38,14 +39,19 @@ def _add_child(window: MainWindow) -> None:
 
 def _add_arrow(window: MainWindow, two_headed: bool) -> None:
     document, source = window.document, window.node
-    dag, add = Dag.within_slices(document.model.variables), edits.add_two_headed if two_headed else edits.add_arrow
+    dag = Dag.within_slices(document.model.variables)
     reasons = dict.fromkeys(dag.with_ancestors([source]), "would make a cycle")
     reasons.update(dict.fromkeys(dag.children[source], "is already a child"))
     if two_headed:
         reasons = dict.fromkeys(document.model.variables[source].confounded_with, "already shares one")
 
+    def add(model: Model, target: str) -> Model:
+        if two_headed:
+            return edits.add_two_headed(model, source, target)
+        return with_detour(edits.add_arrow(model, source, target), window.canvas.diagram, (source, target))
+
     def connect(target: str) -> None:
-        if document.edit("Add arrow", lambda model: add(model, source, target)):
+        if document.edit("Add arrow", lambda model: add(model, target)):
             window.workspace.reveal(Selection(nodes=(target,)))
 
     others = [name for name in document.model.variables if name != source]
