@@ -9,7 +9,8 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio import edits
-from pgmstudio.engine.service import Answer, Beliefs
+from pgmstudio.engine.beliefs import Beliefs
+from pgmstudio.engine.service import Answer
 from pgmstudio.formats import files, project
 from pgmstudio.formats.project_schema import json_schema
 from pgmstudio.formats.results import result_rows

@@ -1,26 +1,23 @@
 """The engine as the window uses it from another process: sent only what changed, it keeps its plans."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from pgmstudio.engine.beliefs import Beliefs
 from pgmstudio.engine.cases import instance_names, place_count
-from pgmstudio.engine.decisions.advice import Advice, Option
+from pgmstudio.engine.decisions.advice import Advice
 from pgmstudio.engine.decisions.diagram import plain
 from pgmstudio.engine.decisions.solution import solve
 from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.marginals import Marginals
-from pgmstudio.engine.posterior import Diagnostics, Marginal, Posterior, Waiting
+from pgmstudio.engine.posterior import Diagnostics, Posterior, Waiting
 from pgmstudio.engine.settling import is_influence_diagram
-from pgmstudio.engine.summaries import BINS, Summary
 from pgmstudio.engine.tracks import Track
 from pgmstudio.model import limits
-from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.findings import Evidence, with_force
@@ -49,71 +46,6 @@ class Update(NamedTuple):
             return cls(list(wanted), list(wanted.values()))
         changed = [variable for name, variable in wanted.items() if variable is not sent.get(name)]
         return cls(None if list(sent) == list(wanted) else list(wanted), changed)
-
-
-def _summary(marginal: Marginal) -> Summary:
-    """The bins of a few certain amounts, such as a utility's, run from the least to the greatest."""
-    summary, mixture = Summary.of(marginal), marginal.mixture
-    if not summary.edges or not marginal.exact or 2 * np.count_nonzero(summary.masses) > len(summary.masses):
-        return summary
-    means, spreads = mixture.law.moments()
-    is_possible = mixture.weights > 0
-    values = np.broadcast_to(means[:, 0], len(is_possible))[is_possible]
-    if spreads.any() or np.ptp(values) <= 1e-9 * abs(values[0]):
-        return summary
-    masses, edges = np.histogram(values, BINS, weights=mixture.weights[is_possible])
-    return summary._replace(edges=edges.tolist(), masses=masses.tolist())
-
-
-class Beliefs(Mapping[str, Floats]):
-    """The discrete nodes' marginals, in one array, which is quick to send; and summaries of the continuous ones."""
-
-    def __init__(
-        self, posterior: Mapping[str, Any] | PGMError | None = None, places: Mapping[str, int] | None = None
-    ) -> None:
-        """Of a node that repeats, it has the instance at one of `places`."""
-        marginals = dict(posterior) if isinstance(posterior, Mapping) else {}
-        for name, place in (places or {}).items():
-            if isinstance(whole := marginals.pop(name, None), Marginals) and 0 <= place < len(whole):
-                marginals[name] = whole.at(place)
-        discrete = {name: each.probabilities for name, each in marginals.items() if each.states}
-        ends = accumulate(map(len, discrete.values()), initial=0)
-        self._cells = dict(zip(discrete, pairwise(ends), strict=True))
-        self._values = np.concatenate([[], *discrete.values()])
-        self.summaries = {name: _summary(each) for name, each in marginals.items() if not each.states}
-        self.errors = {name: each.error.tolist() for name, each in marginals.items() if each.error is not None}
-        """The standard errors of those that were sampled."""
-        self.advice: Advice | None = None
-        """Of an influence diagram. The marginals are then those under the best policies."""
-        self.unsolved: PGMError | None = None
-        """Why an influence diagram has none."""
-
-    def renamed(self, sources: Mapping[str, str]) -> "Beliefs":
-        """Only these nodes, each with the numbers of its source. The options of every decision stay."""
-
-        def taken(found: Mapping[str, Any]) -> dict[str, Any]:
-            return {name: found[source] for name, source in sources.items() if source in found}
-
-        made = copy(self)
-        made._cells, made.summaries, made.errors = taken(self._cells), taken(self.summaries), taken(self.errors)
-        if self.advice is not None:
-            made.advice = self.advice._replace(options={**self.advice.options, **taken(self.advice.options)})
-        return made
-
-    def options(self, name: str) -> list[Option] | None:
-        return self.advice.options.get(name) if self.advice else None
-
-    def __getitem__(self, name: str) -> Floats:
-        return self._values[slice(*self._cells[name])]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._cells)
-
-    def __len__(self) -> int:
-        return len(self._cells)
-
-    def __bool__(self) -> bool:
-        return bool(self._cells or self.summaries)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
 
-from pgmstudio.engine.service import Beliefs
+from pgmstudio.engine.beliefs import Beliefs
 from pgmstudio.figure.cards import Reading
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.drawing import draw

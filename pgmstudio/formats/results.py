@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from pgmstudio.engine.service import Answer, Beliefs
+from pgmstudio.engine.beliefs import Beliefs
+from pgmstudio.engine.service import Answer
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.model.core import Model
 from pgmstudio.model.findings import Evidence, Measured, describe

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from pgmstudio.engine.service import Answer, Beliefs
+from pgmstudio.engine.beliefs import Beliefs
+from pgmstudio.engine.service import Answer
 from pgmstudio.engine.tracks import Track
 from pgmstudio.figure.neighbourhood import Neighbourhood
 from pgmstudio.figure.opening import closed_round, with_collapsed

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from pgmstudio.engine import service
+from pgmstudio.engine.beliefs import Beliefs
 from pgmstudio.engine.inference import infer_available
-from pgmstudio.engine.service import Beliefs
 from pgmstudio.engine.settling import is_influence_diagram
 from pgmstudio.figure.drawing import Trails, draw
 from pgmstudio.figure.export import in_view, readings_of, with_names_as_labels

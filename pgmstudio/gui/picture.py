@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from pgmstudio.engine.service import Beliefs
+from pgmstudio.engine.beliefs import Beliefs
 from pgmstudio.figure.drawing import Trails
 from pgmstudio.figure.marks import GREY, Dash, Drawing, Style
 from pgmstudio.figure.svg import size_of, to_svg

@@ -5,7 +5,7 @@ from contextlib import suppress
 from PySide6.QtCore import QObject
 
 from pgmstudio.engine import service
-from pgmstudio.engine.service import Beliefs
+from pgmstudio.engine.beliefs import Beliefs
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.workspace import Workspace

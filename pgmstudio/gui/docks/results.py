@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QCheckBox
 
-from pgmstudio.engine.service import Beliefs
+from pgmstudio.engine.beliefs import Beliefs
 from pgmstudio.formats import spreadsheet
 from pgmstudio.formats.results import belief_columns, result_rows, row_labels
 from pgmstudio.gui import clipboard, theme
