@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -27,6 +28,7 @@ COLUMN_GAP, ROW_GAP = 28, 48
 NOTATION_AIRINESS = 1.4
 """Circles need more room across than cards, or their arrows would crowd."""
 SCREEN_SHAPE, SCREEN_WIDTH = 2.2, 800
+FAN_SLOPE = 0.25
 FOLDED_WIDTH = 2400
 ROUTED_ARROWS = 400
 SHORTENED_ARROWS = 5000
@@ -63,6 +65,21 @@ def automatic_layout(model: Model) -> Model:
             centres[key] = left - outline.width / 2 - 2 * COLUMN_GAP, top + outline.height / 2
             top += outline.height + COLUMN_GAP
     return routed(with_looks(place(model, centres), spread=1.0))
+
+
+def facing_layout(model: Model, below: Collection[str], alike: Iterable[list[str]]) -> Model:
+    """These nodes lie under their children, so that two fans of arrows meet in the middle and do not cross.
+
+    The nodes of each list in `alike` run from left to right.
+    """
+    arrows = [(arrow[1], arrow[0]) if arrow[0] in below else arrow for arrow in model.arrows]
+    centres = _centres(model, arrows, node_outlines(model))
+    for names in alike:
+        centres.update(zip(names, sorted(centres[name] for name in names), strict=True))
+    fan = [arrow for arrow in model.arrows if arrow[0] in below]
+    drop = round(FAN_SLOPE * max((abs(centres[arrow[0]][0] - centres[arrow[1]][0]) for arrow in fan), default=0))
+    model = routed(place(model, {name: (x, y + drop * (name in below)) for name, (x, y) in centres.items()}))
+    return with_looks(model, bends=model.looks.bends.without(fan), spread=1.0)
 
 
 def screen_layout(model: Model) -> Model:

@@ -1,9 +1,9 @@
 """An unrolled network laid out: the time region's picture once for each slice, and plates in layers."""
 
 from pgmstudio.figure.diagram import Diagram
-from pgmstudio.figure.layout import automatic_layout, routed
+from pgmstudio.figure.layout import automatic_layout, facing_layout, routed
 from pgmstudio.figure.shapes import enclosing, node_size
-from pgmstudio.model.core import Model, require_model
+from pgmstudio.model.core import Model, require_model, topological_order
 from pgmstudio.model.edits.looks import place, with_looks
 from pgmstudio.model.edits.parts import everything
 from pgmstudio.model.looks import TIME, Point, Unfolding
@@ -33,10 +33,30 @@ def laid_out(model: Model, steps: int) -> Unrolled:
     if whole.model is model or len(flat.model.variables) > LAID_OUT_NODES:
         return whole
     is_placed = flat.model.looks.positions.keys() >= flat.model.variables.keys()
-    pattern = flat.model if is_placed else automatic_layout(flat.model)
+    pattern = flat.model if is_placed else _layered(model, flat)
     if not model.variables.in_time:
         return whole._replace(model=pattern)
     return whole._replace(model=routed(_tiled(pattern, flat, whole, steps)))
+
+
+def _layered(model: Model, flat: Unrolled) -> Model:
+    if flat.model.regions or not (crossing := _crossing(model)):
+        return automatic_layout(flat.model)
+    return facing_layout(flat.model, {copy for name in crossing for copy in flat.members[name]}, flat.members.values())
+
+
+def _crossing(model: Model) -> set[str]:
+    """The nodes that feed the main plate from another, and what feeds only them."""
+    variables = model.variables
+    deepest = max(variables.values(), key=lambda variable: (len(variable.plates), len(variable.links))).plates
+    main = next((plate for plate in model.plates if plate in deepest), None)
+    found: set[str] = set()
+    for name in reversed(topological_order(variables)):
+        plates, children = variables[name].plates, [child for child, v in variables.items() if name in v.parents]
+        feeds_main = plates and any(child in found or main in variables[child].plates for child in children)
+        if main not in plates and children and (feeds_main or found.issuperset(children)):
+            found.add(name)
+    return found
 
 
 def _tiled(pattern: Model, flat: Unrolled, whole: Unrolled, steps: int) -> Model:

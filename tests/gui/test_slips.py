@@ -58,3 +58,8 @@ def test_a_new_arrow_goes_round_a_node_in_its_way(user):
     for head in "BC":
         user.drag(user.rim("A"), user.title(head))
     assert list(user.model.looks.bends) == [("A", "C")] and user.steps == 2
+    user.keys("Ctrl+Z")
+    user.click(user.title("A"))
+    user.keys("A")
+    user.type("C")
+    assert list(user.model.looks.bends) == [("A", "C")]

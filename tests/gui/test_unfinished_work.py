@@ -37,6 +37,17 @@ def test_a_note_or_a_name_is_autosaved_while_it_is_typed(user):
     assert autosaved(user) == [user.document.project] and "Maryam" in user.model.variables
 
 
+def test_the_name_of_a_plate_or_a_group_is_autosaved_while_it_is_typed(user):
+    user.show(edits.add_group(example("university"), "Skills", ["Ability"]))
+    user.window.canvas.editor.rename_plate("Courses")
+    user.type("Classes", enter=False)
+    assert list(autosaved(user)[0].plates) == ["Students", "Classes"]
+    user.keys("Escape")
+    user.window.canvas.editor.rename_group("Skills")
+    user.type("Gifts", enter=False)
+    assert list(autosaved(user)[0].looks.groups) == ["Gifts"]
+
+
 def test_a_layout_that_lands_after_undo_leaves_the_step_to_redo(user):
     user.show(edits.place(example("burglary"), {"John": (900, 900)}))
     document, run, jobs = user.document, user.window.commands.run, user.window.workspace.long_jobs
