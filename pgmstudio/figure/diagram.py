@@ -1,115 +1,53 @@
 """The shapes of one model, kept in step with it by looking at what changed."""
 
-from collections.abc import Hashable
-from typing import Generic, TypeVar
+from dataclasses import replace
 
 import numpy as np
 
 from pgmstudio.figure.detours import detours
 from pgmstudio.figure.groups import group_frames
+from pgmstudio.figure.layers import Layer, as_array
 from pgmstudio.figure.marks import box
 from pgmstudio.figure.regions import Frame, frames_of
 from pgmstudio.figure.shapes import (
     Bounds,
     Curve,
     Outline,
-    Size,
     curve_between,
     enclosing,
-    free_turn,
     grown,
     holds,
-    loop,
-    node_size,
     note_outline,
     parameter_label_width,
 )
+from pgmstudio.figure.skeleton import Skeleton, curve_of
+from pgmstudio.figure.skeleton import node_outlines as node_outlines
 from pgmstudio.figure.slices import Ghost, ghost_outlines, ghost_shifts
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.grouping import Hiding, Member
-from pgmstudio.model.looks import TIME, TWO_HEADED_BEND, Arrow, Lagged, Point, Selection, TwoHeaded, lag_of
+from pgmstudio.model.looks import TIME, Arrow, Selection, lag_of
 
-Key = TypeVar("Key", bound=Hashable)
-Shape = TypeVar("Shape", Outline, Curve)
 Item = Member | tuple[str]
 """A node, a note, or the name of a group in a tuple."""
 
-LAGGED_BEND = 0.2
-"""Keeps a lagged arrow off one within the slice."""
 PARAMETER_LABEL = 18
 ROUTED_ARROWS = 30
 
 
-class Layer(Generic[Key, Shape]):
-    """Shapes in drawing order, with their bounds in one array for finding those in a region."""
-
-    def __init__(self, shapes: dict[Key, Shape]) -> None:
-        self.shapes: dict[Key, Shape] = shapes
-        self.keys = list(shapes)
-        self._rows = {key: row for row, key in enumerate(shapes)}
-        self.bounds = np.array([shape.bounds for shape in shapes.values()]).reshape(-1, 4)
-
-    def __getitem__(self, key: Key) -> Shape:
-        return self.shapes[key]
-
-    def __setitem__(self, key: Key, shape: Shape) -> None:
-        self.shapes[key], self.bounds[self._rows[key]] = shape, shape.bounds
-
-    def update(self, shapes: dict[Key, Shape]) -> None:
-        """Of keys that it has."""
-        if shapes:
-            self.bounds[[self._rows[key] for key in shapes]] = [shape.bounds for shape in shapes.values()]
-            self.shapes.update(shapes)
-
-    def __contains__(self, key: object) -> bool:
-        return key in self.shapes
-
-    def only(self, keys: list[Key]) -> "Layer[Key, Shape]":
-        part: Layer[Key, Shape] = Layer({})
-        part.shapes, part.keys = {key: self.shapes[key] for key in keys}, keys
-        part._rows, part.bounds = {key: row for row, key in enumerate(keys)}, self.bounds[[self._rows[k] for k in keys]]
-        return part
-
-    def own_key(self, key: Key) -> Key:
-        """The one among `keys` that equals this. A two-headed arrow's bend is measured from its own first end."""
-        return self.keys[self._rows[key]]
-
-    def rows_touching(self, region: Bounds) -> list[int]:
-        left, top, right, bottom = self.bounds.T
-        hits = (left <= region[2]) & (right >= region[0]) & (top <= region[3]) & (bottom >= region[1])
-        rows: list[int] = np.flatnonzero(hits).tolist()
-        return rows
-
-    def touching(self, region: Bounds) -> list[Key]:
-        return [self.keys[row] for row in self.rows_touching(region)]
-
-    def at(self, point: Point, reach: float) -> Key | None:
-        """The topmost shape that the point is inside of, or else the nearest within reach."""
-        near = self.touching((point[0] - reach, point[1] - reach, point[0] + reach, point[1] + reach))
-        distances = {key: max(0, self.shapes[key].distance(point)) for key in reversed(near)}
-        nearest = min(distances, key=distances.__getitem__, default=None)
-        return nearest if nearest is not None and distances[nearest] <= reach else None
-
-
-def _outline_in(model: Model, name: str, size: Size) -> Outline:
-    looks, variable = model.looks, model.variables[name]
-    is_round = looks.view == "notation" or variable.is_parameter
-    return Outline(*looks.positions.get(name, (0, 0)), *size, is_round, variable.role)
-
-
-def node_outlines(model: Model) -> dict[str, Outline]:
-    """As a `Diagram` has them, without the cost of its arrows."""
-    return {name: _outline_in(model, name, node_size(v, model.looks.view)) for name, v in model.variables.items()}
+def _hull(*parts: Floats) -> Bounds | None:
+    boxes = np.concatenate(parts)
+    return (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()) if len(boxes) else None
 
 
 class Diagram:
     """With every group open. `Shown` is the one that hides."""
 
     def __init__(self, model: Model | None = None, has_arrows: bool = True) -> None:
-        """Arrows are most of the work, and only frames in time depend on them."""
+        """Only frames in time depend on the arrows."""
         self.model, self._has_arrows = Model(), has_arrows
-        self.nodes: Layer[str, Outline] = Layer({})
-        self.arrows: Layer[Arrow, Curve] = Layer({})
+        self.skeleton = Skeleton(self.model)
+        self.nodes, self.arrows = self.skeleton.nodes, self.skeleton.arrows
         self.notes: Layer[int, Outline] = Layer({})
         self.regions: dict[str, Frame] = {}
         self.groups: dict[str, Frame] = {}
@@ -141,7 +79,7 @@ class Diagram:
 
     def follow_regions(self) -> None:
         model = self.model
-        variables, nodes = model.variables, self.nodes.shapes
+        variables, nodes = model.variables, self.nodes
         extents = {name: self.extent(name) for name in {*variables.in_time, *variables.in_plates}}
         lagged = [link.arrow(name) for name in variables.in_time for link in variables[name].links if link.lag]
         lagged, self.ghosts = list(filter(self.arrows.__contains__, lagged)), Layer({})
@@ -154,12 +92,12 @@ class Diagram:
                 extents[arrow[1]] = enclosing([extents[arrow[1]], room]) or room
         self.regions = frames_of(model, extents, self.pinned, self.hiding.regions)
         self.ghost_shifts = ghost_shifts(model, self.regions[TIME].bounds) if TIME in self.regions else {}
-        self.ghosts = Layer(ghost_outlines(model, nodes, self.ghost_shifts))
+        self.ghosts = Layer(ghost_outlines(model, nodes.shapes, self.ghost_shifts) if self.ghost_shifts else {})
         outer = [(p, name) for name in variables.in_time for p in variables[name].parents if not variables[p].in_time]
         boxes = np.concatenate([self.nodes.bounds, self.ghosts.bounds, self.boxes.bounds])
         self._from_ghosts = [*lagged, *filter(self.arrows.__contains__, outer)] if self.ghost_shifts else []
         ends = {
-            arrow: (self.ghosts.shapes.get((arrow[0], lag_of(arrow))) or self.nodes[arrow[0]], self.nodes[arrow[1]])
+            arrow: (self.ghosts.given.get((arrow[0], lag_of(arrow))) or self.nodes[arrow[0]], self.nodes[arrow[1]])
             for arrow in self._from_ghosts
         }
         found = detours(ends, boxes) if len(ends) <= ROUTED_ARROWS else {}
@@ -169,7 +107,7 @@ class Diagram:
 
     def extent(self, name: str) -> Bounds:
         """A node's bounds, with a parameter's label."""
-        left, top, right, bottom = self.nodes[name].bounds
+        left, top, right, bottom = self.nodes.bounds[self.nodes.rows[name]].tolist()
         variable = self.model.variables[name]
         if not variable.is_parameter:
             return left, top, right, bottom
@@ -181,56 +119,18 @@ class Diagram:
         if looks.notes is not old.looks.notes:
             same = {key for key, note in looks.notes.items() if note is old.looks.notes.get(key)}
             self.notes = Layer({k: self.notes[k] if k in same else note_outline(n) for k, n in looks.notes.items()})
-        if variables is old.variables and looks is old.looks:
-            return
-        before, positions = old.variables if looks.view == old.looks.view else {}, old.looks.positions
-        edited = [name for name, variable in variables.items() if variable is not before.get(name)]
-        moved = [name for name, at in looks.positions.items() if at is not positions.get(name) and name in before]
-        if len(looks.positions) < len(variables):
-            moved += [
-                name for name in variables if name not in looks.positions and name in positions and name in before
-            ]
-        outlines = {name: self._outline(name, node_size(variables[name], looks.view)) for name in edited}
-        for name in moved:
-            outlines.setdefault(name, self._outline(name, (self.nodes[name].width, self.nodes[name].height)))
-        if len(outlines) == len(variables) or not self._has_arrows:  # no arrow is worth keeping
-            self.nodes = Layer({name: outlines.get(name) or self.nodes[name] for name in variables})
-            self.arrows = Layer({arrow: self._curve(arrow) for arrow in (model.all_arrows if self._has_arrows else ())})
-            return
-        stale = {arrow for arrow, _ in looks.bends.items() ^ old.looks.bends.items()}
-        for name, outline in outlines.items():
-            if outline != self.nodes.shapes.get(name):
-                stale.update(link.arrow(name) for link in variables[name].links)
-                stale.update((name, child) for child in variables.children[name] if variables[child].link(name))
-                stale.update(TwoHeaded(name, other) for other in variables[name].confounded_with)
-        stale.update(link for link in variables.undirected if link[0] in outlines or link[1] in outlines)
-        same_nodes = variables is old.variables or list(variables) == self.nodes.keys
-        same_ties = variables.two_headed == old.variables.two_headed and list(variables.undirected) == list(
-            old.variables.undirected
-        )
-        if same_nodes and same_ties and all(variables[n].links == old.variables[n].links for n in edited):
-            self.nodes.update(outlines)
-            self.arrows.update({arrow: self._curve(arrow) for arrow in map(self.arrows.own_key, stale)})
-        else:
-            self.nodes = Layer({name: outlines.get(name) or self.nodes[name] for name in variables})
-            kept = self.arrows.shapes.keys() - stale
-            self.arrows = Layer({a: self.arrows[a] if a in kept else self._curve(a) for a in model.all_arrows})
-
-    def _outline(self, name: str, size: Size) -> Outline:
-        return _outline_in(self.model, name, size)
+        if variables is not old.variables or looks is not old.looks:
+            self.skeleton = Skeleton(model, self.skeleton, self._has_arrows)
+        self.nodes, self.arrows = self.skeleton.nodes, self.skeleton.arrows
 
     def _curve(self, arrow: Arrow) -> Curve:
-        tail, head, bend = self.nodes[arrow[0]], self.nodes[arrow[1]], self.model.looks.bends.get(arrow, 0)
-        if not isinstance(arrow, Lagged):
-            return curve_between(tail, head, bend + TWO_HEADED_BEND * isinstance(arrow, TwoHeaded))
-        rank = sum(
-            link.parent == arrow[0] and 0 < link.lag < arrow.lag for link in self.model.variables[arrow[1]].links
-        )
-        if tail is not head:
-            return curve_between(tail, head, bend + LAGGED_BEND * (1 + rank))
-        variables = self.model.variables
-        others = {*variables[arrow[1]].parents, *variables.children[arrow[1]]} - {arrow[1]}
-        return loop(head, bend or free_turn(head, [self.nodes[name] for name in others if name in self.nodes]), rank)
+        return curve_of(self.model, self.nodes, arrow)
+
+    def spokes(self) -> Floats:
+        """For each arrow, the centres of its two nodes."""
+        whole = self.skeleton
+        ends = whole.ends if self.arrows is whole.arrows else whole.ends[whole.arrows.rows_of(self.arrows.keys)]
+        return whole.centres[ends].reshape(-1, 4)
 
     def outlines(self, selection: Selection) -> dict[str | int, Outline]:
         nodes: dict[str | int, Outline] = {name: self.nodes[name] for name in selection.nodes if name in self.nodes}
@@ -249,8 +149,10 @@ class Diagram:
         """Of the selection, or of everything; None if that is nothing."""
         if selection is not None:
             ends = Selection(tuple(name for arrow in selection.arrows for name in arrow))
-            frames = (self.regions[region].bounds for region in selection.regions if region in self.regions)
-            return enclosing([*(outline.bounds for outline in self.items(selection | ends).values()), *frames])
+            seen = self.hiding.seen(selection | ends if ends else selection)
+            others = [outline.bounds for outline in self.items(replace(seen, nodes=())).values()]
+            others += (self.regions[region].bounds for region in selection.regions if region in self.regions)
+            return _hull(self.nodes.bounds[self.nodes.rows_of(seen.nodes)], as_array(others, 4))
         bent = [*self.model.looks.bends, *self.model.variables.two_headed]
         apexes = [self.arrows[arrow].at(0.5) * 2 for arrow in bent if arrow in self.arrows]
         others = [
@@ -259,8 +161,7 @@ class Diagram:
             *self.ghost_frames().values(),
         ]
         others += map(self.extent, self.model.variables.parameters)
-        boxes = np.concatenate([self.nodes.bounds, self.notes.bounds, self.boxes.bounds, np.reshape(others, (-1, 4))])
-        return (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist()) if len(boxes) else None
+        return _hull(self.nodes.bounds, self.notes.bounds, self.boxes.bounds, as_array(others, 4))
 
     def ghost_frames(self) -> dict[int, Bounds]:
         left, top, right, bottom = self.regions[TIME].bounds if self.ghost_shifts else (0, 0, 0, 0)

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from pgmstudio.figure.text import text_width, wrap
 from pgmstudio.figure.typeset import Formula, implied_latex, typeset
+from pgmstudio.model import limits
 from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.domains import Discrete
 from pgmstudio.model.findings import Finding, Intervention, Measured, Observed, Shaded
 from pgmstudio.model.looks import Bounds as Bounds
 from pgmstudio.model.looks import Note, Point, View
@@ -217,36 +220,54 @@ def parameter_label_width(variable: Variable, view: View) -> float:
     return min(160, text_width(title, TITLE_SIZE) if isinstance(title, str) else title.width)
 
 
-def _widest_alike(variable: Variable, view: View) -> Formula | None:
-    """A numbered label with zeros, the widest digits, so that x1000 to x9999 are typeset once between them."""
-    alike = latex_of(variable, view).translate(_TO_ZEROS)
-    return typeset(alike, _FORMULA_SIZES[view]) if alike.count("0") > 1 else None
-
-
 def node_size(variable: Variable, view: View) -> Size:
     if variable.is_parameter:
         return DOT, DOT
-    if view == "notation" and not variable.label and len(variable.name) <= 4 and implied_latex(variable.name):
+    if view == "bars":
+        titles = domain.titles if isinstance(domain := variable.domain, Discrete) else ()
+        return _card_size(variable.label or variable.name, variable.latex, titles, variable.role)
+    return _symbol_size(variable.label, variable.latex) if variable.label else _named_symbol_size(variable.name)
+
+
+def _formula(latex: str, view: View) -> Formula | None:
+    """To measure. Zeros are the widest digits, so x1000 to x9999 are typeset once between them."""
+    alike, size = latex.translate(_TO_ZEROS), _FORMULA_SIZES[view]
+    return (typeset(alike, size) if alike.count("0") > 1 else None) or typeset(latex, size)
+
+
+@lru_cache(limits.NODES)
+def _named_symbol_size(name: str) -> Size:
+    if (alike := name.translate(_TO_ZEROS)) != name and alike.count("0") > 1:
+        return _named_symbol_size(alike)
+    if (latex := implied_latex(name)) and len(name) <= 4:
         return CIRCLE, CIRCLE  # it fits, and typesetting all of a large network to find that out would be slow
-    title = _widest_alike(variable, view) or caption(variable, view)
-    if view == "notation":
-        width, height = (text_width(title, CIRCLE_TEXT_SIZE), 0.0) if isinstance(title, str) else title[1:3]
-        if math.hypot(width, height) <= CIRCLE - 4:
-            return CIRCLE, CIRCLE
-        return min(max(CIRCLE, 2 * round(0.54 * width + 12)), 280), min(max(CIRCLE, 2 * round(0.7 * height)), 120)
-    count = len(variable.states) or MOST_ROWS + 1  # a density takes the room of columns
-    widest = (
-        (text_width(title, TITLE_SIZE) * 1.04 if isinstance(title, str) else title.width)
-        + 42
-        + 18 * (variable.role != "random")
-    )
-    if count <= MOST_ROWS:
-        widest = max(widest, max(text_width(state, STATE_SIZE) for state in variable.discrete.titles) + 92)
-    body = count * CARD_ROW if count <= MOST_ROWS else COLUMNS_HEIGHT + CARD_ROW
-    return min(
-        max(200 if len(variable.states) > MOST_ROWS else 144 if variable.states else 160, 8 * math.ceil(widest / 8)),
-        264,
-    ), CARD_HEADER + body + CARD_PADDING + 2
+    return _symbol_size(name, latex)
+
+
+@lru_cache(limits.NODES)
+def _symbol_size(text: str, latex: str) -> Size:
+    formula = _formula(latex, "notation") if latex else None
+    width, height = formula[1:3] if formula else (text_width(text, CIRCLE_TEXT_SIZE), 0.0)
+    if math.hypot(width, height) <= CIRCLE - 4:
+        return CIRCLE, CIRCLE
+    return min(max(CIRCLE, 2 * round(0.54 * width + 12)), 280), min(max(CIRCLE, 2 * round(0.7 * height)), 120)
+
+
+@lru_cache(limits.NODES)
+def _card_size(text: str, latex: str, states: tuple[str, ...], role: Role) -> Size:
+    formula = _formula(latex, "bars") if latex else None
+    widest = (formula.width if formula else text_width(text, TITLE_SIZE) * 1.04) + 42 + 18 * (role != "random")
+    width, height = _least_card(states)
+    return min(max(width, 8 * math.ceil(widest / 8)), 264), height
+
+
+@lru_cache(1024)
+def _least_card(states: tuple[str, ...]) -> Size:
+    """A density takes the room of columns."""
+    if not 0 < len(states) <= MOST_ROWS:
+        return 200 if states else 160, CARD_HEADER + COLUMNS_HEIGHT + CARD_ROW + CARD_PADDING + 2
+    widest = max(text_width(state, STATE_SIZE) for state in states) + 92
+    return max(144, 8 * math.ceil(widest / 8)), CARD_HEADER + len(states) * CARD_ROW + CARD_PADDING + 2
 
 
 def state_bounds(card: Outline, count: int, position: int) -> Bounds:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from pgmstudio.figure.detours import detours
-from pgmstudio.figure.diagram import Diagram, Layer
+from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.groups import box_outline, group_centres
+from pgmstudio.figure.layers import Layer
 from pgmstudio.figure.shapes import Bounds, Curve, Outline, curve_between
 from pgmstudio.model.core import Model
 from pgmstudio.model.grouping import Member, hiding_of
@@ -23,7 +24,7 @@ class Shown(Diagram):
         self.bundles: Layer[Arrow, Curve] = Layer({})
         self.bundled: dict[Arrow, list[Arrow]] = {}
         """The arrows that each bundle stands for. Its ends are as `end` gives them."""
-        self._whole = self.nodes, self.arrows, self.notes
+        self._all_notes = self.notes
         self._seen_arrows: list[Arrow] = []
         if model is not None:
             self.follow(model)
@@ -40,16 +41,14 @@ class Shown(Diagram):
         return self.standing_for(name).bounds if name in self.hiding.box_of else super().extent(name)
 
     def _follow_nodes(self, old: Model, model: Model) -> None:
-        looks, was_hiding = model.looks, self.hiding
+        looks = model.looks
         is_same = old.variables is model.variables and old.looks.groups is looks.groups
         if not (is_same and old.looks.group_of is looks.group_of):
             self.hiding = hiding_of(model)
             self._bundle()
-        self.nodes, self.arrows, self.notes = self._whole
-        if self._from_ghosts and self.hiding != was_hiding:  # their curves are for the ghosts
-            old, self.nodes, self.arrows = Model(), Layer({}), Layer({})
+        self.notes = self._all_notes
         super()._follow_nodes(old, model)
-        self._whole = self.nodes, self.arrows, self.notes
+        self._all_notes = self.notes
         hidden, centres = self.hiding.box_of, group_centres(looks) if self.hiding.boxes else {}
         self.boxes = Layer({name: box_outline(looks, name, centres[name]) for name in self.hiding.boxes})
         if hidden:
@@ -60,12 +59,12 @@ class Shown(Diagram):
 
     def _bundle(self) -> None:
         self.bundled, self._seen_arrows = {}, []
+        box_of = self.hiding.box_of
         for arrow in self.model.all_arrows if self.hiding.boxes else ():
-            tail, head = map(self.end, arrow)
-            if (tail, head) == (arrow[0], arrow[1]):
+            if (box := box_of.get(arrow[0])) != box_of.get(arrow[1]):
+                self.bundled.setdefault(with_ends(arrow, *map(self.end, arrow)), []).append(arrow)
+            elif box is None:
                 self._seen_arrows.append(arrow)
-            elif tail != head:
-                self.bundled.setdefault(with_ends(arrow, tail, head), []).append(arrow)
 
     def _bundle_curves(self) -> dict[Arrow, Curve]:
         curves, obstacles = {}, np.concatenate([self.nodes.bounds, self.boxes.bounds])

@@ -2,13 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count, product
 from typing import TypeVar
 
+import numpy as np
+
 from pgmstudio.figure.boxed_layout import boxed_layout
-from pgmstudio.figure.diagram import Diagram, Item, node_outlines
+from pgmstudio.figure.crowding import Crowd
+from pgmstudio.figure.diagram import Diagram, Item
 from pgmstudio.figure.framed_layout import with_empty_regions_aside
 from pgmstudio.figure.group_spacing import arranged, clear_of_frames
 from pgmstudio.figure.groups import box_outline, group_centres
@@ -16,12 +19,13 @@ from pgmstudio.figure.intrusions import collisions, intrusion_count, outsiders
 from pgmstudio.figure.marks import box
 from pgmstudio.figure.shapes import Outline, note_outline
 from pgmstudio.figure.shown import Shown
+from pgmstudio.figure.skeleton import Skeleton
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import place
 from pgmstudio.model.edits.looks import with_looks, with_regions_fitted
 from pgmstudio.model.edits.parts import everything
 from pgmstudio.model.edits.regions import regions_of
-from pgmstudio.model.grouping import hiding_of
+from pgmstudio.model.grouping import Member, hiding_of
 from pgmstudio.model.looks import Point, View
 
 Key = TypeVar("Key")
@@ -73,6 +77,8 @@ def room_between(a: Outline, b: Outline, gap: float) -> float:
 
 def separated(outlines: Mapping[Key, Outline]) -> dict[Key, Point]:
     """New centres for those that overlap an earlier one."""
+    if not Crowd.of(outlines.values()).has_overlap(1):
+        return {}
     taken, moves = Occupancy(), {}
     searched: dict[Point, int] = {}  # nodes on one spot carry on along one spiral
     for key, outline in outlines.items():
@@ -94,25 +100,20 @@ def free_position(diagram: Diagram, outline: Outline) -> Point:
 
 def switch_view(model: Model, view: View, least_gap: float = 1) -> Model:
     """Show a view, stretching the diagram evenly until nothing overlaps, which keeps its shape and alignment."""
-    outlines: dict[str | int, Outline] = dict(node_outlines(with_looks(model, view=view)).items())
-    outlines.update((key, note_outline(note)) for key, note in model.looks.notes.items())
-    old = model.looks.spread
-    base = {key: o.at(o.x / old, o.y / old) for key, o in outlines.items()}
-    hiding, centres = hiding_of(model), group_centres(model.looks)
-    sheets: dict[str, list[Outline]] = defaultdict(list)  # groups are parted as wholes, not by stretching
-    for key, outline in base.items():
-        if key not in hiding.box_of:
-            sheets[model.looks.group_of.get(key, "")].append(outline)
-    for group in hiding.boxes:
-        at = centres[group][0] / old, centres[group][1] / old
-        sheets[model.looks.groups[group].inside].append(box_outline(model.looks, group, at))
-    spread = max((_spread_for(sheet, least_gap) for sheet in sheets.values()), default=1.0)
-    fitted = with_looks(with_regions_fitted(model), view=view)
+    looks, fitted = model.looks, with_looks(with_regions_fitted(model), view=view)
+    members: list[Member] = [*model.variables, *looks.notes]
+    crowd = Skeleton(fitted, has_arrows=False).crowd.joined(Crowd.of(map(note_outline, looks.notes.values())))
+    sheets = (sheet.stretched(looks.spread, 1) for sheet in _sheets(model, members, crowd))
+    spread = max((_spread_for(sheet, least_gap) for sheet in sheets), default=1.0)
 
     def stretched(by: float) -> Model:
-        wider = {key: o.at(o.x * by, o.y * by) for key, o in base.items()}
-        moved = place(with_looks(fitted, spread=by), {key: o.centre for key, o in wider.items()})
-        return with_groups_apart(moved) if model.looks.groups else place(moved, separated(wider))
+        wider = crowd.stretched(looks.spread, by)
+        moved = place(with_looks(fitted, spread=by), dict(zip(members, wider.centres.tolist(), strict=True)))
+        if looks.groups:
+            return with_groups_apart(moved)
+        if not wider.has_overlap(1):
+            return moved
+        return place(moved, separated(dict(zip(members, wider.outlines(), strict=True))))
 
     if not model.regions:
         return stretched(spread)
@@ -128,15 +129,30 @@ def switch_view(model: Model, view: View, least_gap: float = 1) -> Model:
     return with_groups_apart_in_regions(untangled(changed))
 
 
-def _spread_for(outlines: Iterable[Outline], least_gap: float) -> float:
+def _sheets(model: Model, members: list[Member], crowd: Crowd) -> list[Crowd]:
+    """What can be seen directly in each group. Groups are parted as wholes, not by stretching."""
+    looks, hiding, centres = model.looks, hiding_of(model), group_centres(model.looks)
+    if not looks.groups:
+        return [crowd]
+    rows: dict[str, list[int]] = defaultdict(list)
+    for row, member in enumerate(members):
+        if member not in hiding.box_of:
+            rows[looks.group_of.get(member, "")].append(row)
+    for row, group in enumerate(hiding.boxes, start=len(members)):
+        rows[looks.groups[group].inside].append(row)
+    crowd = crowd.joined(Crowd.of(box_outline(looks, group, centres[group]) for group in hiding.boxes))
+    return [crowd.taken(np.array(each)) for each in rows.values()]
+
+
+def _spread_for(crowd: Crowd, least_gap: float) -> float:
     """The stretch that leaves room for arrows, if any two are nearer than `least_gap`."""
-    taken, spread, overlapping = Occupancy(), 1.0, False
-    for outline in {each.centre: each for each in outlines}.values():
-        for other in taken.crowding(outline, GAP):
-            # What even the widest spread would not part is moved aside afterwards.
-            if (room := room_between(outline, other, GAP)) * WIDEST_SPREAD >= 1:
-                spread, overlapping = max(spread, 1 / room), overlapping or room_between(outline, other, least_gap) < 1
-        taken.add(outline)
+    crowd, spread, overlapping = crowd.one_to_a_spot(), 1.0, False
+    for a, b in crowd.near_pairs(GAP):
+        room = crowd.room(a, b, GAP)
+        # What even the widest spread would not part is moved aside afterwards.
+        if (counts := (room < 1) & (room * WIDEST_SPREAD >= 1)).any():
+            spread = max(spread, 1 / float(room[counts].min()))
+            overlapping = overlapping or bool((crowd.room(a, b, least_gap)[counts] < 1).any())
     return math.ceil(spread * 20) / 20 if overlapping else 1.0
 
 
@@ -147,7 +163,7 @@ def with_groups_apart(model: Model) -> Model:
     def parted(group: str, items: dict[Item, Outline]) -> dict[Item, Point]:
         stretched: dict[Item, Point] = {}
         if group in hiding.boxes or group in hiding.groups:
-            by = _spread_for((outline for item, outline in items.items() if not isinstance(item, tuple)), 1)
+            by = _spread_for(Crowd.of(o for item, o in items.items() if not isinstance(item, tuple)), 1)
             items = {item: replace(o, x=o.x * by, y=o.y * by) for item, o in items.items()}
             stretched = {item: outline.centre for item, outline in items.items()}
         moves = separated({item: outline for item, outline in items.items() if not isinstance(item, tuple)})

@@ -12,6 +12,7 @@ def text_width(text: str, size: float) -> float:
     return size * sum(map(_character_width, text[:400]))
 
 
+@lru_cache(maxsize=4096)
 def _character_width(character: str) -> float:
     if character in _WIDTHS:
         return _WIDTHS[character]

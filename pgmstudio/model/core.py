@@ -125,7 +125,7 @@ class Model:
 
     @property
     def arrows(self) -> list[Arrow]:
-        return [link.arrow(name) for name, variable in self.variables.items() for link in variable.links]
+        return [arrow for variable in self.variables.values() for arrow in variable.arrows]
 
     @property
     def regions(self) -> list[str]:

@@ -15,6 +15,7 @@ from pgmstudio.model.distributions.potential import Potential, Weights
 from pgmstudio.model.domains import Discrete, Domain
 from pgmstudio.model.errors import InvalidModel, UnknownName, listed, suggestion
 from pgmstudio.model.links import Link
+from pgmstudio.model.looks import Arrow
 
 __all__ = ["Link", "Role", "Variable"]
 
@@ -81,6 +82,11 @@ class Variable:
         """The parents as its distributions know them, such as Rain[t-1]. Without time and plates, their names."""
         return tuple([link.key for link in self.links])
 
+    @cached_property
+    def arrows(self) -> tuple[Arrow, ...]:
+        """Those that lead into it."""
+        return tuple([link.arrow(self.name) for link in self.links])
+
     @property
     def repeats(self) -> bool:
         return self.in_time or bool(self.plates)
@@ -131,6 +137,8 @@ class Variable:
     @property
     def latex(self) -> str:
         """The label, if it is mathematics. Plain words would lose their spaces."""
+        if not self.label:
+            return ""
         looks_so = len(self.label.strip()) == 1 or not set("\\_^$").isdisjoint(self.label)
         return self.label if self.label_is_latex and looks_so else ""
 
@@ -141,6 +149,11 @@ class Variable:
     @property
     def invented_count(self) -> int:
         return sum(each.invented_count for each in (self.distribution, *self.initial) if each is not None)
+
+    @cached_property
+    def is_finished(self) -> bool:
+        """It has a distribution, with no draft or placeholder in it."""
+        return self.distribution is not None and not self.is_draft and not self.invented_count
 
     @property
     def shared_form(self) -> Distribution | None:

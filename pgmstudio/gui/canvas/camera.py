@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QTransform
 
 from pgmstudio.figure.shapes import Bounds
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.looks import Point
 
 SMALLEST_ZOOM, LARGEST_ZOOM = 0.005, 4.0
@@ -13,6 +14,11 @@ SMALLEST_ZOOM, LARGEST_ZOOM = 0.005, 4.0
 
 def rect(bounds: Bounds) -> QRectF:
     return QRectF(bounds[0], bounds[1], bounds[2] - bounds[0], bounds[3] - bounds[1])
+
+
+def rects(bounds: Floats) -> list[QRectF]:
+    left, top, right, bottom = bounds.T
+    return list(map(QRectF, left.tolist(), top.tolist(), (right - left).tolist(), (bottom - top).tolist()))
 
 
 @dataclass(frozen=True)

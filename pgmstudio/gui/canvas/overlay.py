@@ -4,16 +4,18 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen
 
 from pgmstudio.figure.diagram import Diagram
+from pgmstudio.figure.layers import as_array
 from pgmstudio.figure.regions import corners
 from pgmstudio.figure.shapes import Outline, state_bounds
 from pgmstudio.figure.shown import Shown
 from pgmstudio.gui import theme as themes
-from pgmstudio.gui.canvas.camera import rect
+from pgmstudio.gui.canvas.camera import rect, rects
 from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
 from pgmstudio.gui.canvas.group_painter import paint_button, paint_lit_groups
 from pgmstudio.gui.canvas.hits import Hit
 from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, draw_text, pen, translucent
 from pgmstudio.gui.canvas.region_painter import paint_lit
+from pgmstudio.model.arrays import Floats
 from pgmstudio.model.looks import Point, Selection, head_count
 
 MANY_RINGS = 60
@@ -24,18 +26,26 @@ def paint_highlights(painter: QPainter, outlines: list[Outline], stroke: QPen, t
     if len(outlines) <= MANY_RINGS:
         paint_rings(painter, outlines, stroke, 3, translucent(stroke.color(), tint) if tint else None)
         return
+    _paint_boxes(painter, as_array((outline.bounds for outline in outlines), 4), stroke)
+
+
+def _paint_boxes(painter: QPainter, bounds: Floats, stroke: QPen) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(pen(stroke.color(), 0))
     painter.setBrush(translucent(stroke.color(), 0.25))
-    painter.drawRects([QRectF(o.x - o.width / 2, o.y - o.height / 2, o.width, o.height) for o in outlines])
+    painter.drawRects(rects(bounds))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, names: list[str], zoom: float) -> None:
     accent, chosen = themes.current().accent, set(selection.nodes)
-    outlines = [diagram.nodes[name] for name in names if name in chosen] if chosen else []
-    outlines += [diagram.notes[note] for note in selection.notes]
-    paint_highlights(painter, outlines, pen(accent, 2 / min(1, zoom)))
+    names, stroke = list(filter(chosen.__contains__, names)), pen(accent, 2 / min(1, zoom))
+    outlines = [diagram.notes[note] for note in selection.notes]
+    if len(names) > MANY_RINGS:
+        _paint_boxes(painter, diagram.nodes.bounds[diagram.nodes.rows_of(names)], stroke)
+    else:
+        outlines += map(diagram.nodes.__getitem__, names)
+    paint_highlights(painter, outlines, stroke)
     paint_lit_groups(painter, diagram, selection.groups, accent, zoom)
     paint_lit(painter, diagram, selection.regions, themes.current(), zoom, 0)
     for region in selection.regions:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from pgmstudio.gui import theme as themes
-from pgmstudio.gui.canvas.camera import Camera
-from pgmstudio.gui.canvas.pens import NO_BRUSH, pen, translucent
+from pgmstudio.gui.canvas.camera import Camera, rects
+from pgmstudio.gui.canvas.pens import NO_BRUSH, NO_PEN, pen, translucent
 
 if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
@@ -52,10 +53,15 @@ class Overview(QWidget):
         pixmap.setDevicePixelRatio(ratio)
         pixmap.fill(theme.panel)
         with QPainter(pixmap) as painter:
-            for name, outline in diagram.nodes.shapes.items():
-                area = self._camera.screen_rect(outline.bounds)
-                area.setSize(area.size().expandedTo(QRectF(0, 0, 1, 1).size()))
-                painter.fillRect(area, theme.accent if name in diagram.model.evidence else theme.shade)
+            corners = diagram.nodes.bounds * self._camera.zoom + (self._camera.x, self._camera.y) * 2
+            corners[:, 2:] = np.maximum(corners[:, 2:], corners[:, :2] + 1)
+            painter.setPen(NO_PEN)
+            for color, part in (
+                (theme.shade, corners),
+                (theme.accent, corners[diagram.nodes.rows_of(diagram.model.evidence)]),
+            ):
+                painter.setBrush(color)
+                painter.drawRects(rects(part))
             for outline in diagram.boxes.shapes.values():
                 painter.fillRect(self._camera.screen_rect(outline.bounds), theme.line)
         return pixmap

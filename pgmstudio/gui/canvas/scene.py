@@ -4,20 +4,23 @@ import math
 import operator
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from pgmstudio.figure import shapes
+from pgmstudio.figure.layers import touches
 from pgmstudio.figure.links import unusual_arrows
 from pgmstudio.figure.shapes import Bounds, Outline
 from pgmstudio.figure.shown import Shown
 from pgmstudio.figure.slices import Ghost
 from pgmstudio.gui import theme as themes
-from pgmstudio.gui.canvas.camera import Camera, rect
+from pgmstudio.gui.canvas.camera import Camera, rect, rects
 from pgmstudio.gui.canvas.diagram_painter import (
     arrow_color,
     paint_arrow,
@@ -41,9 +44,10 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.theme import Theme, mix
 from pgmstudio.model.focus import focused
-from pgmstudio.model.looks import Point, Selection
+from pgmstudio.model.looks import Arrow, Point, Selection
 
 TEXT_ZOOM = 0.3
+HEADS_ZOOM = 0.21
 NAMES_ZOOM = 0.18
 BARS_ZOOM = 0.12
 MANY_NAMES = 120
@@ -67,6 +71,7 @@ class Scene:
         self.document = document
         self.diagram = Shown(document.drawn)
         self.learnt = Learnt.of(document.model)
+        self._unusual = unusual_arrows(document.drawn)
         self._faces: dict[str, Face] = {}
         self._signs: dict[str, Signs] = {}
         self._sprites: dict[str, Sprite] = {}
@@ -78,6 +83,8 @@ class Scene:
             self._signs.clear()
         if old.learning is not new.learning or old.variables is not new.variables:
             self.learnt = Learnt.of(new)
+        if old.variables is not new.variables or old.evidence is not new.evidence:
+            self._unusual = unusual_arrows(new)
         before, after = ((m.variables, m.evidence, m.marks, m.looks.colors) for m in (old, new))
         if old.looks.view != new.looks.view or not all(map(operator.is_, before, after)):
             self.forget_faces()
@@ -153,28 +160,40 @@ class Scene:
         if self.diagram.model.looks.shows_factors:
             paint_factor_graph(painter, self.diagram, color)
             return
-        unusual, shown = unusual_arrows(self.diagram.model), layer.touching(visible)
+        unusual, shown = self._unusual, touches(layer.bounds, visible)
         weights = emphasis.weights or self.learnt.strengths
         paint_bundles(painter, self.diagram, visible, unusual, emphasis, weights, color, zoom)
-        for arrow in (unusual.keys() & shown) - emphasis.arrows.keys():
+
+        def taken(arrows: Iterable[Arrow]) -> list[Arrow]:
+            """Those of these that are in view and still to be drawn."""
+            rows = layer.rows_of(arrows)
+            shown[rows := rows[shown[rows]]] = False
+            return [layer.keys[row] for row in rows.tolist()]
+
+        taken(emphasis.arrows)
+        for arrow in taken(unusual):
             paint_unusual_arrow(painter, arrow, layer[arrow], unusual[arrow], color, theme)
-        apart = unusual.keys() | emphasis.arrows.keys()
-        for arrow in (weights.keys() & shown) - apart if weights else ():
+        for arrow in taken(weights):
             paint_arrow(painter, layer[arrow], color, weighted_width(weights[arrow]))
-        apart |= weights.keys()
-        curves = [layer.shapes[arrow] for arrow in shown if arrow not in apart]
+        thin = pen(translucent(color, min(1, 0.35 + zoom)), 0)
+        if zoom < HEADS_ZOOM:  # from centre to centre, since the nodes cover the ends
+            for arrow in taken(layer.given):
+                paint_line(painter, layer[arrow], thin)
+            painter.setPen(thin)
+            painter.drawLines(list(map(QLineF, *self.diagram.spokes()[shown].T.tolist())))
+            return
+        curves = [layer[layer.keys[row]] for row in np.flatnonzero(shown).tolist()]
         if len(curves) <= MANY_ARROWS and zoom >= 0.7:
             for curve in curves:
                 paint_arrow(painter, curve, color)
             return
-        thin = pen(translucent(color, min(1, 0.35 + zoom)), 0)
         painter.setPen(thin)
         painter.drawLines([_line(curve.start, curve.end) for curve in curves if not curve.bent])
         left, top, right, bottom = visible
         for curve in curves:
             if curve.bent:
                 paint_line(painter, curve, thin)
-            if zoom >= TEXT_ZOOM * 0.7 and left < curve.end[0] < right and top < curve.end[1] < bottom:
+            if left < curve.end[0] < right and top < curve.end[1] < bottom:
                 paint_head(painter, curve, color, max(shapes.ARROW_HEAD, 5 / zoom))
 
     def _paint_sprites(
@@ -186,7 +205,7 @@ class Scene:
         painter.resetTransform()
         painter.scale(1 / ratio, 1 / ratio)
         for name in names:
-            outline, face, sprite = self.diagram.nodes.shapes[name], self.face(name), self._sprites.get(name)
+            outline, face, sprite = self.diagram.nodes[name], self.face(name), self._sprites.get(name)
             if sprite is not None and (sprite.theme is not theme or sprite.face != face):
                 sprite = None
             if sprite is None or sprite.scale != scale:
@@ -209,20 +228,18 @@ class Scene:
 
     def _paint_rough(self, painter: QPainter, names: list[str], zoom: float, theme: Theme) -> None:
         """Without text, in a few calls."""
-        model, outlines = self.diagram.model, self.diagram.nodes.shapes
+        model, outlines = self.diagram.model, self.diagram.nodes
         is_round, special = model.looks.view == "notation", model.evidence.keys() | model.looks.colors.keys()
-        groups: dict[int, list[QRectF]] = defaultdict(list)
         plain = (theme.card if zoom >= BARS_ZOOM else mix(theme.card, theme.bar, 0.6)).rgb()
-        for name in names:
-            color = plain
-            if name in special:
-                is_seen = name in model.evidence and not is_round
-                color = (mix(theme.card, theme.accent, 0.5) if is_seen else fill_color(self.face(name), theme)).rgb()
-            o = outlines[name]
-            groups[color].append(QRectF(o.x - o.width / 2, o.y - o.height / 2, o.width, o.height))
+        groups: dict[int, list[str]] = defaultdict(list, {plain: [name for name in names if name not in special]})
+        for name in filter(special.__contains__, names):
+            is_seen = name in model.evidence and not is_round
+            color = (mix(theme.card, theme.accent, 0.5) if is_seen else fill_color(self.face(name), theme)).rgb()
+            groups[color].append(name)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_round and zoom >= BARS_ZOOM)
         painter.setPen(pen(theme.line, 0))
-        for color, areas in groups.items():
+        for color, alike in groups.items():
+            areas = rects(outlines.bounds[outlines.rows_of(alike)])
             painter.setBrush(QColor(color))
             if is_round and zoom >= BARS_ZOOM:
                 for area in areas:
@@ -248,7 +265,7 @@ class Scene:
         painter.setTransform(transform)
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=8192)
 def _line(start: Point, end: Point) -> QLineF:
     return QLineF(*start, *end)
 

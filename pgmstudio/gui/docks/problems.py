@@ -67,7 +67,7 @@ def find_problems(document: Document) -> list[Problem]:
     for name, variable in variables.items():
         if name in faults:
             problems.append(Problem(0, f"{faults[name]}.", (name,)))
-        elif variable.role == "decision":
+        elif (variable.is_finished and name not in reasons) or variable.role == "decision":
             continue
         elif variable.distribution is None:
             problems.append(Problem(1, f"{name} has no {'table' if variable.states else 'distribution'}.", (name,), 0))
