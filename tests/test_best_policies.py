@@ -134,3 +134,43 @@ def test_placeholders_are_not_judged_monotone():
     blank = replace(model.variables["B"], distribution=Table.uniform(2, 2))
     with pytest.raises(MissingNumbers, match="placeholders"):
         monotonicity(model.with_variables(blank), "B")
+
+
+def test_python_ranks_and_weighs_under_the_best_policies():
+    model = example("drilling")
+    solved = pgm.solve(model).model
+    ranking = pgm.mutual_information(model, "Reservoir")
+    assert ranking.remark == UNDER_POLICIES
+    assert ranking == [
+        row for row in pgm.mutual_information(solved, "Reservoir") if row.node not in ("Drill", "Survey")
+    ]
+    assert ranking[0].bits > 0
+    found = pgm.finding_impacts(stall(), "Takings[0]", do={"Buys[0]": "yes"})
+    assert (found.prior, found.posterior) == pytest.approx((4, 10)) and str(found).startswith(UNDER_POLICIES)
+    priced = pgm.mutual_information(stall(), "Takings[1]", candidates="Buys", costs={"Buys": 2})
+    assert (len(priced), priced[0].node, priced[0].cost) == (20, "Buys[1]", 2)
+    with pytest.raises(pgm.InvalidQuery, match="Buys repeats"):
+        pgm.finding_impacts(stall(), "Buys")
+
+
+def test_python_samples_under_the_policies_that_its_interventions_make_best(tmp_path):
+    model = stall(0, rent=5)
+    assert set(pgm.sample(model, 20, seed=0)["Open"]) == {"no"}
+    assert set(pgm.sample(model, 20, seed=0, do={"Buys": "yes"})["Open"]) == {"yes"}
+    assert set(pgm.sample(model, 20, {"Open": "yes"}, seed=0)["Open"]) == {"yes"}
+    pgm.write_samples(stall(), tmp_path / "a.csv", 3, seed=0)
+    assert [line.split(",")[0] for line in (tmp_path / "a.csv").read_text("utf-8-sig").split()] == [
+        "Open",
+        *["yes"] * 3,
+    ]
+
+
+def test_steps_set_the_horizon_of_the_policies():
+    model = edits.set_in_time(stall(0, rent=10), ["Buys", "Takings"], True)
+    assert [pgm.sample(model, 1, steps=steps, seed=0)["Open"][0] for steps in (2, 3)] == ["no", "yes"]
+
+
+@pytest.mark.parametrize("size", [0, 3])
+def test_infer_names_the_way_out_of_an_open_decision(size):
+    with pytest.raises(MissingNumbers, match=r"pgm\.solve\(model\)\.model"):
+        pgm.infer(stall(size))

@@ -1,10 +1,12 @@
 """What the subcommands share: reading a model and names, and printing."""
 
 import json
+import math
 import re
 import sys
 import threading
 import time
+import warnings
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +19,7 @@ import numpy as np
 from pgmstudio.formats.data import DataTable, read_table
 from pgmstudio.formats.files import Opened, read_file
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import FileError
+from pgmstudio.model.errors import FileError, LossWarning
 from pgmstudio.model.repetition import node_of
 
 _JSON_ROWS = 50_000
@@ -59,10 +61,18 @@ def require_other_file(output: Path | None, *inputs: Path | None) -> None:
 
 
 def read_model(path: Path) -> Model:
-    return read_opened(path).model
+    return _opened(path).model
 
 
-def read_opened(path: Path) -> Opened:
+def read_for_drawing(path: Path) -> Model:
+    """Another program's positions were chosen for its own nodes and submodels, so they are spread out."""
+    from pgmstudio.figure.layout import with_positions
+
+    model, _, is_project = _opened(path)
+    return with_positions(model) if model.looks.positions and not is_project else model
+
+
+def _opened(path: Path) -> Opened:
     with progress(f"Reading {path.name}"):
         opened = read_file(path)
     report_losses(opened.losses)
@@ -72,6 +82,16 @@ def read_opened(path: Path) -> Opened:
 def report_losses(losses: list[str]) -> None:
     for loss in losses:
         print(f"pgmstudio: note: {loss}", file=sys.stderr)
+
+
+@contextmanager
+def caught_losses() -> Iterator[list[str]]:
+    """What would be warnings in Python. The list is filled at the end."""
+    losses: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", LossWarning)
+        yield losses
+    losses += (str(each.message) for each in caught)
 
 
 def count(text: str) -> int:
@@ -96,7 +116,7 @@ def print_json(value: object) -> None:
 
 
 def _json(value: object, newline: str) -> Iterator[str]:
-    """Indented, except for arrays, which may be long: they stay on one line, with null for NaN."""
+    """Indented, except for arrays, which may be long: they stay on one line. What is not finite is null."""
     if isinstance(value, np.ndarray) and value.ndim:
         for start in range(0, len(value), _JSON_ROWS):
             yield ("," if start else "[") + msgspec.json.encode(value[start : start + _JSON_ROWS].tolist())[
@@ -110,7 +130,8 @@ def _json(value: object, newline: str) -> Iterator[str]:
             yield from _json(item, inner)
         yield newline + "]}"[is_object]
     else:
-        yield _ENCODE(value.item() if isinstance(value, np.ndarray) else value)
+        value = value.item() if isinstance(value, np.ndarray) else value
+        yield "null" if isinstance(value, float) and not math.isfinite(value) else _ENCODE(value)
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:

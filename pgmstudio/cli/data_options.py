@@ -24,7 +24,7 @@ def declare(parser: ArgumentParser) -> None:
     )
     add("--missing", metavar="TEXT", action="append", default=[], help="one more value that means a gap")
     add("--keep", metavar="TEXT", action="append", default=[], help="a marker such as NA that is a state")
-    add("--weights", metavar="COLUMN", help="how many cases each row stands for")
+    add("--weights", metavar="COLUMN", help="how many observations each row stands for")
 
 
 def chosen(options: Namespace) -> dict[str, Any]:

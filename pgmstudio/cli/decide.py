@@ -1,6 +1,5 @@
 """`pgmstudio decide`."""
 
-import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
@@ -78,7 +77,7 @@ def _policy_record(policy: Policy) -> dict[str, object]:
         {
             "given": dict(zip(policy.parents, row.situation, strict=True)),
             "best": row.best,
-            "values": {o: None if math.isnan(v) else v for o, v in zip(policy.options, row.values, strict=True)},
+            "values": dict(zip(policy.options, row.values, strict=True)),
             "probability": row.probability,
         }
         for row in policy

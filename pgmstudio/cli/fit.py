@@ -24,7 +24,7 @@ def declare(parser: ArgumentParser) -> None:
     group.add_argument("--prior", metavar="WEIGHT", type=float, help="in rows of data; 0 is maximum likelihood")
     group.add_argument("--towards", choices=["uniform", "current"], help="what the prior says")
     group.add_argument("--lock", metavar="NODE", action="append", help="leave this node as it is; '' for none")
-    group.add_argument("--weights", metavar="COLUMN", help="how many cases each row stands for")
+    group.add_argument("--weights", metavar="COLUMN", help="how many observations each row stands for")
     group.add_argument("--restarts", metavar="N", type=common.count, help="further random starts of EM")
     group.add_argument("--iterations", metavar="N", type=common.count, help="the most for each start")
     group.add_argument("--tolerance", metavar="GAIN", type=float, help="for each row; EM stops when it gains less")

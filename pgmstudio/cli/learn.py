@@ -2,7 +2,6 @@
 
 import csv
 import re
-import warnings
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import get_args
@@ -14,7 +13,7 @@ from pgmstudio.figure.layout import with_positions
 from pgmstudio.formats.files import format_for, save
 from pgmstudio.learning.structure.search import learn
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import LossWarning, counted, listed
+from pgmstudio.model.errors import counted, listed
 from pgmstudio.model.learning import Found, Method, Pair, Score, Search
 
 
@@ -63,8 +62,7 @@ def run(options: Namespace) -> None:
         save(Model(), options.output)  # which names the known extensions now, and not after the search
     start = options.model and common.read_model(options.model)
     search = {name: value for name in Search.__struct_fields__ if (value := getattr(options, name, None)) is not None}
-    with common.progress("Learning") as report, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", LossWarning)
+    with common.progress("Learning") as report, common.caught_losses() as notes:
         table = common.read_data(options)
         model = learn(
             table,
@@ -79,7 +77,7 @@ def run(options: Namespace) -> None:
             **search,
         )
         save(with_positions(model), options.output)
-    notes, found = [str(each.message) for each in caught], model.learning.found
+    found = model.learning.found
     binned = [name for name, binding in model.learning.bindings.items() if binding.bins]
     if binned and not options.bins and not start:
         notes.append(f"Binned, since one value is too common for a Gaussian: {listed(binned)}. See --bins.")

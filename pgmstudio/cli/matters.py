@@ -10,7 +10,7 @@ from pgmstudio.engine.matters import tables
 from pgmstudio.engine.matters.arrows import MEASURES, arrow_strengths
 from pgmstudio.engine.matters.conflict import finding_conflicts
 from pgmstudio.engine.matters.findings import finding_impacts
-from pgmstudio.engine.settling import Settled, settled
+from pgmstudio.engine.matters.information import mutual_information
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import Evidence, describe
@@ -79,31 +79,33 @@ def _spelt(record: dict[str, Any]) -> dict[str, Any]:
     return {key: "inf" if isinstance(value, float) and math.isinf(value) else value for key, value in record.items()}
 
 
-def _remarked(asked: Settled, section: Section) -> Section:
+def _remarked(remark: str, section: Section) -> Section:
     record, sentences, table = section
-    return (record | {"remark": asked.remark}, [asked.remark, *sentences], table) if asked.remark else section
+    return (record | {"remark": remark}, [remark, *sentences], table) if remark else section
 
 
 def _observe(model: Model, evidence: Evidence | None, options: Namespace) -> Section:
     among, costs = options.among and common.node_names(model, options.among), _costs(options.cost or ())
-    with common.progress("Ranking") as report, settled(model, evidence, options.memory) as asked:
-        ranking = asked.ranking(options.target, among, costs=costs, memory=options.memory, progress=report)
+    with common.progress("Ranking") as report:
+        ranking = mutual_information(
+            model, options.target, evidence, candidates=among, costs=costs, memory=options.memory, progress=report
+        )
     if options.by_cost and all(row.cost is None for row in ranking):
         raise InvalidQuery("--by-cost needs costs, and these nodes have none. Give each with --cost NAME=COST.")
     rows = (ranking.by_cost() if options.by_cost else ranking)[: options.top]
     records = [_spelt(row._asdict() | {"bits_per_cost": row.bits_per_cost}) for row in rows]
     table = tables.texts(tables.INFORMATION, rows)
-    return _remarked(asked, ({"entropy": ranking.entropy, "rows": records}, [ranking.summary], table))
+    return _remarked(ranking.remark, ({"entropy": ranking.entropy, "rows": records}, [ranking.summary], table))
 
 
 def _findings(model: Model, evidence: Evidence | None, options: Namespace) -> Section:
-    with common.progress("Weighing the findings") as report, settled(model, evidence, options.memory) as asked:
-        found = finding_impacts(asked.model, options.target, asked.evidence, memory=options.memory, progress=report)
+    with common.progress("Weighing the findings") as report:
+        found = finding_impacts(model, options.target, evidence, memory=options.memory, progress=report)
     position, rows = found.position(options.state), found.rows[: options.top]
     record = {"states": found.states, "prior": found.prior, "posterior": found.posterior}
     sentences = [found.summary(position), *(found.sentence(row, position) for row in rows)]
     table = tables.texts(tables.impact_columns(found, position), rows)
-    return _remarked(asked, (record | {"rows": [row._asdict() for row in rows]}, sentences, table))
+    return _remarked(found.remark, (record | {"rows": [row._asdict() for row in rows]}, sentences, table))
 
 
 def _conflicts(model: Model, evidence: Evidence | None, options: Namespace) -> Section:

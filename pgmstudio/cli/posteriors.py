@@ -1,6 +1,5 @@
 """Printing posteriors, exact or sampled, as text and as JSON."""
 
-import math
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -20,9 +19,10 @@ from pgmstudio.model.edits import unused_name
 from pgmstudio.model.errors import MissingNumbers, NoExactAnswer, TooLarge
 from pgmstudio.model.findings import Evidence, describe, describe_all
 from pgmstudio.model.numbers import format_log_probability, format_number, format_probability
+from pgmstudio.model.progress import Progress
 
 
-def inferred(model: Model, evidence: Evidence | None, options: Namespace, report: Callable[[float], None]) -> Posterior:
+def inferred(model: Model, evidence: Evidence | None, options: Namespace, report: Progress) -> Posterior:
     return infer(
         model,
         evidence,
@@ -70,7 +70,7 @@ def as_json(posterior: Posterior, evidence: Evidence, logs: dict[str, float | No
             for name, each in posterior.items()
         },
         "evidence": [describe(name, finding) for name, finding in evidence.items()],
-        **{key: _plain(value) for key, value in logs.items()},
+        **logs,
         "exact": posterior.exact,
     }
     if not posterior.exact:
@@ -81,16 +81,15 @@ def as_json(posterior: Posterior, evidence: Evidence, logs: dict[str, float | No
             for name, each in posterior.items()
             if each.error is not None
         }
-        figures = posterior.diagnostics._asdict().items()
-        answer["diagnostics"] = {key: _plain(value) if isinstance(value, float) else value for key, value in figures}
+        answer["diagnostics"] = posterior.diagnostics._asdict()
     return answer
 
 
-def _plain(numbers: object, of: Marginal | None = None) -> object:
-    """One number or a list of them, with null for what JSON cannot hold. A node that repeats keeps its arrays."""
+def _plain(numbers: object, of: Marginal) -> object:
+    """One number or a list of them. A node that repeats keeps its arrays."""
     if isinstance(of, Marginals):
         return numbers
-    items = [each if math.isfinite(each) else None for each in np.asarray(numbers, dtype=np.float64).ravel().tolist()]
+    items = np.asarray(numbers, dtype=np.float64).ravel().tolist()
     return items[0] if len(items) == 1 else items
 
 

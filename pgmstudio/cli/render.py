@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import get_args
 
 from pgmstudio.cli import common
-from pgmstudio.figure.layout import with_positions
 from pgmstudio.gui.figures import USUAL_DPI, Contents, Output, write_figure
 from pgmstudio.model.looks import Selection, View
 
@@ -35,9 +34,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    model, _, is_project = common.read_opened(options.file)
-    if model.looks.positions and not is_project:  # they were chosen for another program's nodes and submodels
-        model = with_positions(model)
+    model = common.read_for_drawing(options.file)
     selection = options.nodes and Selection(tuple(common.node_names(model, options.nodes)))
     contents = Contents(
         options.view, options.unfolding, options.copies, selection, legend=options.legend, notes=options.notes

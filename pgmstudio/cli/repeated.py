@@ -2,7 +2,7 @@
 
 import math
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from pgmstudio.model.domains import element_names
 from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.findings import describe, describe_all
 from pgmstudio.model.numbers import format_log_probability
+from pgmstudio.model.progress import Progress, part_of
 from pgmstudio.model.repetition import instances_of, node_of
 
 
@@ -33,9 +34,9 @@ def run(questions: dict[str, Model], options: Namespace) -> None:
     """All are answered before any is printed, so that an error leaves no half of a result."""
     answers: dict[str, Answer] = {}
     with common.progress("Computing") as report:
-        for name, model in questions.items():
+        for done, (name, model) in enumerate(questions.items()):
             try:
-                answers[name] = _answer(model, options, lambda share: report((len(answers) + share) / len(questions)))
+                answers[name] = _answer(model, options, part_of(report, done / len(questions), 1 / len(questions)))
             except PGMError as error:
                 raise PGMError(f"In the sequence “{name}”: {error}" if len(questions) > 1 else str(error)) from None
             report(len(answers) / len(questions))
@@ -60,7 +61,7 @@ def run(questions: dict[str, Model], options: Namespace) -> None:
         print(f"Log-likelihood of all {len(answers):,} sequences = {total:.10g}")
 
 
-def _answer(model: Model, options: Namespace, report: Callable[[float], None]) -> Answer:
+def _answer(model: Model, options: Namespace, report: Progress) -> Answer:
     best = None
     if options.most_probable:
         best = most_probable(model, targets=options.target, memory=options.memory)

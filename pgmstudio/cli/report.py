@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import get_args
 
 from pgmstudio.cli import common, findings
-from pgmstudio.figure.layout import with_positions
 from pgmstudio.figure.report.contents import SECTIONS
 from pgmstudio.formats.files import stem
 from pgmstudio.gui.reports import PAPERS, Choices, make_report
@@ -35,9 +34,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     common.require_other_file(options.output, options.file)
-    model, _, is_project = common.read_opened(options.file)
-    if model.looks.positions and not is_project:  # they were chosen for another program's nodes and submodels
-        model = with_positions(model)
+    model = common.read_for_drawing(options.file)
     model = model if options.case is None else edits.apply_case(model, options.case)
     if model.variables.repeats:
         shaded = {name: each for name, each in model.evidence.items() if isinstance(each, Shaded)}

@@ -54,7 +54,7 @@ def run(options: Namespace) -> None:
         if options.long:
             titles, batches = long_batches(model, settings, options.blank, options.memory)
         else:
-            titles, batches = wide_batches(asked.model, asked.evidence, settings, options.blank, options.memory)
+            titles, batches = wide_batches(asked, settings, options.blank, options.memory)
         if options.output is not None:
             write_columns(options.output, "Samples", titles, rows, batches)
             return

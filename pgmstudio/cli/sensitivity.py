@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
-from math import isfinite
 from typing import Any
 
 from pgmstudio.cli import common, findings
@@ -82,8 +81,7 @@ def _target(model: Model, word: str) -> tuple[str, str | None]:
 
 def _record(effect: Effect) -> dict[str, Any]:
     parts = {part.name: getattr(effect, part.name) for part in fields(effect) if part.name not in ("watched", "entry")}
-    finite = {name: None if isinstance(each, float) and not isfinite(each) else each for name, each in parts.items()}
-    return {**finite, **effect.entry._asdict(), "sentence": effect.sentence}
+    return {**parts, **effect.entry._asdict(), "sentence": effect.sentence}
 
 
 def _bars(result: Sensitivity, options: Namespace) -> Answer:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from pgmstudio.cli import common, findings
-from pgmstudio.formats.data import read_table
 from pgmstudio.formats.plate_data import bound, suggested_binding
 from pgmstudio.formats.sequences import UnclearColumns, with_sequences
 from pgmstudio.model.core import Model
@@ -85,7 +84,7 @@ def naming_options() -> Iterator[None]:
 
 def _with_data(model: Model, options: Namespace) -> Model:
     with naming_options(), common.progress(f"Reading {options.data.name}"):
-        table = read_table(options.data, sheet=options.sheet, decimal=options.decimal)
+        table = common.read_data(options)
         if model.variables.in_time:
             model, notes = with_sequences(model, table, options.by, options.time)
         else:

@@ -24,10 +24,8 @@ def run(options: Namespace) -> None:
     common.require_other_file(options.output, options.file)
     if not repeats(model, options.steps):
         raise InvalidQuery("This model has no node in time or in a plate, so there is nothing to unroll.")
-    with common.progress("Unrolling"):
-        losses = write_file(unroll(model, options.steps), options.output)
+    with common.progress("Unrolling"), common.caught_losses() as losses:
+        losses += write_file(unroll(model, options.steps), options.output)
     if options.steps is not None and evidence_steps(model) > options.steps:
         losses.append(f"Findings past the first {options.steps:,} slices are left out.")
-    if len(model.time.sequences) > 1:
-        losses.append(f"Only the evidence of the sequence “{model.time.sequence}” is kept.")
     common.report_losses(losses)

@@ -1,6 +1,5 @@
 """`pgmstudio validate`."""
 
-import math
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import Any
@@ -44,13 +43,9 @@ def run(options: Namespace) -> None:
 
 
 def _as_json(result: Validation) -> dict[str, Any]:
-    def finite(number: float) -> float | None:
-        return number if math.isfinite(number) else None
-
     measures = {
         name.lower().replace(" ", "_"): {
-            **{part: finite(getattr(measure, part)) for part in ("value", "baseline", "spread")},
-            "folds": list(map(finite, measure.folds)),
+            part: getattr(measure, part) for part in ("value", "baseline", "spread", "folds")
         }
         for name, measure in result.measures.items()
     }

@@ -15,12 +15,13 @@ from pgmstudio.engine.unrolled import plain_question, repeats
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
-from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, listed
+from pgmstudio.model.errors import InvalidQuery, MissingNumbers, NoExactAnswer, TooLarge, listed
 from pgmstudio.model.laws import Point
 from pgmstudio.model.observations import posed
 from pgmstudio.model.progress import Progress
 
 METHODS = ("auto", "exact", "rejection", "weighting", "gibbs", "loopy", "particle", "mcmc")
+WAY_OUT = "Give an option as evidence, or infer from pgm.solve(model).model, which follows the best policies."
 
 
 def infer(
@@ -50,14 +51,21 @@ def infer(
     is_repeated = repeats(model, steps)
     if method == "particle" and not model.variables.in_time:
         raise InvalidQuery("The particle filter needs a model in time.")
-    if is_repeated or method == "mcmc":
-        from pgmstudio.engine.plates.choice import infer_any  # a plain network need not wait for those engines
+    try:
+        if is_repeated or method == "mcmc":
+            from pgmstudio.engine.plates.choice import infer_any  # a plain network need not wait for those engines
 
-        return infer_any(posed(model, evidence, do, steps), targets, settings, memory, filtered)
-    query = Query(model, evidence, do, memory)
-    names = None if targets is None else model.variables.checked(targets)
-    query.require_numbers(model.variables if names is None else names)
-    return answers.answer(query, names, settings)
+            return infer_any(posed(model, evidence, do, steps), targets, settings, memory, filtered)
+        query = Query(model, evidence, do, memory)
+        names = None if targets is None else model.variables.checked(targets)
+        query.require_numbers(model.variables if names is None else names)
+        return answers.answer(query, names, settings)
+    except MissingNumbers as error:
+        from pgmstudio.engine.settling import is_influence_diagram, waits_for_decision
+
+        if is_influence_diagram(model) and waits_for_decision(model, error):
+            error.add_note(WAY_OUT)  # a note shows only in Python; the window and the command line have their own ways
+        raise
 
 
 def infer_available(

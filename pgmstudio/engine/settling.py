@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pgmstudio.engine.decisions.solution import Solution, solve
-from pgmstudio.engine.matters.information import Ranking, mutual_information
-from pgmstudio.engine.query import Findings
-from pgmstudio.model.core import Model
+from pgmstudio.engine.query import Findings, Query
+from pgmstudio.engine.unrolled import repeats
+from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import MissingNumbers, PGMError
 from pgmstudio.model.observations import posed
 from pgmstudio.model.repetition import find_instance, node_of
 from pgmstudio.model.unrolling import unrolled
 from pgmstudio.model.unrolling.excerpt import Excerpt, whole_of
+
+if TYPE_CHECKING:
+    from pgmstudio.engine.matters.information import Ranking
 
 UNDER_POLICIES = "Under the best policies, held as they are now."
 
@@ -21,10 +24,12 @@ class Settled(NamedTuple):
     """If there is a `solution`, the model is plain, holds the evidence, and has a table for each open decision."""
 
     model: Model
-    evidence: Findings | None
-    """To be passed on with the model."""
     source: Model
-    solution: Solution | None = None
+    solution: Solution | None
+    evidence: Findings | None = None
+    """To be passed on with the model, as are the next two."""
+    do: Findings | None = None
+    steps: int | None = None
 
     @property
     def remark(self) -> str:
@@ -39,13 +44,15 @@ class Settled(NamedTuple):
             found += [c for c in copies if node_of(self.source.variables, c) == name] if is_unrolled else [name]
         return found
 
-    def ranking(self, target: str, candidates: Iterable[str] | None = None, **options: Any) -> Ranking:
-        """As `mutual_information`. A decision is chosen and not observed, even when it has a policy."""
-        among = None if candidates is None else self.copies(candidates)
-        costs = {copy: cost for name, cost in options.pop("costs", {}).items() for copy in self.copies([name])}
-        found = mutual_information(self.model, target, self.evidence, candidates=among, costs=costs, **options)
-        found[:] = [row for row in found if not self.solution or row.node not in self.solution.order]
-        return found
+    @property
+    def question(self) -> tuple[Model, Findings | None, Findings | None, int | None]:
+        """The model, the evidence, `do` and `steps`."""
+        return self.model, self.evidence, self.do, self.steps
+
+    def ranking(self, target: str, candidates: Iterable[str] | None = None, **options: Any) -> "Ranking":
+        from pgmstudio.engine.matters.information import ranking_of  # which imports this module
+
+        return ranking_of(self, target, candidates, **options)
 
 
 def is_influence_diagram(model: Model) -> bool:
@@ -58,23 +65,39 @@ def plain_whole(model: Model) -> Model:
 
 
 @contextmanager
-def settled(model: Model, evidence: Findings | None = None, memory: float | str | None = None) -> Iterator[Settled]:
+def settled(
+    model: Model,
+    evidence: Findings | None = None,
+    memory: float | str | None = None,
+    do: Findings | None = None,
+    steps: int | None = None,
+) -> Iterator[Settled]:
     """Without best policies, what does not depend on them is still answered; the rest says why there are none."""
+    require_model(model)
     source, solution, unsolved = whole_of(model), None, None
     if is_influence_diagram(source):
         try:
-            solution = solve(source, evidence, memory=memory)
+            solution = solve(*_with_interventions(source, evidence, do, steps), memory=memory)
         except PGMError as error:
             unsolved = error
     try:
         if solution is not None and solution.order:
-            yield Settled(solution.model, None, source, solution)
+            yield Settled(solution.model, source, solution)
         else:
-            yield Settled(plain_whole(model), evidence, source)
+            yield Settled(plain_whole(model), source, None, evidence, do, steps)
     except MissingNumbers as error:
         if unsolved is not None and waits_for_decision(source, error):
             raise unsolved from error
         raise
+
+
+def _with_interventions(
+    model: Model, evidence: Findings | None, do: Findings | None, steps: int | None
+) -> tuple[Model, Findings | None]:
+    """With `do` among the findings, which is how `solve` takes it."""
+    if repeats(model, steps):
+        return posed(model, evidence, do, steps), None
+    return model, evidence if do is None else Query(model, evidence, do, None).evidence
 
 
 def waits_for_decision(model: Model, error: MissingNumbers) -> bool:

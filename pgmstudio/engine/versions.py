@@ -50,6 +50,11 @@ class Shift(NamedTuple):
     before: float
     after: float
 
+    def __str__(self) -> str:
+        """A dash stands for a state that only the other version has."""
+        before, after = ("–" if math.isnan(each) else format_number(each) for each in (self.before, self.after))
+        return f"{self.node}, {self.measure}: {before} → {after}"
+
 
 @dataclass(frozen=True)
 class Differences:
@@ -64,7 +69,7 @@ class Differences:
             f"{each.kind}: {each.text}" + ("" if each.effect is None else f" (alone, it moves {each.effect:.3g})")
             for each in self.changes
         ]
-        shifts = (f"{s.node}, {s.measure}: {format_number(s.before)} → {format_number(s.after)}" for s in self.shifts)
+        shifts = map(str, self.shifts)
         return "\n".join([*(lines or ["The structure and the numbers are the same."]), *shifts, *self.remarks])
 
 

@@ -9,6 +9,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.findings import Evidence, Measured, describe
 from pgmstudio.model.observations import finding_on, is_count
 from pgmstudio.model.series import Series
+from pgmstudio.model.unrolling.excerpt import whole_of
 from pgmstudio.model.variable import Variable
 
 
@@ -23,6 +24,7 @@ def belief_columns(answer: Answer) -> dict[str, Beliefs]:
 
 def evidence_title(model: Model, evidence: Evidence | None = None) -> str:
     """What the total is called. Only a real number that was observed makes it a density: not a count, nor a do."""
+    model = whole_of(model)  # findings that the unrolled view does not draw count too
 
     def is_real(name: str) -> bool:
         variable = model.variables[name]

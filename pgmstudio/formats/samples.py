@@ -10,12 +10,11 @@ import numpy as np
 from pgmstudio.engine.plates.samples import Column, sampled_columns
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling.estimates import Settings, check_settings
-from pgmstudio.engine.sampling.frames import Headings, headings, sample_batches, sampling_query
-from pgmstudio.engine.unrolled import repeats
+from pgmstudio.engine.sampling.frames import Headings, direct_question, headings, sample_batches, sampling_query
+from pgmstudio.engine.settling import Settled, settled
 from pgmstudio.formats.column_files import Batch, require_writable, write_columns
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
-from pgmstudio.model.observations import posed
 from pgmstudio.model.progress import Progress
 from pgmstudio.model.repetition import instances_of
 
@@ -40,24 +39,19 @@ def write_samples(
     """The rows that `sample` gives, as a .csv or an .xlsx file. If the run fails, the file stays as it was."""
     check_settings(count, seed)
     require_writable(target := Path(path), "Samples", None, count)
-    titles, batches = wide_batches(model, evidence, Settings(method, count, seed, progress), blank, memory, do, steps)
-    write_columns(target, "Samples", titles, count, batches)
+    with settled(model, evidence, memory, do, steps) as asked:
+        titles, batches = wide_batches(asked, Settings(method, count, seed, progress), blank, memory)
+        write_columns(target, "Samples", titles, count, batches)
 
 
 def wide_batches(
-    model: Model,
-    evidence: Findings | None,
-    settings: Settings,
-    blank: float,
-    memory: float | str | None,
-    do: Findings | None = None,
-    steps: int | None = None,
+    asked: Settled, settings: Settings, blank: float, memory: float | str | None
 ) -> tuple[Headings, Iterator[Batch]]:
     """A column for each instance. Plates are drawn as they stand wherever `sample` does so, and else unrolled."""
-    is_direct = repeats(model, steps) and settings.method in ("auto", "exact") and not blank
-    if is_direct and (found := _plate_batches(posed(model, evidence, do, steps), settings)):
+    plated = direct_question(asked, settings.method, blank)
+    if plated is not None and (found := _plate_batches(plated, settings)):
         return found
-    query = sampling_query(model, evidence, do, steps, memory)
+    query = sampling_query(asked, memory)
     titles = headings(query.model, settings.method == "weighting")
     return titles, started_batches(query, titles, settings, blank)
 

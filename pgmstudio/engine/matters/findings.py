@@ -1,6 +1,6 @@
 """How much each present finding moves a target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from pgmstudio.engine.inference import infer
 from pgmstudio.engine.matters.common import posed_query, require_target
-from pgmstudio.engine.query import Findings
+from pgmstudio.engine.query import Findings, Query
+from pgmstudio.engine.settling import settled
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
@@ -44,6 +45,8 @@ class Impacts:
     posterior: Floats
     rows: list[Impact]
     """The largest shift first."""
+    remark: str = ""
+    """What was assumed about open decisions."""
 
     @property
     def subjects(self) -> list[str]:
@@ -92,7 +95,8 @@ class Impacts:
 
     def __str__(self) -> str:
         position = self.position()
-        return "\n".join([self.summary(position), *(self.sentence(row, position) for row in self.rows)])
+        sentences = (self.sentence(row, position) for row in self.rows)
+        return "\n".join(filter(None, [self.remark, self.summary(position), *sentences]))
 
 
 def finding_impacts(
@@ -105,8 +109,16 @@ def finding_impacts(
     memory: float | str | None = None,
     progress: Progress | None = None,
 ) -> Impacts:
-    """The target's belief without each finding or intervention, and with it alone. Arguments are as for `infer`."""
-    query, _ = posed_query(model, evidence, do, steps, memory, [target])
+    """The target's belief without each finding or intervention, and with it alone. Arguments are as for `infer`.
+
+    Open decisions keep to the policies that are best now.
+    """
+    with settled(model, evidence, memory, do, steps) as asked:
+        query, _ = posed_query(*asked.question, memory, asked.copies([target]))
+        return replace(_impacts(query, target, progress), remark=asked.remark)
+
+
+def _impacts(query: Query, target: str, progress: Progress | None) -> Impacts:
     require_target(query, target)
     variables, findings = query.model.variables, query.evidence
     states = variables[target].states
@@ -114,7 +126,7 @@ def finding_impacts(
 
     def belief(kept: frozenset[str]) -> Floats:
         given = {name: each for name, each in findings.items() if name in kept or name not in names}
-        found = infer(query.model, given, targets=[target], method="exact", memory=memory)[target]
+        found = infer(query.model, given, targets=[target], method="exact", memory=query.limit)[target]
         return found.probabilities if states else np.atleast_1d(found.mean)
 
     posterior = belief(names)

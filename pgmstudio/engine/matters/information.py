@@ -12,6 +12,7 @@ from pgmstudio.engine.matters.common import obstacle, posed_query, require_targe
 from pgmstudio.engine.matters.continuous import ContinuousPairs
 from pgmstudio.engine.matters.divergence import entropy, information_terms
 from pgmstudio.engine.query import Findings, Query
+from pgmstudio.engine.settling import Settled, settled
 from pgmstudio.graph.influence import Given
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.nodes import checked_cost
@@ -47,6 +48,8 @@ class Ranking(list[Informant]):
     entropy: float | None = None
     """The bits that are still unknown about a discrete target."""
     target: str = ""
+    remark: str = ""
+    """What was assumed about open decisions."""
 
     @property
     def summary(self) -> str:
@@ -79,18 +82,33 @@ def mutual_information(
     """Rank the `candidates`, by default all random nodes that are not yet known, by what they tell about `target`.
 
     `costs` take the place of those saved with the nodes. The other arguments are as for `infer`.
+    Open decisions keep to the policies that are best now.
     """
+    with settled(model, evidence, memory, do, steps) as asked:
+        return ranking_of(asked, target, candidates, costs, memory, progress)
+
+
+def ranking_of(
+    asked: Settled,
+    target: str,
+    candidates: Iterable[str] | None = None,
+    costs: Mapping[str, float | None] | None = None,
+    memory: float | str | None = None,
+    progress: Progress | None = None,
+) -> Ranking:
+    """A decision is chosen and not observed, even when it has a policy."""
     wanted = [candidates] if isinstance(candidates, str) else list(candidates or ())
-    query, names = posed_query(model, evidence, do, steps, memory, [target, *wanted])
+    query, names = posed_query(*asked.question, memory, asked.copies([target, *wanted]))
     require_target(query, target)
     variables, given = query.model.variables, Given.of(query.model.variables, query.evidence)
     given = replace(given, observed=given.observed.union(variables.parameters))
     if candidates is None:
         names = [name for name, each in variables.items() if each.role == "random" and name not in given.observed]
-    names = [name for name in names if name != target]
+    unranked = {target, *(asked.solution.order if asked.solution else ())}
+    names = [name for name in names if name not in unranked]
     if decision := next((name for name in names if variables[name].role == "decision"), None):
         raise InvalidQuery(f"{decision} is a decision, which is chosen and not observed.")
-    prices = _prices(model, query, names, costs or {})
+    prices = _prices(asked.source, query, names, costs or {})
 
     connected = given.reached([target]) - given.observed
     reasons = {n: why for n in names if n in connected and (why := obstacle(query, target) or obstacle(query, n))}
@@ -105,7 +123,7 @@ def mutual_information(
         return Informant(name, own, None if unknown is None else own / unknown if own else 0.0, prices[name])
 
     ranking = Ranking(sorted(map(row, names), key=lambda each: _descending(each.bits)))
-    ranking.target, ranking.entropy = target, unknown
+    ranking.target, ranking.entropy, ranking.remark = target, unknown, asked.remark
     return ranking
 
 

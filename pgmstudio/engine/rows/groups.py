@@ -33,7 +33,7 @@ class Group(NamedTuple):
 def require_plain(variables: Variables) -> None:
     if variables.repeats:
         raise InvalidQuery(
-            "This model repeats in time or plates, so a row is not one case. Unroll it first, and give each "
+            "This model repeats in time or plates, so one row cannot describe it. Unroll it first, and give each "
             "unrolled node a column."
         )
 

@@ -65,7 +65,7 @@ def _zeros(sweep: Sweep, chunk: Chunk) -> list[str]:
         is_possible = sweep.totals(trial, chunk.rows).max(axis=0) > -np.inf
         low, high = np.where(is_possible, low, np.minimum(middle + 1, high)), np.where(is_possible, middle, high)
     reasons = [
-        f"The values in this row are impossible, because {name} was fitted to data that had no such case. "
+        f"The values in this row are impossible, because {name} was fitted to data that had no such combination. "
         "Fit with a uniform prior to allow it."
         for _, name, _ in suspects
     ] + [IMPOSSIBLE]

@@ -13,6 +13,7 @@ from pgmstudio.engine.plates.samples import sampled_columns
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.sampling.estimates import Settings, Tally, check_settings, source_for
 from pgmstudio.engine.sampling.forward import Columns, code_type
+from pgmstudio.engine.settling import Settled, settled
 from pgmstudio.engine.unrolled import plain_question, repeats
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
@@ -29,11 +30,15 @@ Headings = dict[str, tuple[str, ...]]
 """Each column's name, with its states if it has any."""
 
 
-def sampling_query(
-    model: Model, evidence: Findings | None, do: Findings | None, steps: int | None, memory: float | str | None
-) -> Query:
+def direct_question(asked: Settled, method: str, blank: float) -> Model | None:
+    """The posed model, where its plates might be drawn as they stand."""
+    is_direct = repeats(asked.model, asked.steps) and method in ("auto", "exact") and not blank
+    return posed(*asked.question) if is_direct else None
+
+
+def sampling_query(asked: Settled, memory: float | str | None) -> Query:
     """Time and plates are unrolled, so that each instance gets a column."""
-    return Query(*plain_question(model, evidence, do, steps)[:3], memory)
+    return Query(*plain_question(*asked.question)[:3], memory)
 
 
 def headings(model: Model, is_weighted: bool) -> Headings:
@@ -101,19 +106,23 @@ def sample(
 
     "auto" and "exact" give independent, exact draws. "weighting" adds the column log_weight.
     `blank` is the share of cells to leave empty at random. The other arguments are as for `infer`.
+    Open decisions follow their best policies.
     """
-    if repeats(model, steps) and method in ("auto", "exact") and not blank:
-        made = sampled_columns(posed(model, evidence, do, steps), count, seed)
-        if made is not None:
-            return _frame({title: states for title, states, _ in made}, [values for _, _, values in made])
-    query = sampling_query(model, evidence, do, steps, memory)
     check_settings(count, seed)
-    titles = headings(query.model, method == "weighting")
+    with settled(model, evidence, memory, do, steps) as asked:
+        plated = direct_question(asked, method, blank)
+        if plated is not None and (made := sampled_columns(plated, count, seed)) is not None:
+            return _frame({title: states for title, states, _ in made}, [values for _, _, values in made])
+        return _gathered(sampling_query(asked, memory), count, Settings(method, count, seed, progress), blank)
+
+
+def _gathered(query: Query, count: int, settings: Settings, blank: float) -> pd.DataFrame:
+    titles = headings(query.model, settings.method == "weighting")
     types = [code_type(len(states)) if states else np.float64 for states in titles.values()]
     if (needed := count * sum(np.dtype(each).itemsize for each in types)) > query.limit:
         raise TooLarge(f"{count:,} rows would need {format_bytes(needed)}. Write them to a file with write_samples.")
     columns, done = [np.empty(count, dtype=each) for each in types], 0
-    for batch in sample_batches(query, count, Settings(method, count, seed, progress), blank):
+    for batch in sample_batches(query, count, settings, blank):
         for column, part in zip(columns, batch, strict=True):
             column[done : done + len(part)] = part
         done += len(batch[0]) if batch else 0

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmstudio.formats.data.column import Column, Faults, Reading
+from pgmstudio.formats.data.column import Column
 from pgmstudio.formats.data.origin import Origin
 from pgmstudio.formats.data.words import by_folded, folded, quoted
 from pgmstudio.model.arrays import Floats, Indices
@@ -93,17 +93,6 @@ class DataTable:
         """Positions of states with -1 for gaps, or numbers in shape (rows, length) with NaN for gaps."""
         columns = self.columns_for(variable, column_name)
         return None if columns is None else values_in(columns, variable)
-
-    def try_values_for(self, variable: Variable, column_name: str | None = None) -> Reading | None:
-        """As `values_for`, but cells that cannot be used are returned as faults."""
-        columns = self.columns_for(variable, column_name)
-        if columns is None:
-            return None
-        if variable.states:
-            return columns[0].try_positions(variable)
-        readings = [column.try_numbers() for column in columns]
-        faults: Faults = {row: reason for each in reversed(readings) for row, reason in each.faults.items()}
-        return Reading(np.column_stack([each.values for each in readings]), dict(sorted(faults.items())))
 
     @cached_property
     def _alike(self) -> dict[str, list[str]]:

@@ -216,8 +216,8 @@ def _on_unseen(model: Model, fitted: Iterable[str]) -> list[str]:
     if not names:
         return []
     return [
-        f"Some cases of {listed(names)} never occur in the data, so the model now takes them to be impossible. "
-        "To allow them, fit with a uniform prior, such as 1."
+        f"Some states of {listed(names)} never occur in the data, or not with every combination of parents, so the "
+        "model now takes them to be impossible there. To allow them, fit with a uniform prior, such as 1."
     ]
 
 
