@@ -94,3 +94,14 @@ def test_a_prior_has_the_table_as_its_mean(states):
     flat = pgm.unroll(edits.add_prior(model, "C", strength=20))
     found = pgm.infer(flat, {"A": "no", "B": "yes"}, targets=["C"], method="weighting", samples=20_000)["C"]
     assert found.probabilities == pytest.approx(rows[2], abs=0.02)
+
+
+def test_a_chosen_column_is_still_matched_by_its_key():
+    model = pgm.with_data(school(), {"Student": ["Ann", "Bo"], "Course": ["Art", "Art"], "Grade": ["A", "B"]})
+    model = pgm.with_data(model, {"Student": ["Bo", "Ann"], "Gifted": ["no", "yes"]}, columns={"Ability": "Gifted"})
+    assert pgm.infer(model)["Ability"]["yes"].tolist() == [1, 0]
+
+
+def test_a_column_that_no_node_takes_is_named():
+    with pytest.warns(pgm.LossWarning, match="No node takes “yy”,"):
+        pgm.with_data(regression(), {"group": ["a", "a"], "x": [1, 2], "yy": [3, 4]})

@@ -108,3 +108,8 @@ def test_a_model_string_keeps_the_structure_under_odd_names(tmp_path):
         pgm.save(odd_network(), tmp_path / "a.bnstring")
     back = pgm.load(tmp_path / "a.bnstring")
     assert np.array_equal(*([len(v.parents) for v in m.variables.values()] for m in (back, odd_network())))
+
+
+def test_our_script_keeps_the_costs_of_observing(tmp_path):
+    model = edits.set_cost(pgm.Model().add("A").add("B"), "A", 2.5)
+    assert [each.cost for each in rebuilt(model, tmp_path)["model"].variables.values()] == [2.5, None]

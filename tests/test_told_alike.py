@@ -10,6 +10,8 @@ from pgmstudio import edits
 from pgmstudio.cli import main
 from pgmstudio.formats.results import evidence_title
 from pgmstudio.model.unrolling.excerpt import excerpted
+from tests.test_best_policies import stall
+from tests.test_repetition import umbrella
 
 
 def driven():
@@ -54,3 +56,22 @@ def test_a_state_of_only_one_version_has_a_dash_or_null(tmp_path, capsys):
         "before": None,
         "after": 0,
     }
+
+
+def test_versions_that_differ_only_in_a_plates_size_are_not_the_same():
+    assert str(pgm.compare(stall(20), stall(30))).startswith("Plate size: Customers from 20 to 30")
+
+
+def test_cases_that_choose_an_option_need_no_utility():
+    model = edits.set_role(
+        pgm.Model().add("Act").add("B", parents=["Act"], table=[[0.9, 0.1], [0, 1]]), "Act", "decision"
+    )
+    assert pgm.compare_cases(model, "B", {"Go": {"Act": "yes"}}).value("Go", "B", "yes") == pytest.approx(0.9)
+
+
+def test_filtered_cases_stay_filtered_beside_a_utility():
+    model = umbrella().add("Wet", parents=["Rain"], distribution=pgm.amounts([-1, 0]), in_time=True)
+    seen = {"Umbrella": ["yes", "no", "no"]}
+    found = pgm.compare_cases(edits.set_role(model, "Wet", "utility"), "Rain[0]", {"Week": seen}, filtered=True)
+    filtered = pgm.infer(umbrella(), seen, filtered=True)["Rain[0]"]["yes"]
+    assert found.value("Week", "Rain[0]", "yes") == pytest.approx(filtered)

@@ -16,6 +16,7 @@ from pgmstudio.engine.marginals import Marginals
 from pgmstudio.engine.memory import budget
 from pgmstudio.engine.posterior import Marginal, Posterior
 from pgmstudio.engine.query import Findings
+from pgmstudio.graph.decisions import payoffs
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.core import Model, require_model
@@ -160,7 +161,8 @@ class _Question(NamedTuple):
         outcome = Outcome(model.evidence, nothing, nothing, (True,) * self.size)
         places = list(self.places.values())
         try:
-            if any(variable.role != "random" for variable in model.variables.values()):
+            is_filtered = self.filtered and bool(model.variables.in_time)  # and the best policies count all findings
+            if payoffs(model.variables) and not is_filtered:
                 solution = solve(model, steps=model.time.steps if model.variables.in_time else None, memory=self.memory)
                 model, outcome = solution.model, outcome._replace(expected_utility=solution.expected_utility)
                 places = [(target, 0) for target in self.places]  # the solved model is unrolled

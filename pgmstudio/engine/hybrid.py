@@ -10,7 +10,7 @@ from pgmstudio.engine.compiled import Compiled
 from pgmstudio.engine.gaussian import Cluster, free_parents
 from pgmstudio.engine.network import Network, Node
 from pgmstudio.engine.rounding import require_sharp
-from pgmstudio.graph.dag import closure, unnameable
+from pgmstudio.graph.dag import components, unnameable
 from pgmstudio.model.arrays import Floats, Indices, Values
 from pgmstudio.model.domains import combinations
 from pgmstudio.model.errors import TooLarge, listed
@@ -81,19 +81,8 @@ class Hybrid:
 
     def groups(self, members: Collection[str]) -> Iterator[list[str]]:
         """The linear nodes among these, in sets that nothing unknown and continuous connects."""
-        chosen = [name for name in self.linear if name in members]
-        ties: dict[str, list[str]] = {name: [] for name in chosen}
-        for name in chosen:
-            for parent in self._compiled.dag.parents[name]:
-                if parent in ties and parent not in self._known:
-                    ties[name].append(parent)
-                    ties[parent].append(name)
-        rank = {name: position for position, name in enumerate(chosen)}
-        seen: set[str] = set()
-        for name in chosen:
-            if name not in seen:
-                seen.update(group := closure(ties, [name]))
-                yield sorted(group, key=rank.__getitem__)
+        chosen, parents = [name for name in self.linear if name in members], self._compiled.dag.parents
+        return components(chosen, lambda name: (parent for parent in parents[name] if parent not in self._known))
 
     def clusters_for(self, targets: Collection[str], together: bool = False) -> Iterator[Cluster]:
         """Clusters that hold these linear nodes and all that bears on them."""

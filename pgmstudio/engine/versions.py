@@ -24,6 +24,7 @@ from pgmstudio.model.findings import Evidence
 from pgmstudio.model.looks import Arrow, arrow_text
 from pgmstudio.model.numbers import format_number
 from pgmstudio.model.progress import Progress, reporting
+from pgmstudio.model.repetition import plate_size
 from pgmstudio.model.tabulation import tabulate
 from pgmstudio.model.variable import Variable
 
@@ -150,6 +151,10 @@ def _numbers(
 def _structural(first: Model, second: Model) -> Iterator[Change]:
     for kind, here, there in (("Node added", second, first), ("Node removed", first, second)):
         yield from (Change(kind, (name,), name) for name in here.variables if name not in there.variables)
+    for plate in (each for each in second.plates if each in first.plates and second.members(each)):
+        before, after = (plate_size(model, plate) or model.plates[plate].size for model in (first, second))
+        if before != after:
+            yield Change("Plate size", tuple(second.members(plate))[:1], f"{plate} from {before} to {after}")
     old, new = dict.fromkeys(first.all_arrows), dict.fromkeys(second.all_arrows)
 
     def is_turned(arrow: Arrow, others: dict[Arrow, None]) -> bool:

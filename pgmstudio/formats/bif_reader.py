@@ -6,7 +6,8 @@ from functools import partial
 
 from pgmstudio.formats.bif_names import with_own_names
 from pgmstudio.formats.bif_tables import LIST, QUOTED, Probabilities, distribution_of, names_in, unquote
-from pgmstudio.formats.exchange.importing import Import, Node
+from pgmstudio.formats.exchange.declared import Node
+from pgmstudio.formats.exchange.importing import Import
 from pgmstudio.formats.exchange.recipes import refused
 from pgmstudio.formats.exchange.tokens import Scanner, without_comments
 from pgmstudio.model import limits

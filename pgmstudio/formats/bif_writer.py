@@ -6,10 +6,14 @@ from functools import cache
 from itertools import product
 
 from pgmstudio.formats.bif_names import names_property, safe_node, safe_state
-from pgmstudio.formats.exchange.exporting import Identifiers, nearest_form, own_properties, remaining_losses
+from pgmstudio.formats.exchange.exporting import (
+    Identifiers,
+    own_properties,
+    remaining_losses,
+    with_plain_tables,
+)
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.table import Table
-from pgmstudio.model.errors import FileError, listed
 
 _KEPT = "tables", "states", "labels", "descriptions"
 _UNSAFE_IN_TEXT = re.compile(r'["\r\n]')
@@ -17,9 +21,7 @@ _UNSAFE_IN_TEXT = re.compile(r'["\r\n]')
 
 def write(model: Model) -> tuple[bytes, list[str]]:
     """The file, and a sentence for each thing that it loses or renames."""
-    if continuous := [name for name, each in model.variables.items() if not (each.states or each.is_parameter)]:
-        raise FileError(f"BIF has no place for continuous nodes. Discretise {listed(continuous)}, or save a project.")
-    model, losses = nearest_form(model, "BIF")
+    model, losses = with_plain_tables(model, "BIF")
     ids, title = Identifiers(model, safe_node, cache(safe_state)), safe_node(model.title or "unknown")
     names, states = ids.nodes, ids.states
     losses += ids.losses + [f"The title “{model.title}” is written as “{title}”."] * (model.title not in ("", title))

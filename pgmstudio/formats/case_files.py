@@ -170,8 +170,7 @@ def _findings(variable: Variable, place: int, columns: list[Column]) -> Iterator
                 found = finding_in(variable, text, column.notation) if text in spelt else _plain(variable, value)
                 known[key] = found and _checked(variable, place, found)
             except PGMError as error:
-                where = f"{column.origin.place(row)}, column {quoted(column.name)}"
-                raise column.origin.error(str(error), where) from None
+                raise column.error(row, str(error)) from None
         if (finding := known[key]) is not None:
             yield row, finding
 

@@ -1,7 +1,7 @@
 """Writing UAI: BAYES for a Bayesian network, and MARKOV for a model with a random field in it."""
 
+from pgmstudio.formats.exchange.exporting import with_plain_tables
 from pgmstudio.formats.losses import left_out
-from pgmstudio.formats.plain_tables import with_plain_tables
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.errors import FileError, listed
@@ -10,7 +10,7 @@ KEPT = ("tables", "distributions", "states", "undirected links", "the evidence")
 
 
 def write(model: Model) -> tuple[bytes, list[str]]:
-    model, losses = with_plain_tables(model, "UAI")
+    model, losses = with_plain_tables(model, "UAI", holds_fields=True)
     variables, factors = model.variables, []
     for name, variable in variables.items():
         if reason := variables.why_no_numbers(name):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import TypeVar
 
@@ -116,3 +116,17 @@ def closure(neighbours: Mapping[T, Iterable[T]], nodes: Iterable[T], avoid: Coll
                 found.add(other)
                 pending.append(other)
     return found
+
+
+def components(nodes: Sequence[str], linked: Callable[[str], Iterable[str]]) -> Iterator[list[str]]:
+    """These nodes in the sets that links among them connect, each in their order. A link need only be given once."""
+    rank = {node: at for at, node in enumerate(nodes)}
+    neighbours: dict[str, list[str]] = {node: [] for node in nodes}
+    for node in nodes:
+        for other in rank.keys() & linked(node):
+            neighbours[node].append(other)
+            neighbours[other].append(node)
+    seen: set[str] = set()
+    for node in (node for node in nodes if node not in seen):
+        seen |= (group := closure(neighbours, [node]))
+        yield sorted(group, key=rank.__getitem__)

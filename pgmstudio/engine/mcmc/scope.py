@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from pgmstudio.engine.mcmc.nodes import Network
 from pgmstudio.engine.posterior import Waiting
+from pgmstudio.graph.dag import closure
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import FixedProbability
@@ -38,12 +39,8 @@ class Scope:
         self.waiting = Waiting({n: by for n, by in self._blamed.items() if n not in self._known}, culprit, reasons)
 
     def _with_ancestors(self, names: Iterable[str], stops: Collection[str] = ()) -> set[str]:
-        pending = list(found := set(names))
-        for name in pending:
-            if name not in self._forced and name not in stops:
-                pending += (new := set(self._model.variables[name].parents) - found)
-                found |= new
-        return found
+        ends = self._forced.union(stops)
+        return closure({n: () if n in ends else each.parents for n, each in self._model.variables.items()}, names)
 
     def _spread(self, blamed: dict[str, str]) -> dict[str, str]:
         """A node whose term is lacking takes along the terms of every unknown node that it enters."""

@@ -9,6 +9,7 @@ from pgmstudio.engine.mcmc.factors import Factor, Normal
 from pgmstudio.engine.mcmc.nodes import Array
 from pgmstudio.engine.mcmc.shapes import design, is_linear
 from pgmstudio.engine.mcmc.state import State
+from pgmstudio.engine.rows.columns import distinct_rows
 
 FEWEST_ROWS = 50
 
@@ -60,10 +61,7 @@ def _summary(factor: Normal) -> Summary | None:
         else:
             values = factor.inputs.gathered(state, link.key)
             keys += list(values.reshape(len(values), -1).T)
-    cells = np.zeros(len(factor.rows), dtype=np.intp)
-    for key in keys:
-        distinct, codes = np.unique(key, return_inverse=True)
-        cells = np.unique(cells * len(distinct) + codes, return_inverse=True)[1] if len(distinct) > 1 else cells
+    cells = distinct_rows(keys, len(factor.rows))[1]
     if (cells.max() + 1) * (1 + sum(each.nodes[0].length for each in blankets)) > len(cells):
         return None
     columns = design(factor, state, blankets)[:, 0]

@@ -9,7 +9,7 @@ from pgmstudio.engine.plates.discrete import Discrete
 from pgmstudio.engine.plates.linear import Linear
 from pgmstudio.engine.plates.solution import Solution
 from pgmstudio.engine.posterior import Waiting
-from pgmstudio.graph.dag import closure
+from pgmstudio.graph.dag import closure, components
 from pgmstudio.model.errors import NoExactAnswer, TooLarge
 
 
@@ -44,14 +44,7 @@ class Parts:
 
     def groups(self, names: Iterable[str]) -> Iterator[list[str]]:
         """These nodes in the sets that latent parents connect, parents first."""
-        neighbours: dict[str, list[str]] = {name: [] for name in sorted(names, key=self._rank.__getitem__)}
-        for name, parent in ((n, p) for n in neighbours for p in self._parents[n] if p in neighbours):
-            neighbours[name].append(parent)
-            neighbours[parent].append(name)
-        seen: set[str] = set()
-        for name in (name for name in neighbours if name not in seen):
-            seen |= (group := closure(neighbours, [name]))
-            yield sorted(group, key=self._rank.__getitem__)
+        return components(sorted(names, key=self._rank.__getitem__), self._parents.__getitem__)
 
     def _spread(self, troubles: dict[str, str]) -> dict[str, str]:
         """A trouble in the core reaches its whole part, and any trouble reaches the predictions below it."""

@@ -9,9 +9,10 @@ from pgmstudio.engine.conflicts import impossible, minimal_conflict
 from pgmstudio.engine.plates.data import Block, Data
 from pgmstudio.engine.plates.parts import Parts
 from pgmstudio.engine.plates.passes import Contradiction
+from pgmstudio.engine.unrolled import has_fixed_probability
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import ImpossibleEvidence, MissingNumbers, PGMError
-from pgmstudio.model.findings import Finding, FixedProbability, is_forced
+from pgmstudio.model.findings import Finding, is_forced
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.observations import finding_at, with_finding
 from pgmstudio.model.series import Series
@@ -22,7 +23,7 @@ def needs_whole_network(model: Model) -> str:
     """Why the model cannot be split into parts, as a clause; empty if it can."""
     if any(variable.is_in_field for variable in model.variables.values()):
         return "the model has undirected potentials"
-    return "a probability is fixed" if any(isinstance(f, FixedProbability) for f in model.evidence.values()) else ""
+    return "a probability is fixed" if has_fixed_probability(model) else ""
 
 
 def solved(model: Model, targets: Collection[str], limit: int) -> Parts:

@@ -37,3 +37,10 @@ def split_by(columns: Iterable[NDArray[Any]], rows: Indices) -> list[Indices]:
     kinds = distinct_rows((column[rows] for column in columns), len(rows))[1]
     order = np.argsort(kinds, kind="stable")
     return np.split(rows[order], np.flatnonzero(np.diff(kinds[order])) + 1) if len(rows) else []
+
+
+def occurrences(kinds: Indices) -> Indices:
+    """For each row, how many earlier ones are of its kind."""
+    order, found = np.argsort(kinds, kind="stable"), np.empty_like(kinds)
+    found[order] = np.arange(len(kinds)) - np.searchsorted(kinds[order], kinds[order])
+    return found

@@ -14,7 +14,7 @@ from pgmstudio.formats.data.origin import Origin
 from pgmstudio.formats.data.states import GAP, UNMATCHED, match_floats, match_states, why_no_state
 from pgmstudio.formats.data.words import folded, is_gap_marker, quoted, text_of
 from pgmstudio.model.arrays import Flags, Floats, Indices
-from pgmstudio.model.errors import counted
+from pgmstudio.model.errors import FileError, counted
 from pgmstudio.model.variable import Variable
 
 Faults = dict[int, str]
@@ -147,7 +147,10 @@ class Column:
         row, reason = next(iter(reading.faults.items()))
         others = len(reading.faults) - 1
         more = f" The column has {counted(others, 'more such value')}." if others else ""
-        raise self.origin.error(reason + more, f"{self.origin.place(row)}, column {quoted(self.name)}")
+        raise self.error(row, reason + more)
+
+    def error(self, row: int, cause: str) -> FileError:
+        return self.origin.error(cause, f"{self.origin.place(int(row))}, column {quoted(self.name)}")
 
 
 def _faults(cells: Cells, faulty: list[int], explain: Callable[[int], str]) -> Faults:

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,9 +16,10 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
 from pgmstudio.model.distributions.formula import Constant, Written
 from pgmstudio.model.distributions.linear import Amounts, Linear
+from pgmstudio.model.distributions.potential import Weights
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
-from pgmstudio.model.domains import Site, combinations
+from pgmstudio.model.domains import Interval, Site, combinations
 from pgmstudio.model.errors import FileError, MissingNumbers, listed
 from pgmstudio.model.formulas import syntax
 from pgmstudio.model.laws import Point
@@ -96,6 +98,7 @@ def nearest_form(
     holds: Holds = lambda *_: False,
     holds_time: Callable[[Model], bool] | None = None,
     holds_parameters: bool = False,
+    holds_fields: bool = False,
 ) -> tuple[Model, list[str]]:
     """With only tables, plain amounts, what the format `holds`, and sketched nodes; and a sentence for each change.
 
@@ -103,7 +106,7 @@ def nearest_form(
     or with `holds_parameters` only into the distributions that it does not hold.
     """
     variables = model.variables
-    if field := [name for name, variable in variables.items() if variable.is_in_field]:
+    if not holds_fields and (field := [name for name, variable in variables.items() if variable.is_in_field]):
         raise FileError(
             f"{format_name} has no place for the random field of {listed(field, 3)}. Write UAI, or save a project."
         )
@@ -128,7 +131,7 @@ def nearest_form(
         (name, step): site.row_count * (len(variable.states) or 1)
         for name, variable in variables.items()
         for step in variable.forms
-        if not isinstance(form := variable.distribution_at(step), Table | None)
+        if not isinstance(form := variable.distribution_at(step), Table | Weights | None)
         and not (isinstance(form, Amounts) and form.rows.shape[1] == 1 and not variable.states)
         and not holds(form, site := variables.site(name, step=step))
     }
@@ -142,6 +145,15 @@ def nearest_form(
     if changed:
         changes.append(f"The distributions of {listed(list(changed))} are written as plain tables.")
     return replace(model, variables=variables.updated(changed)), changes
+
+
+def with_plain_tables(model: Model, format_name: str, holds_fields: bool = False) -> tuple[Model, list[str]]:
+    """For a format that knows only discrete nodes and full tables."""
+    if continuous := [name for name, each in model.variables.items() if not (each.states or each.is_parameter)]:
+        raise FileError(
+            f"{format_name} has no place for continuous nodes. Discretise {listed(continuous)}, or save a project."
+        )
+    return nearest_form(model, format_name, holds_fields=holds_fields)
 
 
 def _without_parameters(model: Model) -> Model:
@@ -193,6 +205,11 @@ def _tabulated(family: Variables, name: str, format_name: str) -> Distribution:
         return Amounts(np.broadcast_to(law.value, (site.row_count, 1)), False)
     except MissingNumbers as error:
         raise FileError(f"{name} cannot be written as a table, because {reason_of(error)}.") from None
+
+
+def are_unbroken(intervals: Sequence[Interval]) -> bool:
+    """Whether there are some, and each starts where the one before ends."""
+    return bool(intervals) and all(a[1] == b[0] for a, b in pairwise(intervals))
 
 
 def number_text(numbers: Floats, separator: str = " ") -> str:

@@ -8,66 +8,23 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, NoReturn
 
-from pgmstudio.formats.exchange.recipes import NotUnderstood, Recipe
+from pgmstudio.formats.exchange.declared import Node, distinct
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model, check_variable, require_acyclic
-from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.domains import Continuous, Discrete, Domain, Interval, Site
+from pgmstudio.model.domains import Domain
 from pgmstudio.model.edits.looks import COLOR_PATTERN, LARGEST_BEND, tidy
-from pgmstudio.model.errors import CycleError, FileError, InvalidModel, PGMError, TooLarge, listed, suggestion
+from pgmstudio.model.errors import CycleError, FileError, PGMError, TooLarge, suggestion
 from pgmstudio.model.findings import Finding, as_finding
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.links import Link
 from pgmstudio.model.looks import Group, Looks, Note, Point
 from pgmstudio.model.observations import with_finding
 from pgmstudio.model.timeline import Time
-from pgmstudio.model.variable import Role, Variable
 from pgmstudio.model.variables import Variables
-
-
-@dataclass(slots=True)
-class Node:
-    id: str
-    at: int = 0
-    """Where it is declared: a line, or whatever the import's `line_of` takes."""
-    states: Sequence[str] | None = None
-    """None if it is continuous. Blank ones are named after their values or intervals."""
-    values: Sequence[float] | None = None
-    intervals: Sequence[Interval] | None = None
-    state_labels: Sequence[str] = ()
-    parents: Sequence[str | Link] = ()
-    recipe: Recipe | None = None
-    recipe_at: int | None = None
-    """Where its parents and numbers are, if that is elsewhere."""
-    initial: Sequence[Recipe | None] = ()
-    """For the first slices. Any that are lacking stay without a distribution."""
-    in_time: bool = False
-    role: Role = "random"
-    label: str = ""
-    notes: str = ""
-    properties: list[str] = field(default_factory=list)
-    position: Point | None = None
-    """Of its centre, y downwards."""
-    color: str | None = None
-    group: str = ""
-
-
-def distinct(wanted: Sequence[str]) -> list[str]:
-    """A name that comes again gets a number."""
-    taken, counts, names = set(wanted), dict[str, int](), []
-    if len(taken) == len(wanted):
-        return list(wanted)
-    for stem in wanted:
-        name, counts[stem] = stem, counts.get(stem, 0) + 1
-        while counts[stem] > 1 and (name := f"{stem}_{counts[stem]}") in taken:
-            counts[stem] += 1
-        taken.add(name)
-        names.append(name)
-    return names
 
 
 class Import:
@@ -166,7 +123,7 @@ class Import:
             self.fail(str(error), _place(nodes[error.nodes[0]]))
         made, entries = {}, 0
         for name, node in nodes.items():
-            variable = made[name] = self._located(node, self._variable, name, node, links[name], domains)
+            variable = made[name] = self._located(node, node.variable, name, links[name], domains, self.losses)
             for each in (variable.distribution, *variable.initial):
                 entries += each.entries if each else 0
             limits.require_model(len(nodes), entries)
@@ -187,73 +144,12 @@ class Import:
                 links.append(replace(parent, parent=known))
         return tuple(links)
 
-    def _variable(self, name: str, node: Node, links: tuple[Link, ...], domains: dict[str, Domain]) -> Variable:
-        reasons = []
-
-        def made(recipe: Recipe | None, own: tuple[Link, ...], where: str = "") -> Distribution | None:
-            site = Site(name, domains[name], {link.key: link.domain(domains[link.parent]) for link in own})
-            if (
-                recipe is None or node.role == "decision" or len(site.parents) < len(own)
-            ):  # a repeated parent fails below
-                return None
-            try:
-                distribution = recipe(site)
-            except NotUnderstood as error:
-                reasons.append(f"{name} has no distribution{where}, because {str(error).rstrip('.')}.")
-                return None
-            if distribution is not None:
-                distribution.check(site)
-            return distribution
-
-        if node.in_time:
-            bare = Variable(name, domains[name], links, in_time=True)
-            starts = enumerate([*node.initial, *[None] * bare.initial_count][: bare.initial_count])
-            distribution = made(node.recipe, bare.links_at(None))
-            initial = tuple(made(each, bare.links_at(step), f" for slice {step}") for step, each in starts)
-        else:
-            distribution, initial = made(node.recipe, links), ()
-        self.losses += reasons
-        notes = node.notes.strip()
-        if reasons:
-            notes = "\n\n".join(filter(None, [notes, *(each for each in reasons if each not in node.notes)]))
-        label = "" if node.label.strip() == name else node.label.strip()
-        return Variable(
-            name,
-            domains[name],
-            links,
-            distribution,
-            label=label,
-            label_is_latex=not label,
-            notes=notes,
-            properties=tuple(node.properties),
-            in_time=node.in_time,
-            initial=initial,
-            role=node.role,
-        )
-
     def _domain(self, name: str, node: Node) -> Domain:
-        if node.states is None:
-            return Continuous()
-        limits.require(len(node.states), limits.STATES, name, "states")
-        is_plain = node.values is None and node.intervals is None and not node.state_labels
-        if is_plain and (known := self._plain_domains.get(tuple(node.states))):
-            return known
-        given = [state.strip() for state in node.states]
-        values = None if node.values is None else tuple(map(float, node.values))
-        intervals = None if node.intervals is None else tuple((float(a), float(b)) for a, b in node.intervals)
-        spelt = [f"{low:.12g} to {high:.12g}" for low, high in intervals or ()] or [f"{v:.12g}" for v in values or ()]
-        is_spelt = len(spelt) == len(given)
-        states = distinct([state or (spelt[at] if is_spelt else f"State{at}") for at, state in enumerate(given)])
-        if renamed := [new for old, new in zip(given, states, strict=True) if old != new and (old or not is_spelt)]:
-            self.losses.append(f"Blank or repeated states of {name} are called {listed(renamed)}.")
-        labels = tuple("" if t.strip() == s else t.strip() for t, s in zip(node.state_labels, states, strict=False))
-        domain = Discrete(tuple(states), labels=(*labels, *[""] * (len(states) - len(labels))) if any(labels) else ())
-        for part, numbers in (("values", values), ("intervals", intervals)):
-            try:
-                domain = domain if numbers is None else replace(domain, **{part: numbers})  # type: ignore[arg-type]
-            except InvalidModel as error:
-                self.losses.append(f"The {part} of the states of {name} are left out. {error}")
-        if is_plain:
+        """Nodes with the same plain states share one."""
+        if node.states is None or node.values is not None or node.intervals is not None or node.state_labels:
+            return node.domain(name, self.losses)
+        if (domain := self._plain_domains.get(tuple(node.states))) is None:
+            domain = node.domain(name, self.losses)
             self._plain_domains[domain.states] = domain
         return domain
 

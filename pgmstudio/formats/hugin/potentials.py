@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgmstudio.formats.exchange import recipes
+from pgmstudio.formats.exchange.declared import Node
 from pgmstudio.formats.exchange.expressions import HUGIN, Untranslatable, formula_of
 from pgmstudio.formats.exchange.expressions.reading import Names
-from pgmstudio.formats.exchange.importing import Import, Node
+from pgmstudio.formats.exchange.importing import Import
 from pgmstudio.formats.exchange.recipes import NotUnderstood
 from pgmstudio.formats.hugin.models import distribution_of_model, model_text, rows_of, selector_names
 from pgmstudio.formats.hugin.syntax import Potential

@@ -6,8 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 
+from pgmstudio.formats.exchange.declared import Node
 from pgmstudio.formats.exchange.exporting import tagged
-from pgmstudio.formats.exchange.importing import Import, Node
+from pgmstudio.formats.exchange.importing import Import
 from pgmstudio.formats.exchange.recipes import NotUnderstood, Recipe, table
 from pgmstudio.formats.exchange.tokens import is_number
 from pgmstudio.formats.hugin import placing

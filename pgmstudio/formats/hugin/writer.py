@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 import numpy as np
 
 from pgmstudio.formats.exchange import exporting
-from pgmstudio.formats.exchange.exporting import identifier, number_text, own_properties, safe_names
+from pgmstudio.formats.exchange.exporting import are_unbroken, identifier, number_text, own_properties, safe_names
 from pgmstudio.formats.exchange.expressions import HUGIN
 from pgmstudio.formats.exchange.expressions.writing import is_boolean
 from pgmstudio.formats.hugin import bodies
@@ -160,7 +159,7 @@ class _Writer:
     def _subtype(self, name: str, domain: Discrete) -> dict[str, str]:
         """Hugin needs values that rise, and intervals that follow one another."""
         values, intervals, found = domain.values, domain.intervals, {}
-        if intervals and all(a[1] == b[0] for a, b in pairwise(intervals)):
+        if intervals and are_unbroken(intervals):
             ends = number_text(np.array([intervals[0][0], *(high for _, high in intervals)]))
             found, intervals = {"subtype": "interval", "state_values": f"({ends.replace('inf', 'infinity')})"}, None
         elif values and bodies.rises(values):

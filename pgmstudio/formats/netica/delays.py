@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping
 from fractions import Fraction
 
+from pgmstudio.formats.exchange.declared import Node
 from pgmstudio.formats.exchange.expressions import NETICA, formula_of
-from pgmstudio.formats.exchange.importing import Import, Node
+from pgmstudio.formats.exchange.importing import Import
 from pgmstudio.formats.exchange.recipes import refused
 from pgmstudio.formats.netica.syntax import Block, items
 from pgmstudio.model.domains import Continuous, Site

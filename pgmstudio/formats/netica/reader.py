@@ -3,9 +3,10 @@
 import math
 from dataclasses import replace
 
+from pgmstudio.formats.exchange.declared import Node
 from pgmstudio.formats.exchange.exporting import tagged
 from pgmstudio.formats.exchange.expressions import Untranslatable
-from pgmstudio.formats.exchange.importing import Import, Node
+from pgmstudio.formats.exchange.importing import Import
 from pgmstudio.formats.exchange.recipes import refused
 from pgmstudio.formats.netica import drawing
 from pgmstudio.formats.netica.delays import read_time

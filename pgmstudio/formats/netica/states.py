@@ -4,7 +4,8 @@ import math
 import re
 from itertools import pairwise
 
-from pgmstudio.formats.exchange.importing import Node
+from pgmstudio.formats.exchange.declared import Node
+from pgmstudio.formats.exchange.exporting import are_unbroken
 from pgmstudio.formats.netica.syntax import Block, Parser
 from pgmstudio.model import limits
 from pgmstudio.model.domains import Discrete, Interval
@@ -50,7 +51,7 @@ def thresholds(domain: Discrete) -> list[float] | None:
     points = {high: low for low, high in intervals if high == math.nextafter(low, math.inf)}
     for order in (1, -1):
         rising = intervals[::order]
-        if rising and all(a[1] == b[0] for a, b in pairwise(rising)):
+        if are_unbroken(rising):
             return [points.get(end, end) for end in (rising[0][0], *(high for _, high in rising))][::order]
     return None
 

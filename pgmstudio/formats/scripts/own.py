@@ -102,6 +102,8 @@ def _numbers(model: Model, name: str) -> Iterator[str]:
             yield call(
                 "model = edits.set_distribution", "model", repr(name), spec, step="" if step is None else str(step)
             )
+    if variable.cost is not None:
+        yield _edit("set_cost", name, variable.cost)
     if variable.length_formula:
         yield _edit("set_length", name, variable.length_formula)
 

@@ -1,7 +1,7 @@
 """Scripts for pgmpy and pyAgrum, which get discrete nodes with full tables."""
 
+from pgmstudio.formats.exchange.exporting import with_plain_tables
 from pgmstudio.formats.losses import left_out
-from pgmstudio.formats.plain_tables import with_plain_tables
 from pgmstudio.formats.scripts.literals import call, literal
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
@@ -13,8 +13,6 @@ KEPT = ("tables", "states", "the evidence")
 
 
 def _tables(model: Model, peer: str) -> tuple[Model, dict[str, Floats], list[str]]:
-    if model.variables.potentials or any(variable.is_in_field for variable in model.variables.values()):
-        raise FileError(f"The script for {peer} has no place for a random field. Write UAI instead.")
     model, losses = with_plain_tables(model, f"The script for {peer}")
     if reason := next(filter(None, map(model.variables.why_no_numbers, model.variables)), ""):
         raise FileError(f"{peer} needs every table, but {reason}.")

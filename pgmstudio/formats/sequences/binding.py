@@ -11,7 +11,6 @@ from pgmstudio.formats.data import DataTable, Source, read_table
 from pgmstudio.formats.data.table import values_in
 from pgmstudio.formats.data.words import quoted
 from pgmstudio.formats.sequences import keys
-from pgmstudio.formats.sequences.clock import fault_at
 from pgmstudio.formats.sequences.feeds import Feed, find_feeds, spare_columns
 from pgmstudio.formats.sequences.rows import Layout, long_layout, size_note, wide_layout
 from pgmstudio.model.arrays import Flags, Indices
@@ -127,9 +126,9 @@ def _values(feed: Feed, rows: Indices) -> NDArray[Any]:
         for row, element in np.argwhere(~(abs(values) < _LARGEST) & ~np.isnan(values).all(axis=1, keepdims=True))[:1]:
             is_blank = np.isnan(values[row, element])
             cause = "A vector needs all its elements, or none." if is_blank else "A value must be below 1e150."
-            raise fault_at(feed.columns[element], row, cause)
+            raise feed.columns[element].error(row, cause)
         for row in fractions_in(feed.variable, series := Series(values))[:1]:
-            raise fault_at(feed.columns[0], row, fraction_fault(feed.variable, series, row))
+            raise feed.columns[0].error(row, fraction_fault(feed.variable, series, row))
     return np.asarray(values[rows])
 
 
@@ -152,7 +151,7 @@ def _findings(
         differs = whole[places] != values
         for row in layout.rows[known][differs if differs.ndim == 1 else differs.any(axis=1)][:1]:
             cause = f"{variable.name} is not in time, so it must have one value throughout a sequence."
-            raise fault_at(feed.columns[0], row, cause)
+            raise feed.columns[0].error(row, cause)
     for number, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
         series = Series(whole[start:end])
         if variable.is_parameter and not series.is_known[: series.count].all():

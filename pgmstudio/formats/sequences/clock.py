@@ -25,10 +25,6 @@ class Clock(NamedTuple):
     """In words; empty for slice numbers."""
 
 
-def fault_at(column: Column, row: int, cause: str) -> FileError:
-    return column.origin.error(cause, f"{column.origin.place(row)}, column {quoted(column.name)}")
-
-
 def numbers_in(column: Column) -> Floats | None:
     """None if it has other text. Bare digits skip the study of decimal marks, which is slow for a million of them."""
     cells = column.cells
@@ -41,7 +37,7 @@ def read_clock(column: Column, rows: Indices, owners: Indices) -> Clock:
     """`owners` has the sequence of each of `rows`."""
     numbers = None if (whole := numbers_in(column)) is None else whole[rows]
     for row in rows[column.blanks[rows] if numbers is None else ~np.isfinite(numbers)][:1]:
-        raise fault_at(column, row, "The time is missing.")
+        raise column.error(row, "The time is missing.")
     if numbers is None:
         return _dated(column, rows, owners, _date_formats(column.texts(rows[0], rows[0] + 1)[0]))
     if (numbers % 1).any():
@@ -67,7 +63,7 @@ def _regular(
     counts = waits / interval
     for row in rows[order[abs(counts - np.rint(counts)) > 2 * _TOLERANCE]][:1]:
         text = quoted(column.texts(row, row + 1)[0])
-        raise fault_at(column, row, f"The times must be whole numbers, or at a regular interval, and {text} is off it.")
+        raise column.error(row, f"The times must be whole numbers, or at a regular interval, and {text} is off it.")
     totals = np.cumsum(np.rint(counts))
     totals -= np.maximum.accumulate(np.where(starts, totals, 0))
     limits.require(int(totals.max()) + 1, limits.STEPS, f"By the column {quoted(column.name)}, the timeline", "slices")
@@ -102,7 +98,7 @@ def _dated(column: Column, rows: Indices, owners: Indices, forms: list[str]) -> 
     codes, labels = column.levels()
     readings = sorted((_dates(column, form)[codes[rows]] for form in forms), key=lambda dates: dates.isna().sum())
     for row in rows[readings[0].isna()][:1]:
-        raise fault_at(column, row, f"{quoted(labels[codes[row]])} is neither a number nor a date like the others.")
+        raise column.error(row, f"{quoted(labels[codes[row]])} is neither a number nor a date like the others.")
     clocks, faults = [], []
     for dates in (each for each in readings if not each.hasnans):
         try:
@@ -113,7 +109,7 @@ def _dated(column: Column, rows: Indices, owners: Indices, forms: list[str]) -> 
         raise faults[0]
     for row in rows[clocks[0].steps != clocks[-1].steps][:1]:
         text = quoted(labels[codes[row]])
-        raise fault_at(column, row, f"In {text} the day or the month may come first. Write dates as 2024-12-31.")
+        raise column.error(row, f"In {text} the day or the month may come first. Write dates as 2024-12-31.")
     return clocks[0]._replace(interval=" or ".join(dict.fromkeys(clock.interval for clock in clocks)))
 
 

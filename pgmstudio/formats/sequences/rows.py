@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pgmstudio.engine.rows.columns import occurrences
 from pgmstudio.formats.data import Column, DataTable
 from pgmstudio.formats.data.words import quoted
 from pgmstudio.formats.sequences import keys
-from pgmstudio.formats.sequences.clock import Clock, fault_at, read_clock
+from pgmstudio.formats.sequences.clock import Clock, read_clock
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.errors import FileError, counted, listed
 from pgmstudio.model.timeline import FIRST_SEQUENCE
@@ -34,7 +35,7 @@ def wide_layout(table: DataTable, spare: list[Column], by: str | None, time: str
         owners, names = _grouped(column, rows)
         if repeat := _first_repeat(owners):
             first, second = rows[list(repeat)]
-            raise fault_at(column, second, f"{quoted(names[owners[repeat[0]]])} is also in {table.place(first)}.")
+            raise column.error(second, f"{quoted(names[owners[repeat[0]]])} is also in {table.place(first)}.")
     return Layout(rows, owners, np.zeros_like(rows), names, [column] if column else [], notes)
 
 
@@ -50,10 +51,8 @@ def long_layout(table: DataTable, spare: list[Column], by: str | None, time: str
     owners, names = _grouped(column, rows) if column else (np.zeros_like(rows), [FIRST_SEQUENCE])
     notes = [f"{quoted(column.name)} tells the sequences apart."] if column else []
     if not timers:
-        order, steps = np.argsort(owners, kind="stable"), np.empty_like(rows)
-        steps[order] = np.arange(len(rows)) - np.searchsorted(owners[order], owners[order])
         notes.append("Each row is a slice, in the order of the rows.")
-        return Layout(rows, owners, steps, names, [column] if column else [], notes)
+        return Layout(rows, owners, occurrences(owners), names, [column] if column else [], notes)
     timer, clock = _chosen_clock(table, timers, rows, owners, is_guess=time is None)
     _require_no_repeats(table, timer, rows, owners * (clock.steps.max() + 1) + clock.steps, has_by=column is not None)
     if by is None and column is None:
@@ -73,7 +72,7 @@ def _filled_rows(table: DataTable) -> Indices:
 def _grouped(column: Column, rows: Indices) -> tuple[Indices, list[str]]:
     codes, labels = column.levels()
     for row in rows[codes[rows] < 0][:1]:
-        raise fault_at(column, row, "The row does not say which sequence it belongs to.")
+        raise column.error(row, "The row does not say which sequence it belongs to.")
     return codes[rows], list(labels)
 
 

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from pgmstudio.formats.exchange.declared import Node
 from pgmstudio.formats.exchange.expressions import GENIE, Untranslatable, distribution_of, parse
 from pgmstudio.formats.exchange.expressions.terms import call, leaf
-from pgmstudio.formats.exchange.importing import Import, Node
+from pgmstudio.formats.exchange.importing import Import
 from pgmstudio.formats.exchange.markup import Element
 from pgmstudio.formats.exchange.recipes import NotUnderstood, Recipe
 from pgmstudio.formats.exchange.tokens import is_number

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from pgmstudio.formats.exchange.exporting import identifier
+from pgmstudio.formats.exchange.exporting import are_unbroken, identifier
 from pgmstudio.formats.exchange.expressions import GENIE, Untranslatable, expression_of
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
@@ -72,5 +72,4 @@ def inner_edges(form: Distribution | None, site: Site) -> list[float]:
         return []
     intervals = site.domain.intervals or ()
     is_parent = [text.strip() for text in form.texts] == list(map(spelt_name, site.inputs))
-    is_unbroken = all(a[1] == b[0] for a, b in pairwise(intervals))
-    return [high for _, high in intervals[:-1]] if is_parent and is_unbroken else []
+    return [high for _, high in intervals[:-1]] if is_parent and are_unbroken(intervals) else []

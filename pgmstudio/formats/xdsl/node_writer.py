@@ -1,10 +1,8 @@
 """The XDSL element for each node."""
 
-from itertools import pairwise
-
 import numpy as np
 
-from pgmstudio.formats.exchange.exporting import Identifiers, number_text
+from pgmstudio.formats.exchange.exporting import Identifiers, are_unbroken, number_text
 from pgmstudio.formats.exchange.expressions import GENIE, Untranslatable, expression_of
 from pgmstudio.formats.exchange.markup import Element
 from pgmstudio.formats.xdsl.equations import intervals_of
@@ -84,7 +82,7 @@ class NodeWriter:
 
     def _add_state_numbers(self, element: Element, variable: Variable) -> None:
         values, intervals = variable.discrete.values, variable.discrete.intervals
-        fits = intervals and all(a[1] == b[0] for a, b in pairwise(intervals))
+        fits = are_unbroken(intervals or ())
         if intervals and fits:
             element.add("intervals", number_text(np.array([intervals[0][0], *(high for _, high in intervals)])))
         elif values:

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from pgmstudio.formats.exchange.importing import Import, Node
+from pgmstudio.formats.exchange.declared import Node
+from pgmstudio.formats.exchange.importing import Import
 from pgmstudio.formats.exchange.markup import Element, parse
 from pgmstudio.formats.exchange.recipes import Recipe, refused
 from pgmstudio.formats.exchange.tokens import is_number

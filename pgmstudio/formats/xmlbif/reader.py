@@ -9,7 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from pgmstudio.formats.exchange import recipes
-from pgmstudio.formats.exchange.importing import Import, Node
+from pgmstudio.formats.exchange.declared import Node
+from pgmstudio.formats.exchange.importing import Import
 from pgmstudio.formats.exchange.markup import Element, parse
 from pgmstudio.formats.exchange.recipes import NotUnderstood, Recipe
 from pgmstudio.formats.exchange.tokens import is_number
