@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pgmstudio.engine import imap
+from pgmstudio.engine.effects import Contrast, seeing_and_doing
 from pgmstudio.engine.factor import Factor
 from pgmstudio.engine.inference import joint
+from pgmstudio.engine.settling import plain_whole
 from pgmstudio.figure.layout import with_positions
 from pgmstudio.formats import dagitty_reader
 from pgmstudio.formats.files import read_file
@@ -29,6 +31,31 @@ def _page(search: Search[T], count: int) -> Page[T]:
 
 def trail_page(given: Given, xs: Nodes, ys: Nodes, active_only: bool, count: int) -> Page[Trail]:
     return _page((trails.active_trails if active_only else trails.all_trails)(given, xs, ys), count)
+
+
+def _whole_given(model: Model, *groups: Nodes) -> Given:
+    """The graph and the findings of the whole behind an excerpt, which must have these nodes."""
+    whole = plain_whole(model)
+    for names in groups:
+        whole.variables.checked(names)
+    return Given.of(whole.variables, whole.evidence)
+
+
+def whole_trail_page(model: Model, xs: Nodes, ys: Nodes, active_only: bool, count: int) -> Page[Trail]:
+    return trail_page(_whole_given(model, xs, ys), xs, ys, active_only, count)
+
+
+def whole_separates(model: Model, xs: Nodes, ys: Nodes) -> bool:
+    return _whole_given(model, xs, ys).separates(xs, ys)
+
+
+def influenced_by(model: Model, name: str) -> set[str]:
+    """Those of the model's own nodes, under all findings of the whole."""
+    return _whole_given(model, frozenset([name])).influenced([name]).intersection(model.variables)
+
+
+def contrasts(model: Model, exposure: str, outcome: str, memory: int | None) -> list[Contrast]:
+    return seeing_and_doing(plain_whole(model), exposure, outcome, memory)
 
 
 def separator_page(dag: Dag, xs: Nodes, ys: Nodes, count: int) -> Page[Nodes]:
@@ -68,7 +95,7 @@ def front_door_page(study: Study, count: int) -> Page[Nodes]:
 
 
 def joint_table(model: Model, names: list[str], memory: int | None) -> Factor:
-    return joint(model, names, memory=memory)
+    return joint(plain_whole(model), names, memory=memory)
 
 
 def imap_verdict(graph: Model, source: Model | Factor | Path) -> imap.CounterExample | None:

@@ -110,7 +110,7 @@ def apply(choice: str) -> None:
         (theme.track, (role.AlternateBase,)),
         (theme.accent, (role.Highlight, role.Link, role.Accent)),
         (theme.on_accent, (role.HighlightedText,)),
-        (theme.line, (role.PlaceholderText,)),
+        (mix(theme.line, theme.muted, 0.6), (role.PlaceholderText,)),
     ):
         for each in roles:
             palette.setColor(each, color)

@@ -65,7 +65,7 @@ def test_observing_a_colliders_descendant_connects_its_parents(user):
     assert "Alarm is a collider and its descendant John is observed" in dock.explanation.toPlainText()
     assert user.emphasis.arrows["Burglary", "Alarm"] is Tone.OPEN
     user.click(user.state("Burglary", "yes"))
-    assert "Burglary cannot be in both X and Z" in dock.verdict.text()
+    assert "Burglary is given, so it cannot also be X or Y" in dock.verdict.text()
     user.keys("Ctrl+Z", "Alt+5")
     assert not user.emphasis.arrows
 

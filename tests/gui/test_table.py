@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
 from pgmstudio.figure.layout import automatic_layout
+from pgmstudio.gui.docks.compare import Compare
 from pgmstudio.gui.document import Document
-from tests.gui.user import SHIFT
+from tests.gui.user import SHIFT, column_texts
 
 GRADES = [[0.3, 0.4, 0.3], [0.9, 0.08, 0.02], [0.05, 0.25, 0.7], [0.5, 0.3, 0.2]]
 
@@ -145,3 +146,47 @@ def test_a_million_cells(user):
     user.click_cell(user.table.view, 249_999, 2)
     user.type("0.5")
     assert user.model.variables["C"].distribution.draft_rows.tolist() == [249_999]
+
+
+def test_interpolate_fills_the_selected_rows_between_the_others_in_one_step(user):
+    user.push(user.table.buttons["interpolate"])
+    assert "Select the rows" in user.window.banner.message and user.steps == 0
+    user.click(user.title("Letter"))
+    user.click_cell(user.table.view, 1)
+    user.click_cell(user.table.view, 1, 1, SHIFT)
+    user.push(user.table.buttons["interpolate"])
+    best, middle, worst = user.rows("Letter")
+    assert (best, worst, user.steps) == ([0.1, 0.9], [0.99, 0.01], 1)
+    assert 0.1 < middle[0] < 0.99 and middle[0] != 0.4 and sum(middle) == pytest.approx(1)
+    assert user.model.variables["Letter"].distribution.invented.tolist() == [False, True, False]
+
+
+def test_the_monotone_check_gives_its_verdict_and_goes_to_the_exception(user):
+    user.click(user.title("Letter"))
+    user.push(user.table.buttons["monotone"])
+    assert "The table is monotone." in user.window.banner.message
+    user.click_cell(user.table.view, 2)
+    user.type("0.35")
+    user.click_cell(user.table.view, 0)
+    user.push(user.table.buttons["monotone"])
+    assert "not monotone" in user.window.banner.message and user.table.view.currentIndex().row() == 2
+
+
+def test_the_sums_stay_in_view_beside_a_state_diagram(user):
+    user.open("machine-wear")
+    user.click(user.title("Machine"))
+    view = user.bring_up(type(user.table)).view
+    assert user.table.diagram.isVisible() and not view.horizontalScrollBar().maximum()
+    assert view.viewport().rect().contains(view.visualRect(user.table.grid.index(0, 4)))
+
+
+def test_compare_shows_how_an_edit_moves_the_chosen_target(user):
+    user.click(user.title("Intelligence"))
+    user.click_cell(user.table.view, 0)
+    user.type("0.5")
+    compare = user.bring_up(Compare)
+    assert "Choose targets" in compare.verdict.toPlainText() and compare.list.isColumnHidden(2)
+    user.pick(compare.targets, "SAT")
+    before, after = (low * 0.95 + (1 - low) * 0.2 for low in (0.7, 0.5))
+    assert f"SAT, low: {before:g} → {after:g}" in compare.verdict.toPlainText()
+    assert column_texts(compare.list, 2) == [f"{before - after:.3g}"]

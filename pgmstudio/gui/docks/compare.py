@@ -24,6 +24,7 @@ from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_number
 
 EARLIER, SAVED, FILE, CHOOSE = "earlier", "saved", "file", "choose"
+MOST_WRAPPED = 50
 
 
 def before_last_change(document: Document) -> Model:
@@ -101,10 +102,13 @@ class Compare(Panel):
         (found, remarks), changes = result, result[0].changes
         self._subjects = [Selection(change.nodes) for change in changes]
         self.list.placeholder = "The structure and the numbers are the same."
+        self.list.wrap_rows(len(changes) <= MOST_WRAPPED)
         self.list.show_texts([(c.kind, c.text, "" if c.effect is None else f"{c.effect:.3g}") for c in changes])
         self.list.setColumnHidden(2, all(change.effect is None for change in changes))
         shifts = [f"{s.node}, {s.measure}: {_number(s.before)} → {_number(s.after)}" for s in found.shifts]
-        self.verdict.say(f"{counted(len(changes), 'change')}.", *shifts, *found.remarks, *remarks)
+        hint = ["Choose targets to see how far their posteriors move."] * (bool(changes) and not self.targets.shown)
+        total = f"{counted(len(changes), 'change')}." if changes else "No change."
+        self.verdict.say((total, "text"), *shifts, *found.remarks, *remarks, *hint)
         self.emphasise(_drawn(changes))
 
     def _go(self, index: QModelIndex) -> None:

@@ -12,12 +12,19 @@ from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.pages import Paged, controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.inquiry import Inquiry
+from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.widgets import ElidedLabel, column, configure, label, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.numbers import format_number, format_probability, parse_real
 from pgmstudio.model.unrolling.excerpt import whole_of
+
+
+def _subject(document: Document) -> str | None:
+    """The first numeric node of the selection, or with nothing selected of the model."""
+    variables, selected = document.model.variables, document.selection.nodes
+    names = selected or (name for name in variables if not variables[name].is_parameter)
+    return next((name for name in names if variables[name].domain.is_numeric), None)
 
 
 class OneNode(Panel):
@@ -31,7 +38,7 @@ class OneNode(Panel):
         self._title = ElidedLabel("heading")
         self.element = configure(QSpinBox(prefix="element "), accessibleName="Element")
         self.percentiles = configure(QLineEdit("5 50 95"), accessibleName="Percentiles", maximumWidth=130)
-        self.threshold = configure(QLineEdit(placeholderText="x"), accessibleName="Threshold", maximumWidth=80)
+        self.threshold = configure(QLineEdit(placeholderText="a value"), accessibleName="Threshold", maximumWidth=80)
         self.list, self.chart = RowList("Summary", ("", "")), Charts("Distribution")
         self.list.rows.numeric = (1,)
         self.list.fix_column(1, 96)
@@ -43,13 +50,13 @@ class OneNode(Panel):
             signal.connect(lambda _: self.catch_up())
 
     def refresh(self, document: Document) -> None:
-        model, name = document.model, document.node
+        model, name = document.model, _subject(document)
         length = model.variables[name].domain.length if name else 0
         self._title.setText(document.subject(name) if name else "")
         self.element.setVisible(length > 1)
         self.element.setMaximum(max(0, length - 1))
         try:
-            if name is None or not model.variables[name].domain.is_numeric:
+            if name is None:
                 raise InvalidQuery("Select a node that is continuous, or whose states have numbers.")
             words = self.percentiles.text().replace(";", " ").replace("%", " ").split()
             self._percents = [parse_real(word.rstrip(",")) for word in words]
@@ -68,6 +75,7 @@ class OneNode(Panel):
         self._inquiry.ask(sampling_jobs.profile, document.question, *question, self.workspace.settings.memory)
 
     def _receive(self, result: Profile | PGMError) -> None:
+        self.chart.setVisible(isinstance(result, Profile | Working))
         if isinstance(result, PGMError):
             self.list.placeholder = str(result)
             self.list.show_texts([])
@@ -105,8 +113,8 @@ class Joint(Panel):
         self._remark = ElidedLabel("muted")
         self.list = RowList("Mean and covariance", ("Node",))
         self.list.horizontalHeader().setMinimumSectionSize(90)
-        copy = tool_button("content-copy", "Copy as a table", self.copy, "Copy")
-        self.setLayout(column(controls(self._remark, copy), self.list, spacing=0))
+        self._copy = tool_button("content-copy", "Copy as a table", self.copy, "Copy")
+        self.setLayout(column(controls(self._remark, self._copy), self.list, spacing=0))
 
     def refresh(self, document: Document) -> None:
         names = [document.subject(name) for name in document.selection.nodes]
@@ -117,6 +125,8 @@ class Joint(Panel):
             clipboard.put_table(self._rows)
 
     def _receive(self, result: Moments | PGMError) -> None:
+        self._copy.setEnabled(isinstance(result, Moments))
+        self.list.horizontalHeader().setVisible(isinstance(result, Moments))
         if isinstance(result, PGMError):
             self.list.placeholder, self._rows = str(result), []
             self._remark.setText("")

@@ -28,10 +28,10 @@ class Explanation(Panel):
         self.count = configure(
             QSpinBox(minimum=1, maximum=1000, value=3), accessibleName="How many", keyboardTracking=False
         )
-        self.list = RowList("Explanations", ("States", "Given the evidence", "With the evidence"))
+        self.list = RowList("Explanations", ("States", "P(states | evidence)", "P(states, evidence)"))
         self.list.rows.numeric = (1, 2)
-        self.list.fix_column(1, 140)
-        self.list.fix_column(2, 140)
+        self.list.fix_column(1, 150)
+        self.list.fix_column(2, 150)
         self.remark = ElidedLabel("muted")
         top = controls(label("The"), self.count, label("most probable combinations of"), self.targets, self.remark)
         self.setLayout(column(top, self.list, spacing=0))
@@ -41,6 +41,9 @@ class Explanation(Panel):
         self.list.selectionModel().currentChanged.connect(lambda *_: self._point_out())
 
     def refresh(self, document: Document) -> None:
+        if not document.model.variables:
+            self._inquiry.settle(PGMError("The most probable states appear here when there are nodes."))
+            return
         question = document.question, self.count.value(), self.targets.names
         self._inquiry.ask(sampling_jobs.explanations, *question, self.workspace.settings.memory)
         self._point_out()

@@ -113,8 +113,9 @@ class Inspector(Panel):
         else:
             self.title.show_text(model.title)
             self.about.show_text(model.notes)
-            size = f"{counted(len(model.variables), 'node')}, {counted(len(model.all_arrows), 'arrow')}"
-            self._summary.setText(size)
+            links = sum(head_count(arrow) == 0 for arrow in model.all_arrows)
+            sizes = {"node": len(model.variables), "arrow": len(model.all_arrows) - links, "link": links}
+            self._summary.setText(", ".join(counted(n, noun) for noun, n in sizes.items() if n or noun == "node"))
 
     def _show_node(self, document: Document, name: str) -> None:
         variable = document.model.variables[name]
@@ -136,7 +137,7 @@ class Inspector(Panel):
     def _describe(selection: Selection) -> str:
         if len(selection) == 1 and selection.arrows:
             kind = ("The link", "The arrow", "A hidden common cause:")[head_count(selection.arrows[0])]
-            return f"{kind} {arrow_text(selection.arrows[0])}. Drag it to bend it."
+            return f"{kind} {arrow_text(selection.arrows[0])}.\nDrag it to bend it."
         if len(selection) == 1 and selection.regions:
             return "The time region" if selection.regions[0] == TIME else "A plate"
         parts = (

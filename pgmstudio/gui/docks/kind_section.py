@@ -13,6 +13,7 @@ from pgmstudio.model import edits
 from pgmstudio.model.distributions.formula import Family
 from pgmstudio.model.distributions.linear import Gaussian
 from pgmstudio.model.errors import listed
+from pgmstudio.model.findings import Measured, describe
 from pgmstudio.model.numbers import format_numbers
 
 VECTORS = ("normal", "dirichlet")
@@ -41,6 +42,7 @@ class KindSection(QWidget):
         self.length = configure(
             QLineEdit(),
             accessibleName="Elements",
+            maximumWidth=84,
             toolTip="A number, or a formula of parameters. A Gaussian starts afresh.",
         )
         self._elements = boxed(row(label("Elements", "heading"), self.length))
@@ -50,7 +52,7 @@ class KindSection(QWidget):
         self.summary, self._tied = label(), ElidedLabel("muted")
         self.untie = tool_button("link-off", "Give this node its own copy", self._untie, "Untie")
         self._tie = boxed(row(self._tied, self.untie))
-        self._continuous = boxed(row(self._elements, self.discretise))
+        self._continuous = boxed(row(self._elements, self.discretise, None))
         self.setLayout(column(self._tie, self.summary, self._continuous))
         self.kinds.textActivated.connect(self._choose)
         self.length.editingFinished.connect(self._resize)
@@ -85,6 +87,8 @@ class KindSection(QWidget):
             return ""
         if len(means) > 1:
             return ""  # a vector has the Results dock
+        if not variable.states and isinstance(finding := document.finding(name), Measured):
+            return describe(document.subject(name), finding)
         lines = {"Mean": means, "Standard deviation": [each**0.5 for each in variances], "Variance": variances}
         return "\n".join(f"{title}: {about}{format_numbers(values, digits)}" for title, values in lines.items())
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
-from pgmstudio.gui import theme
+from pgmstudio.gui import tab_order, theme
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.widgets import configure, tooltip
@@ -25,11 +25,14 @@ class Panel(QWidget):
     follows: ClassVar[tuple[str, ...]] = ()
     """The workspace's signals after which `refresh` is called. A hidden panel catches up when it shows."""
     covers_whole: ClassVar[bool] = False
-    """Whether it puts its questions to the whole of an excerpt, and not to the drawn network alone."""
+    """Whether it puts every question to the whole of an excerpt, and none to the drawn graph."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
+        self.is_held: Callable[[Document], bool] = lambda _: False
+        """Whether a gate keeps it from this document. The gate may hear of a change later than the panel does."""
+        tab_order.install()
         self.setProperty("role", "panel")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         for name in ("switched", *self.follows):
@@ -43,11 +46,14 @@ class Panel(QWidget):
     @property
     def is_shown(self) -> bool:
         """Qt calls a dock visible even while another's tab is in front, so the dock's frame notes that."""
-        widget, document = self.parentWidget(), self.workspace.current
-        repeats = document is not None and document.model.variables.repeats  # a gate may not have heard of that yet
-        while widget is not None and not widget.property("behind") and not (repeats and widget.property("gate")):
+        if (document := self.workspace.current) is None or not self.isVisible():
+            return False
+        widget: QWidget | None = self
+        while widget is not None:
+            if widget.property("behind") or (isinstance(widget, Panel) and widget.is_held(document)):
+                return False
             widget = widget.parentWidget()
-        return widget is None and self.isVisible() and document is not None
+        return True
 
     def catch_up(self) -> None:
         if self.is_shown:
@@ -137,6 +143,7 @@ class RowList(QTableView):
         self.setMinimumHeight(2 * theme.ROW_HEIGHT)
         self._least_widths: dict[int, int] = {}
         self.verticalScrollBar().valueChanged.connect(self._widen_numbers)
+        self.horizontalHeader().sectionResized.connect(self._rewrap)
 
     def show_rows(self, count: int, cell: Cell, titles: Sequence[str] | None = None) -> None:
         self.rows.replace(count, cell, titles)
@@ -152,6 +159,10 @@ class RowList(QTableView):
                 texts = (self.rows.index(line, part).data() or "" for line in in_view)
                 widest = max((self.fontMetrics().horizontalAdvance(str(text)) for text in texts), default=0)
                 self.setColumnWidth(part, max(least, min(2 * least, widest + CELL_PADDING)))
+
+    def _rewrap(self) -> None:
+        if self.wordWrap():
+            self.resizeRowsToContents()
 
     def show_texts(self, rows: Sequence[Sequence[str]]) -> None:
         self.show_rows(len(rows), lambda position, part, role: text_data(rows[position][part], role))
@@ -170,6 +181,13 @@ class RowList(QTableView):
         """They can be dragged to any width, and the last takes what is left."""
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.horizontalHeader().setStretchLastSection(True)
+
+    def wrap_rows(self, wraps: bool) -> None:
+        """Long texts take more lines. Every row is then measured, so this is for short lists."""
+        self.setWordWrap(wraps)
+        self.verticalHeader().setMinimumSectionSize(theme.ROW_HEIGHT)
+        mode = QHeaderView.ResizeMode
+        self.verticalHeader().setSectionResizeMode(mode.ResizeToContents if wraps else mode.Fixed)
 
     def fix_column(self, column: int, width: int) -> None:
         self.horizontalHeader().setMinimumSectionSize(20)

@@ -23,6 +23,8 @@ from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_number, format_probability
 from pgmstudio.model.variable import Variable
 
+SKETCH = "No node has numbers yet. The Table dock gives them some."
+
 
 def _number(document: Document, beliefs: Beliefs, name: str, line: int) -> float | None:
     """A continuous node has two lines for each element: its mean and its standard deviation."""
@@ -108,7 +110,8 @@ class Results(Panel):
             "Select some nodes." if model.variables else "Posteriors appear here when there are nodes."
         )
         self.list.show_rows(starts[-1], cell, titles)
-        self._remark.setText(waiting_remark(document))
+        is_sketch = bool(names) and not any(variable.distribution for variable in model.variables.values())
+        self._remark.say(*((SKETCH, "muted") if is_sketch else (waiting_remark(document), "warning")))
         self._copy.setEnabled(bool(names))
         self._save.setEnabled(bool(names))
 

@@ -6,23 +6,22 @@ from pgmstudio.model.repetition import plate_size, steps_of
 from pgmstudio.model.unrolling.excerpt import Excerpt
 
 
-def missing_connection(model: Model, copies: int) -> str:
-    """Why an excerpt of so many copies lacks a parent or a link of one of its nodes; empty if it lacks none.
+def missing_connection(project: Model, copies: int) -> str:
+    """Why the project, unrolled to so many copies, lacks a parent or a link of one of its nodes; empty if not.
 
     If it lacks none, it implies the same independences among its nodes as the whole does.
     """
-    if not isinstance(model, Excerpt):
-        return ""
-    whole, variables = model.whole, model.whole.variables
-    cut = {plate for plate in whole.plates if (plate_size(whole, plate) or 0) > copies}
+    variables = project.variables
+    cut = {plate for plate in project.plates if project.members(plate) and (plate_size(project, plate) or 0) > copies}
+    has_other_end = bool(variables.in_time) and steps_of(project) != copies
     for name, variable in variables.items():
         for link in variable.links:
-            if link.aggregate and cut & (variables[link.parent].plates - variable.plates):
+            if not link.index and cut & (variables[link.parent].plates - variable.plates):
                 return f"{name} depends on instances of {link.parent} that are not drawn"
-    if steps_of(whole) != copies and (last := after_time(variables)):
+    if has_other_end and (last := after_time(variables)):
         return f"{min(last)} depends on the project’s last slice, which is not the last one drawn"
-    if any(variable.potentials for variable in variables.values()):
-        return "links reach nodes that are not drawn"
+    if (cut or has_other_end) and any(variable.potentials for variable in variables.values()):
+        return "the project has other links than those that are drawn"
     return ""
 
 

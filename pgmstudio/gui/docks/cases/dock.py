@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu
 
 from pgmstudio.engine.case_comparison import CaseComparison
 from pgmstudio.engine.cases import usual_targets
@@ -28,6 +28,7 @@ from pgmstudio.gui.widgets import (
     on_trigger,
     passing_menu,
     tool_button,
+    with_menu,
 )
 from pgmstudio.gui.workers import Cancelled
 from pgmstudio.gui.workspace import Workspace
@@ -67,11 +68,9 @@ class CaseTable(Panel):
         self.load = tool_button(
             "upload-outline", "Import cases from a table", lambda: transfer.ask_and_import(self), "Import…"
         )
-        self.export = configure(
-            tool_button("download-outline", "Export to a table", None, "Export"),
-            popupMode=QToolButton.ToolButtonPopupMode.InstantPopup,
+        self.export = with_menu(
+            tool_button("download-outline", "Export to a table", None, "Export"), menu := QMenu(self)
         )
-        self.export.setMenu(menu := QMenu(self))
         self.export_results = on_trigger(menu.addAction("The comparison…"), self._export_results)
         self.export_cases = on_trigger(menu.addAction("The cases themselves…"), self._export_cases)
         self._per_case = self.apply, self.pin, self.renew, self.rename, self.remove

@@ -1,6 +1,7 @@
 """The outcome's distribution when the exposure is seen, beside that when it is set."""
 
-from pgmstudio.engine.effects import Contrast, seeing_and_doing
+from pgmstudio.engine.effects import Contrast
+from pgmstudio.gui import analyses
 from pgmstudio.gui.docks.causal.page import obstacle
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.document import Document
@@ -30,7 +31,7 @@ class SeeingAndDoing(Panel):
             return
         self._asked = exposures[0], outcomes[0], model.variables[outcomes[0]].states
         question = document.question, exposures[0], outcomes[0], self.workspace.settings.memory
-        self.inquiry.ask(seeing_and_doing, *question)
+        self.inquiry.ask(analyses.contrasts, *question)
 
     def _show(self, result: list[Contrast] | PGMError) -> None:
         exposure, outcome, states = self._asked

@@ -1,6 +1,6 @@
 """The factorisation dock. Pointing at a factor lights its node, and the reverse."""
 
-from PySide6.QtWidgets import QScrollArea
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
 from pgmstudio.figure.factorisation import as_latex, as_text
 from pgmstudio.figure.parameter_counts import count_summary, format_count
@@ -11,7 +11,7 @@ from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
-from pgmstudio.gui.widgets import ElidedLabel, column, configure, tool_button
+from pgmstudio.gui.widgets import column, configure, label, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.looks import Selection
@@ -32,9 +32,11 @@ class Factorisation(Panel):
         )
         self.product.setAutoFillBackground(False)
         self._scroller.viewport().setProperty("role", "panel")
-        self.total = ElidedLabel("heading")
+        self.total = label(role="heading", wrap=True)
         self.counts = RowList("Free parameters", ("Node", "Parameters"), "Add a node, or insert a shape.")
         self.counts.rows.numeric = (1,)
+        self.counts.fix_column(1, 100)
+        self.total.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.buttons = {
             "latex": tool_button("content-copy", "Copy the product as LaTeX", self.copy_latex, "LaTeX"),
             "text": tool_button("content-copy", "Copy the product as text", self.copy, "Text"),
@@ -64,6 +66,8 @@ class Factorisation(Panel):
             self.total.setText(count_summary(model) if model.variables else "")
         elif model.variables.repeats:  # the number of slices may have changed
             self.total.setText(count_summary(model))
+        for part in (self._scroller, self.buttons["latex"], self.buttons["text"]):
+            part.setVisible(bool(model.variables))
         self._light_factor(None)
 
     def _count(self, variables: Variables) -> None:
@@ -86,7 +90,7 @@ class Factorisation(Panel):
                 else str(count)
             )
             initial = variables.parameter_count(name) - count
-            return f"{each}, and {format_count(initial)} initial" if variable.initial else each
+            return f"{each}, {format_count(initial)} initial" if variable.initial else each
 
         self.counts.show_rows(len(names), cell)
 

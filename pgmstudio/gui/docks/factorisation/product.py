@@ -59,6 +59,8 @@ class Group(NamedTuple):
 
     node: str | None
     pieces: list[Piece]
+    leads_on: bool = False
+    """Whether it must not end a line, as a product sign."""
 
 
 class Product(QWidget):
@@ -98,9 +100,11 @@ class Product(QWidget):
         self._groups += [Group(None, ["∑[", *listing(hidden), "]"])] * bool(hidden) + [Group(None, ["(1/𝑍)"])] * has_z
         for item in whole.right_side:
             if isinstance(item, Range):
-                self._groups.append(Group(None, [typeset(latex_product(item), SIZE) or text_product(item)]))
+                self._groups.append(Group(None, [typeset(latex_product(item), SIZE) or text_product(item)], True))
+            elif isinstance(item, Part):
+                self._groups.append(Group(item.node, written(item)))
             else:
-                self._groups.append(Group(item.node, written(item)) if isinstance(item, Part) else Group(None, [item]))
+                self._groups.append(Group(None, [item], item == "["))
         self.setAccessibleDescription(as_text(model) if len(names) <= 100 else "")
         self._lay_out()
 
@@ -115,12 +119,16 @@ class Product(QWidget):
     def _lay_out(self) -> None:
         """A factor stays on one line unless it is longer than a line."""
         self._placed, x, y, right = [], float(MARGIN), MARGIN / 2, self.width() - MARGIN
-        for node, pieces in self._groups:
-            widths = list(map(_width, pieces))
+        for number, (node, pieces, _) in enumerate(self._groups):
+            widths, needed, last = list(map(_width, pieces)), 0.0, number
+            while self._groups[last].leads_on and last + 1 < len(self._groups):
+                last += 1
+                needed += GAP + sum(map(_width, self._groups[last].pieces))
+            needed = needed if needed + sum(widths) < right - MARGIN else 0
             for position, (piece, width) in enumerate(zip(pieces, widths, strict=True)):
                 if (
                     x > MARGIN
-                    and x + (width if position else sum(widths)) > right
+                    and x + (width if position else sum(widths) + needed) > right
                     and (not position or piece not in (", ", ")"))
                 ):
                     x, y = MARGIN, y + LINE

@@ -29,7 +29,7 @@ class RelatedGraphs(Panel):
         self.kind = configure(QComboBox(), accessibleName="Which graph")
         self.kind.addItems(["Equivalence class", "Moral graph"])
         self.reverse = QPushButton("Reverse the selected arrow")
-        self.list = RowList("Links")
+        self.list = RowList("Links", placeholder="There are none.")
         self.meaning = Prose("What is shown")
         self.setLayout(
             column(controls(self.kind, self.reverse, None), side_by_side((self.list, 1), (self.meaning, 2)), spacing=0)
@@ -55,10 +55,11 @@ class RelatedGraphs(Panel):
 
     def _show_class(self, model: Model) -> list[Arrow]:
         arrows = reversible_arrows(model)
+        some = f"{len(arrows):,} of {counted(len(model.arrows), 'arrow')}"
         self.meaning.say(
-            (f"{len(arrows):,} of {counted(len(model.arrows), 'arrow')} can point the other way.", "text"),
-            "They are dashed. Graphs with the same neighbours and the same v-structures imply the same independences, "
-            "so no observations can tell them apart.",
+            (f"{some if arrows else 'No arrow'} can point the other way.", "text"),
+            "Such arrows are dashed. Graphs with the same neighbours and the same v\u2011structures imply the same "
+            "independences, so no observations can tell them apart.",
             "Reversing any arrow keeps the joint distribution, adding arrows where it must.",
         )
         self.emphasise(Emphasis(arrows=dict.fromkeys(arrows, Tone.EXTRA)))

@@ -123,7 +123,10 @@ class MinimalIMap(Panel):
         variables = document.model.variables
         order = list(dict.fromkeys([*self._order.get(), *topological_order(variables)]))
         self.order.show_names(order)
-        self.inquiry.ask(minimal_imap, Model(variables), order)
+        if variables:
+            self.inquiry.ask(minimal_imap, Model(variables), order)
+        else:
+            self.inquiry.settle(PGMError("Add some nodes, to see how many arrows each order of them needs."))
         self._point_out()
 
     def _show(self, result: Model | PGMError) -> None:

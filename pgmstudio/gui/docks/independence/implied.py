@@ -13,8 +13,7 @@ from pgmstudio.gui.widgets import ElidedLabel, column, configure, tool_button
 from pgmstudio.gui.workspace import Workspace
 
 KINDS = {
-    "For each missing arrow": f"Up to {analyses.SETS_PER_PAIR} minimal sets for each pair of measured nodes. "
-    "⊥ reads “is independent of”.",
+    "For each missing arrow": f"⊥ reads “is independent of”. Up to {analyses.SETS_PER_PAIR} sets for each pair.",
     "For each node": "A node is independent of its non-descendants, given its parents.",
 }
 

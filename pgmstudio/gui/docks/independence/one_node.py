@@ -2,14 +2,17 @@
 
 from pgmstudio.graph.dag import Dag
 from pgmstudio.graph.influence import Given
+from pgmstudio.gui import analyses
 from pgmstudio.gui.docks.pages import side_by_side
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.docks.prose import Prose
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
+from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.widgets import column
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.errors import listed
+from pgmstudio.model.errors import PGMError, listed
+from pgmstudio.model.unrolling.undrawn import may_hide_findings
 
 MEANINGS = {
     "Can influence": "Under the other findings, a finding on {} can move the posteriors of these nodes alone.",
@@ -17,6 +20,7 @@ MEANINGS = {
     "Ancestors": "Arrows lead from these nodes to {}.",
     "Descendants": "Arrows lead from {} to these nodes.",
 }
+AMONG_DRAWN = "This speaks of the drawn nodes only."
 
 
 class OneNode(Panel):
@@ -25,7 +29,11 @@ class OneNode(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._kind = 0
-        self.kinds = RowList("Sets of nodes", ("", ""), "Select one node.")
+        self._influenced: set[str] | PGMError = set()
+        self._inquiry = Inquiry(self, workspace.analyses, self._receive)
+        self.kinds = RowList(
+            "Sets of nodes", ("", ""), "Select a node to see its relatives, and what it can influence."
+        )
         self.kinds.rows.numeric = (1,)
         self.kinds.fix_column(1, 60)
         self.meaning = Prose("The nodes")
@@ -39,17 +47,34 @@ class OneNode(Panel):
 
     def refresh(self, document: Document) -> None:
         model, name = document.model, document.node
+        self.meaning.setVisible(name is not None)
+        if name is not None and may_hide_findings(model):
+            self._inquiry.ask(analyses.influenced_by, document.question, name)
+            self._receive(Working("Working…") if self._inquiry.is_pending else self._influenced)
+        else:
+            self._inquiry.settle(
+                set() if name is None else Given.of(model.variables, model.evidence).influenced([name])
+            )
+
+    def _receive(self, influenced: set[str] | PGMError) -> None:
+        self._influenced = influenced
+        if not self.is_shown:
+            return
+        model, name = self.document.model, self.document.node
         if name is None:
             self.kinds.show_texts([])
             self.meaning.say()
             self.emphasise(None)
             return
         dag, titles = Dag.of(model.variables), list(MEANINGS)
-        influenced = Given.of(model.variables, model.evidence).influenced([name])
-        related = (influenced, dag.markov_blanket(name), dag.with_ancestors([name]), dag.with_descendants([name]))
+        known = set() if isinstance(influenced, PGMError) else influenced.intersection(model.variables)
+        related = (known, dag.markov_blanket(name), dag.with_ancestors([name]), dag.with_descendants([name]))
         sets = [nodes - dag.hidden - {name} for nodes in related]
-        self.kinds.show_texts([(title, str(len(nodes))) for title, nodes in zip(titles, sets, strict=True)])
+        counts = ["–" if isinstance(influenced, PGMError) else str(len(sets[0])), *(str(len(s)) for s in sets[1:])]
+        self.kinds.show_texts(list(zip(titles, counts, strict=True)))
         self.kinds.selectRow(self._kind)
         names = dag.in_order(sets[self._kind])
-        self.meaning.say(MEANINGS[titles[self._kind]].format(name), (listed(names, 40) or "There are none.", "text"))
+        found = str(influenced) if counts[self._kind] == "–" else listed(names, 40) or "There are none."
+        scope = [AMONG_DRAWN] * self.document.is_unrolled
+        self.meaning.say(MEANINGS[titles[self._kind]].format(name), (found, "text"), *scope)
         self.emphasise(Emphasis(dict.fromkeys(names, Tone.OPEN)))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pgmstudio.graph.influence import Pattern, reasoning_patterns
+from pgmstudio.gui.docks.gate import HIDDEN_FINDINGS
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
@@ -13,6 +14,7 @@ from pgmstudio.model.errors import listed
 from pgmstudio.model.findings import describe
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_numbers, format_percent
+from pgmstudio.model.unrolling.undrawn import may_hide_findings
 
 PATTERNS: dict[Pattern, tuple[str, Tone]] = {
     "causal": ("From a cause to its effect, along the arrows", Tone.OPEN),
@@ -48,7 +50,9 @@ class Reasoning(Panel):
         moves: list[Move] = []
         self.heading.setText("")
         self.list.placeholder = "Observe a node or retract a finding, to see how the news travels."
-        if document.earlier is not None and (model := document.answered) is not None:
+        if may_hide_findings(document.model):
+            self.list.placeholder = HIDDEN_FINDINGS
+        elif document.earlier is not None and (model := document.answered) is not None:
             (before, old), after, new = document.earlier, model.evidence, document.answer.posteriors
             added = [describe(name, finding) for name, finding in after.items() if before.get(name) != finding]
             self.heading.setText(

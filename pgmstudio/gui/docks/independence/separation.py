@@ -15,9 +15,11 @@ from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.prose import Prose
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone, passage_tags, trail_arrows
+from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.widgets import ElidedLabel, column, configure, label, scale_font, set_role
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError, braced, listed
+from pgmstudio.model.unrolling.undrawn import may_hide_findings
 
 BY_EVIDENCE, BY_HAND = range(2)
 
@@ -37,6 +39,8 @@ class Separation(Panel):
         self.active_only = QCheckBox("Active only")
         self.verdict = ElidedLabel()
         scale_font(self.verdict, 1)
+        self._inquiry = Inquiry(self, workspace.analyses, self._show_verdict)
+        self._condition = ""
         self.trails = LazyList(workspace, "Trails", "No trail to show.")
         icons = {True: theme.icon("check-circle", "good"), False: theme.icon("cancel", "muted")}
         self.trails.icon = lambda trail: icons[trail.is_active]
@@ -94,21 +98,34 @@ class Separation(Panel):
             if not all([self.xs.names, self.ys.names]):
                 self._say("Choose X and Y, or select two nodes on the canvas.", "muted")
                 return
+            if seen := dag.in_order(given.observed.intersection(self.xs.names + self.ys.names)):
+                self._say(f"{seen[0]} is given, so it cannot also be X or Y.", "warning")
+                return
             xs, ys, _ = distinct(model, 1, X=self.xs.names, Y=self.ys.names, Z=given.observed)
         except PGMError as error:
             self._say(str(error), "error")
             return
-        is_separated, known = given.separates(xs, ys), self.zs.names
-        subject = f"{', '.join(self.xs.names)} and {', '.join(self.ys.names)}"
-        outcome = "separated{}: every trail is blocked." if is_separated else "connected{}: a trail is active."
-        self.verdict.setText(f"{subject} are {outcome.format(f' given {listed(known, 4)}' if known else '')}")
-        set_role(self.verdict, "" if is_separated else "good")
-        self.trails.ask(analyses.trail_page, given, xs, ys, self.active_only.isChecked())
+        if self.source.currentIndex() == BY_EVIDENCE and may_hide_findings(model):
+            self._condition = " given all findings, drawn or not"
+            self._inquiry.ask(analyses.whole_separates, document.question, xs, ys)
+            self.trails.ask(analyses.whole_trail_page, document.question, xs, ys, self.active_only.isChecked())
+        else:
+            self._condition = f" given {listed(self.zs.names, 4)}" if self.zs.names else ""
+            self._inquiry.settle(given.separates(xs, ys))
+            self.trails.ask(analyses.trail_page, given, xs, ys, self.active_only.isChecked())
         self.separators.ask(analyses.separator_page, dag, xs, ys)
         self._show_trails()
 
+    def _show_verdict(self, result: bool | PGMError) -> None:
+        if isinstance(result, PGMError):
+            self.verdict.say(str(result), "muted" if isinstance(result, Working) else "error")
+            return
+        subject = f"{', '.join(self.xs.shown)} and {', '.join(self.ys.shown)}"
+        outcome = "separated{}: every trail is blocked." if result else "connected{}: a trail is active."
+        self.verdict.say(f"{subject} are {outcome.format(self._condition)}", "" if result else "good")
+
     def _say(self, text: str, role: str) -> None:
-        self.verdict.setText(text)
+        self._inquiry.settle(PGMError(text))
         set_role(self.verdict, role)
         self.trails.say("")
         self.separators.say("")

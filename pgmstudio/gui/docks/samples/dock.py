@@ -1,12 +1,10 @@
 """The Samples dock: one run, which follows the model and the settings, and its export."""
 
-from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 from pgmstudio.engine.sampling.estimates import TITLES
 from pgmstudio.formats.column_files import EXTENSIONS
-from pgmstudio.formats.disk import remove_unfinished
 from pgmstudio.gui import sampling_jobs
 from pgmstudio.gui.dialogs.prompts import ask_for_path
 from pgmstudio.gui.docks.pages import Paged, controls
@@ -17,9 +15,8 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.sampling_jobs import Drawn, Request
 from pgmstudio.gui.widgets import chooser, label, seed_spinner, set_role, spinner, tool_button
-from pgmstudio.gui.workers import Cancelled, Job
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.gui.writing import report_export
+from pgmstudio.gui.writing import write_in_worker
 from pgmstudio.model.errors import PGMError
 
 METHODS = {
@@ -49,7 +46,7 @@ class Samples(Paged):
         self.method = chooser("Method", METHODS)
         self.count = spinner("The number of samples", 1, 1_000_000_000, 10_000, suffix=" rows")
         self.seed = seed_spinner()
-        self.blank = spinner("The share of cells that an export leaves empty", 0, 100, 0, suffix="% blank")
+        self.blank = spinner("The share of cells that an export leaves empty", 0, 100, 0, suffix="% blank cells")
         self.export = tool_button("download-outline", "Export the rows as CSV or xlsx", self._export, "Export…")
         self.summary = label(wrap=True)
         self.summary.setContentsMargins(10, 0, 10, 2)
@@ -66,7 +63,7 @@ class Samples(Paged):
         for steps in self.findChildren(Steps):
             steps.seed = self.seed.value()
             steps.catch_up()
-        self.export.setEnabled(self._request().method != "loopy")
+        self.export.setEnabled(bool(document.model.variables) and self._request().method != "loopy")
 
     def _receive(self, result: Drawn | PGMError) -> None:
         self.drawn = None if isinstance(result, PGMError) else result
@@ -75,10 +72,12 @@ class Samples(Paged):
         else:
             run, kept = result.diagnostics, len(result.weights)
             detail = run.figures or "approximate, with no bound on the error"
-            text = f"{result.remark} By {TITLES[run.method]}: {detail}.".strip()
+            how = "Drawn from the exact posterior" if run.method == "posterior" else f"By {TITLES[run.method]}"
+            text = f"{result.remark} {how}: {detail}.".strip()
             text += f" The plots and the list show the first {kept:,} rows." * (0 < kept < run.samples)
         self.summary.setText(text)
-        set_role(self.summary, "muted" if self.drawn or isinstance(result, Working) else "error")
+        is_empty = self.workspace.current is None or not self.document.model.variables
+        set_role(self.summary, "muted" if self.drawn or is_empty or isinstance(result, Working) else "error")
         for view in self.findChildren(RunView):
             view.show_run(self.drawn)
 
@@ -88,14 +87,4 @@ class Samples(Paged):
             request = request._replace(method=self.drawn.diagnostics.method)
         if path := ask_for_path(self, "Export samples", workspace.folder(), name, "Tables", list(EXTENSIONS)):
             arguments = self.document.model, path, request, self.blank.value() / 100
-            workspace.long_jobs.submit(
-                Job("Writing samples", sampling_jobs.export, arguments, partial(self._exported, path))
-            )
-
-    def _exported(self, path: Path, error: PGMError | None) -> None:
-        if isinstance(error, Cancelled):
-            remove_unfinished(path)
-        elif error is not None:
-            self.workspace.failed.emit(str(error))
-        else:
-            report_export(self.workspace, path)
+            write_in_worker(workspace, path, sampling_jobs.export, *arguments)

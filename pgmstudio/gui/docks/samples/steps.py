@@ -25,7 +25,9 @@ class Steps(Panel):
         self.finish = tool_button("page-last", "Draw all the rest", lambda: self._go(len(self._draws)))
         self.again = tool_button("dice-multiple-outline", "Start another sample", self._start_another, "Another")
         self._remark = ElidedLabel("muted")
-        self.list = RowList("Draws", ("Node", "Given", "Row used", "Drawn"))
+        self.list = RowList("Draws", ("Node", "Given", "Drawn from", "Result"))
+        self.list.fix_column(0, 130)
+        self.list.fix_column(3, 100)
         self.setLayout(
             column(controls(self.back, self.next, self.finish, self.again, self._remark), self.list, spacing=0)
         )
@@ -56,6 +58,7 @@ class Steps(Panel):
         self.list.scrollToBottom()
         self._remark.setText(f"Sample {self._number + 1}. Interventions hold; observations play no part.")
         self.back.setEnabled(bool(done))
+        self.again.setEnabled(bool(self._draws))
         for button in (self.next, self.finish):
             button.setEnabled(self._shown < len(self._draws))
         last = [each.node for each in done[-1:]]

@@ -99,8 +99,8 @@ class Histograms(RunView):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.chart, hint = Charts(type(self).__name__), label("Select nodes on the canvas to plot them.", "muted")
-        hint.setContentsMargins(10, 0, 0, 2)
+        self.chart, hint = Charts(type(self).__name__), label("The plots follow the nodes that you select.", "muted")
+        hint.setContentsMargins(10, 0, 0, 4)
         self.setLayout(column(self.chart, hint, spacing=0))
 
     def refresh(self, document: Document) -> None:

@@ -2,19 +2,20 @@
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QSizePolicy, QSpinBox
 
 from pgmstudio.engine.mcmc.tally import Chains
 from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel, RowList
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import ElidedLabel, column, configure
+from pgmstudio.gui.widgets import column, configure, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.looks import Selection
 
 COLORS, BINS, MOST_POINTS = ("accent", "warning", "good", "forced"), 30, 300
+NO_CHAINS = "Nothing was sampled by MCMC. Chains appear here for a model that has no exact answer."
 
 
 def _plots(title: str, draws: Floats) -> list[Plot]:
@@ -39,13 +40,14 @@ class ChainsPage(Panel):
         self._names: list[str] = []
         self.list = RowList("Convergence", ("Node", "R-hat", "Eff. size", "Sampler"))
         self.list.rows.numeric = (1, 2)
-        for part, width in ((1, 58), (2, 68)):
+        for part, width in ((0, 90), (1, 58), (2, 68)):
             self.list.fix_column(part, width)
-        self.remark, self.charts = ElidedLabel("muted"), Charts("Traces")
+        self.remark, self.charts = label(role="muted", wrap=True), Charts("Traces")
+        self.remark.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.place, self.element = (
             configure(QSpinBox(prefix=f"{title} "), accessibleName=title) for title in ("Instance", "Element")
         )
-        body = side_by_side((self.list, 2), (self.charts, 3))
+        body = side_by_side((self.list, 1), (self.charts, 1))
         self.setLayout(column(controls(self.remark, self.place, self.element), body, spacing=0))
         self.list.clicked.connect(self._choose)
         for box in (self.place, self.element):
@@ -62,7 +64,7 @@ class ChainsPage(Panel):
         self.list.show_texts(
             [(n + marks[n], f"{c.r_hat:.3f}", f"{c.effective_size:,.0f}", c.step) for n, c in chains.items()]
         )
-        self.list.placeholder = "Nothing was sampled by MCMC." if document.is_answered else "Working…"
+        self.list.placeholder = NO_CHAINS if document.is_answered else "Working…"
         self.remark.setText(text := f"{found_by.figures}. {found_by.reason}" if chains else "")
         self.remark.setVisible(bool(text))
         self.charts.setVisible(bool(chains))

@@ -1,7 +1,8 @@
 """The Instances dock's page for regression: the data, the mean curve and its band, under the parameters' sliders."""
 
 import numpy as np
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QSizePolicy
 
 from pgmstudio.graph.dag import closure
 from pgmstudio.gui import plate_jobs
@@ -56,10 +57,9 @@ class CurvePage(Panel):
             for place, widget in enumerate(parts):
                 grid.addWidget(widget, line, place)
         grid.setColumnMinimumWidth(0, 124)
+        self.remark.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.setLayout(
-            column(
-                side_by_side((column(self.choice, grid, self.remark, None, margin=10, spacing=8), 2), (self.chart, 3))
-            )
+            column(side_by_side((column(self.choice, grid, self.remark, margin=10, spacing=8), 2), (self.chart, 3)))
         )
         self.choice.activated.connect(lambda _: self.catch_up())
 
@@ -97,6 +97,8 @@ class CurvePage(Panel):
                 slider.show_parameter(model, names[line])
 
     def _receive(self, result: plate_jobs.Fit | PGMError) -> None:
+        self.chart.setVisible(bool(self._curves))
+        self.remark.setAlignment(Qt.AlignmentFlag.AlignTop if self._curves else Qt.AlignmentFlag.AlignCenter)
         if isinstance(result, PGMError):
             self.remark.setText(str(result))
             if not isinstance(result, Working):

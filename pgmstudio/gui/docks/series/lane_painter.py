@@ -88,10 +88,12 @@ def _paint_numbers(painter: QPainter, area: QRect, lane: Lane, edges: Indices, i
         else:
             _paint_spans(painter, across, down["mean low"] + 0.7, down["mean high"] - 0.7, colors.accent)
     if "seen low" in down and is_sparse:
-        painter.setPen(pen(colors.text, 3.2))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(pen(colors.text, 3.6))
         painter.drawPoints(
             [QPointF(*at) for at in zip(middles, down["seen low"][starts], strict=True) if np.isfinite(at[1])]
         )
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     elif "seen low" in down:
         _paint_spans(painter, across, down["seen low"] + 0.7, down["seen high"] - 0.7, translucent(colors.text, 0.7))
 

@@ -24,7 +24,7 @@ class SeriesPanel(Panel):
     def __init__(self, workspace: Workspace, subject: str) -> None:
         super().__init__(workspace)
         self.grid, self.plots = SeriesGrid(workspace, f"Findings by {subject}"), Plots(f"Posteriors by {subject}")
-        self.body = side_by_side((self.grid, 4), (self.plots, 5))
+        self.body = side_by_side((self.grid, 10), (self.plots, 11))
         self._plotted: tuple[object, ...] = ()
         self.grid.row_chosen.connect(self.choose_row)
         self.plots.row_chosen.connect(self.choose_row)
@@ -38,6 +38,7 @@ class SeriesPanel(Panel):
     ) -> None:
         model, tracks = document.source, document.tracks
         self.grid.show_sheet(sheet, document, paths, row)
+        self.grid.setVisible(bool(sheet.columns))
         plotted = sheet[:2], id(model.evidence), [id(each) for each in (*tracks.values(), *(path for _, path in paths))]
         if plotted != self._plotted[:3]:
             self._plotted = *plotted, model.evidence, tracks, paths  # kept, so that their identities stay theirs

@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
+from pgmstudio.figure.text import text_width
 from pgmstudio.gui import theme
 from pgmstudio.gui.canvas.pens import CENTRE, RIGHT, draw_text, pen, translucent
 from pgmstudio.gui.charts import round_ticks
@@ -94,14 +95,7 @@ class Plots(QWidget):
         if 0 < self.predicted_from < self.count and (x := self.x_of(self.predicted_from)) < right:
             painter.setPen(pen(colors.text, 1, Qt.PenStyle.DashLine))
             painter.drawLines([QLineF(x, top, x, top + height) for top in tops if x >= LEFT])
-            draw_text(
-                painter,
-                QRectF(max(x, LEFT) + 4, 1, right - max(x, LEFT) - 4, 15),
-                "prediction",
-                10,
-                colors.muted,
-                RIGHT,
-            )
+            draw_text(painter, QRectF(right - 70, 1, 70, 15), "prediction", 10, colors.muted, RIGHT)
         ticks = round_ticks(
             self.start - 0.5,
             self.start + self.span - 0.5,
@@ -111,7 +105,10 @@ class Plots(QWidget):
         for value, _ in ticks:
             if value == int(value) and 0 <= value < self.count:
                 area = QRectF(self.x_of(value + 0.5) - room / 2, bottom, room, AXIS - 2)
-                draw_text(painter, area, self.row_title(int(value)), 10, colors.muted, CENTRE)
+                title = self.row_title(int(value))
+                overhang = area.center().x() + min(room, text_width(title, 10)) / 2 - self.width() + 2
+                area.translate(-max(0, overhang), 0)
+                draw_text(painter, area, title, 10, colors.muted, CENTRE)
         if LEFT <= (x := self.x_of(self.cursor_row + 0.5)) <= right:
             for top in tops:
                 painter.fillRect(QRectF(x - 2, top, 4, height), translucent(colors.panel, 0.6))

@@ -147,6 +147,7 @@ class Timeline(SeriesPanel):
         self.steps.setRange(max(1, evidence_steps(model)), limits.STEPS)
         if self.steps.value() != sheet.length:
             self.steps.setValue(sheet.length)
+        self.steps.setSuffix(" slice" if self.steps.value() == 1 else " slices")
         self.steps.blockSignals(False)
         if document is not self._asked_about():
             self._asked_about = ref(document)

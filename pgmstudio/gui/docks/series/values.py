@@ -125,7 +125,8 @@ class Values(SeriesPanel):
         self.summary.setText(text)
         self.summary.setToolTip(tooltip(f"{text} {found_by.figures}".strip()))
         set_role(self.summary, "muted" if found_by.is_exact and not warning else "warning")
-        for control in (self.plates, self.load_button, self.paste_button, self.export_button):
+        self.plates.setVisible(bool(plates))
+        for control in (self.load_button, self.paste_button, self.export_button):
             control.setEnabled(bool(plates))
 
     def choose_row(self, row: int) -> None:

@@ -21,6 +21,7 @@ from pgmstudio.gui.widgets import (
     boxed,
     centred,
     column,
+    configure,
     label,
     menu_text,
     on_trigger,
@@ -49,7 +50,7 @@ class TableEditor(TableEditing):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._filters: dict[str, str] = {}
-        self.title = ElidedLabel("heading")
+        self.title = configure(ElidedLabel("heading"), minimumHeight=28)  # as high as beside its buttons
         self.buttons = {
             "accept": tool_button(
                 "", f"Keep the placeholder numbers, shown in italics. {SCOPE}", self.accept, "Accept"
@@ -127,6 +128,8 @@ class TableEditor(TableEditing):
         if self.grid.show(variables, frame) and frame.states:
             self.view.fit_headings()
             self.view.setCurrentIndex(self.grid.cell(0, 0))
+        elif self.view.is_narrowed:
+            self.view.fit_headings()
         self.view.viewport().update()
 
     def _offer_buttons(self, frame: Frame, has_placeholders: bool) -> None:

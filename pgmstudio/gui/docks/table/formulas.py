@@ -24,8 +24,8 @@ from pgmstudio.model.formulas.syntax import KEYWORDS, spelt_name
 from pgmstudio.model.links import as_typed
 
 HELP = 'Such as  a or b,  2 * x + exp(y),  if(Weather == "rain", 0.9, 0.1).  '
+HELP += "With time and plates:  x[t-1],  mu[z],  mean(Score)."
 HELP += "\nA node that you name becomes a parent. Put a name with spaces between `backticks`."
-HELP += " With time and plates:  x[t-1],  mu[z],  mean(Score)."
 MOST_ARGUMENTS = 2
 
 

@@ -69,7 +69,7 @@ class Heading(QHeaderView):
             own, before = (frame.row_states(int(frame.rows[at])) for at in (section, section - 1))
             for level, area in enumerate(self.bands.split(rect)):
                 repeats = section > 0 and own[: level + 1] == before[: level + 1]
-                _draw(painter, area, own[level], colors.line if repeats else colors.text, right=is_across)
+                _draw(painter, area, own[level], colors.muted if repeats else colors.text, right=is_across)
 
 
 class Corner(QWidget):

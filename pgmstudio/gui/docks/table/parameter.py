@@ -28,9 +28,9 @@ class ParameterEditor(Panel):
         ]
         self.slider = ParameterSlider(workspace)
         controls = row(
-            label("Value"),
+            label("Value", "heading"),
             self.value,
-            label("   From", "muted"),
+            label("   Slide from", "muted"),
             self.low,
             self.slider,
             label("to", "muted"),

@@ -1,7 +1,9 @@
 """The grid of cells: drawing them, and typing into them."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QModelIndex, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QAbstractItemView,
@@ -24,9 +26,13 @@ from pgmstudio.model.distributions.table import ProbabilityRows
 from pgmstudio.model.errors import PGMError
 
 Hint = QAbstractItemDelegate.EndEditHint
-HEADINGS_SHARE, THINNEST_BAND = 0.65, 14
+HEADINGS_SHARE, THINNEST_BAND, MOST_MEASURED = 0.65, 14, 400
 _CTRL_OR_SHIFT = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+def _sum_text(total: float) -> str:
+    return f"{total:.7g} ≠ 1" if abs(total - 1) > SUM_TOLERANCE else "1"
 
 
 class _Cells(QStyledItemDelegate):
@@ -43,7 +49,7 @@ class _Cells(QStyledItemDelegate):
         if is_draft:
             painter.fillRect(area, translucent(colors.danger, 0.08))
         if self._grid.is_sum(state):
-            text, color = (f"{total:.7g} ≠ 1", colors.danger) if is_draft else ("1", colors.line)
+            text, color = _sum_text(total), colors.danger if is_draft else colors.muted
         elif state >= table.rows.shape[1]:
             text = self._grid.count(row)
             color = colors.warning if table.counts is not None and not table.counts[row] else colors.muted
@@ -86,6 +92,7 @@ class TableView(QTableView):
         super().__init__()
         configure(self, accessibleName="Probability table")
         self.grid = Grid(self)
+        self.is_narrowed, self._fitted_width = False, 0
         self.headings = (
             Heading(Qt.Orientation.Horizontal, self, self.grid),
             Heading(Qt.Orientation.Vertical, self, self.grid),
@@ -124,11 +131,33 @@ class TableView(QTableView):
         top.setDefaultSectionSize(width("0.000123456" + " 0.012 to 0.34" * frame.is_fitted, *titles))
         for section in () if frame.transposed else range(len(frame.states), len(frame.titles)):
             top.resizeSection(section, width(COUNT if frame.is_fitted else "0.000123456"))
+        self._narrow(self.width() - side.thickness - self.verticalScrollBar().sizeHint().width(), width)
         top.bands = side.bands = self.corner.bands = bands
         self.updateGeometries()
         self.corner.setGeometry(0, 0, side.thickness, top.thickness)
         self.corner.raise_()
         self.corner.update()
+
+    def _narrow(self, room: int, width: Callable[..., int]) -> None:
+        """Where a small table is too wide, its columns give up what their texts do not need, so that the sums show."""
+        grid, frame, top = self.grid, self.grid.frame, self.headings[0]
+        is_small = 0 < len(frame.rows) * len(frame.states) <= MOST_MEASURED
+        self.is_narrowed = is_small and top.length() > room and not frame.transposed and not frame.is_fitted
+        if not self.is_narrowed:
+            return
+        numbers = grid.numbers(frame.rows)
+        texts = [list(map(cell_text, column)) for column in numbers.T.tolist()]
+        texts += [[_sum_text(total) for total in numbers.sum(axis=1).tolist()]] * frame.has_sums
+        needed = [width(title, *column) - PADDING // 2 for title, column in zip(frame.titles, texts, strict=True)]
+        spare = max(0, room - sum(needed)) // len(needed)
+        for section, size in enumerate(needed):
+            top.resizeSection(section, size + spare)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.width() != self._fitted_width:  # the headings resize the viewport, which comes here too
+            self._fitted_width = self.width()
+            self.fit_headings()
 
     def finish_typing(self) -> None:
         if self.state() == QAbstractItemView.State.EditingState and (editor := self.indexWidget(self.currentIndex())):

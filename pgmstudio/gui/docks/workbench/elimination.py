@@ -5,6 +5,7 @@ from functools import partial
 from pgmstudio.engine.elimination import Elimination, eliminate
 from pgmstudio.figure.parameter_counts import format_count
 from pgmstudio.graph.influence import Given
+from pgmstudio.gui.docks.gate import HIDDEN_FINDINGS
 from pgmstudio.gui.docks.node_field import NodeField, OrderList, Remembered
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.docks.panel import Panel
@@ -15,6 +16,7 @@ from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import ElidedLabel, column, label, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
+from pgmstudio.model.unrolling.undrawn import may_hide_findings
 
 
 class EliminationSteps(Panel):
@@ -54,6 +56,9 @@ class EliminationSteps(Panel):
 
     def refresh(self, document: Document) -> None:
         model, asked = document.model, self.asked.names_or(document.selection.nodes[:1])
+        if may_hide_findings(model):
+            self.inquiry.settle(PGMError(HIDDEN_FINDINGS))
+            return
         if not asked:
             self.inquiry.settle(
                 PGMError("Choose or select a node. The other unobserved nodes are summed out one by one.")

@@ -46,7 +46,7 @@ class Factors(Panel):
         self.buttons["remove"] = tool_button(
             "trash-can-outline", "Remove this factor, and those made from it", self.delete
         )
-        self.shelf = RowList("Factors", placeholder="Add a factor to begin.")
+        self.shelf = RowList("Factors", placeholder="Press Add, and take a node’s table or type a factor of your own.")
         self.derivation = Derivation()
         first, last = list(self.buttons.values())[:-3], list(self.buttons.values())[-3:]
         self.setLayout(
@@ -86,6 +86,7 @@ class Factors(Panel):
             self.derivation.say(str(self._results.get(self._number, "")))
         else:
             self.derivation.show_result(current)
+        self.derivation.setVisible(bool(self._results))
         for name in (*TIPS, "copy"):
             self.buttons[name].setEnabled(
                 current is not None and (bool(current.factor.states) or name in ("multiply", "copy"))

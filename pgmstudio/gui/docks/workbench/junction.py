@@ -139,7 +139,7 @@ class JunctionTree(Panel):
     def _show(self, result: list[Clique] | PGMError) -> None:
         self.picture.show_cliques([] if isinstance(result, PGMError) else result)
         if isinstance(result, PGMError) or not result:
-            self.summary.setText(str(result or "Add a node."))
+            self.summary.setText(str(result or "The tree of cliques appears here when there are nodes."))
             return
         entries = sum(math.prod(self._sizes[name] for name in clique.nodes) for clique in result)
         largest = counted(max(len(clique.nodes) for clique in result), "node")

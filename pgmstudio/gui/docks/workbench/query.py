@@ -21,6 +21,7 @@ from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.workbench import next_factor, set_factor
 from pgmstudio.model.errors import PGMError
+from pgmstudio.model.unrolling.excerpt import whole_of
 
 
 class Query(Panel):
@@ -61,7 +62,7 @@ class Query(Panel):
             self.inquiry.settle(PGMError("Choose one or more nodes, or select them on the canvas."))
             return
         question = document.question if self.with_evidence.isChecked() else Model(model.variables)
-        title = conditional_title(asked, given + ["evidence"] * bool(question.evidence))
+        title = conditional_title(asked, given + ["evidence"] * bool(whole_of(question).evidence))
         if (title, len(asked)) != (self._title, self._asked):
             self._title, self._asked = title, len(asked)
             self.inquiry.settle(PGMError(""))

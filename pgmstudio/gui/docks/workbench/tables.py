@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QAbstractSlider, QHeaderView, QScrollArea, QWidget
 
 from pgmstudio.engine.workbench import Derived
 from pgmstudio.gui import theme
@@ -88,6 +88,7 @@ class Derivation(QWidget):
             title.setContentsMargins(theme.SPACE, 3, 0, 0)
             parts.append(boxed(column(title, table, spacing=0), "column"))
         self._scroller.setWidget(boxed(row(*parts, None, spacing=0), "panel"))
+        self._scroller.horizontalScrollBar().triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
         self.tables[result].selectRow(0)
 
     def _trace(self, derived: Derived, entry: int) -> None:
