@@ -20,6 +20,7 @@ from pgmstudio.gui.worker_process import report
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import FileError, InvalidQuery, LossWarning, PGMError, listed
 from pgmstudio.model.looks import View
+from pgmstudio.model.progress import part_of
 
 KINDS = {".html": "Web page", ".pdf": "PDF", ".xlsx": "Excel workbook"}
 PAPERS = ("A4", "Letter")
@@ -55,21 +56,13 @@ def make_report(model: Model, path: Path, choices: Choices, progress: Callable[[
             raise InvalidQuery(f"There is no {name} “{value}”. There are {listed(known)}.")
     drawing, room = (None, SHEET) if ending == ".xlsx" else (partial(_diagram, model, choices), PAGE)
     title = choices.title.strip() or model.title.strip() or path.stem
+    computing, writing = part_of(progress, 0, _COMPUTING), part_of(progress, _COMPUTING, 1 - _COMPUTING)
     with replacing(path) as file:  # first, so that a place that cannot be written is told before the work
-        made = compose(
-            model,
-            choices.sections,
-            choices.targets,
-            title,
-            drawing,
-            room,
-            choices.memory,
-            lambda share: progress(_COMPUTING * share),
-        )
+        made = compose(model, choices.sections, choices.targets, title, drawing, room, choices.memory, computing)
         if ending == ".pdf":
             from pgmstudio.gui.report_pdf import to_pdf
 
-            file.write(to_pdf(made, choices.paper, lambda share: progress(_COMPUTING + (1 - _COMPUTING) * share)))
+            file.write(to_pdf(made, choices.paper, writing))  # type: ignore[arg-type]
         else:
             file.write(to_workbook(made) if ending == ".xlsx" else to_html(made).encode(errors="replace"))
     return list(made.gaps)

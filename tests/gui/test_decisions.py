@@ -84,3 +84,16 @@ def test_one_click_settles_an_order(user, tmp_path):
     user.push(next(button for button in dock.fixes if button.text() == "Peek first"))
     user.wait_for_answer()
     assert (dock.headline.text(), user.steps) == ("Expected utility 255", 1)
+
+
+def test_a_cancelled_page_can_be_tried_again(user):
+    user.open("drilling")
+    information = page(user, Information)
+    information.accuracy.setValue(80)
+    user.window.workspace.analyses.cancel()
+    user.wait(information.retry.isVisible)
+    user.wait()
+    assert not column_texts(information.list)
+    user.push(information.retry)
+    user.wait(lambda: not information.inquiry.is_pending)
+    assert column_texts(information.list) == ["Reservoir", "Echo"] and information.retry.isHidden()

@@ -114,6 +114,7 @@ def test_from_a_csv_to_predictions(user, tmp_path, choose_path, monkeypatch, loo
     assert len(scored) == 50 and list(np.flatnonzero(scored["reason"].notna())) == [3, 7]
     assert scored[f"P({DECLINE}=yes)"].isna().sum() == 2 and "unsure" in scored["reason"][3]
     assert predict.list.rows.titles[1].startswith(f"P({DECLINE}=")
+    assert column_texts(predict.list, 1)[3] == scored["reason"][3] and predict.list.columnSpan(3, 1) == 3
     look(6)
 
     choose_path(project := tmp_path / "decline.pgms")

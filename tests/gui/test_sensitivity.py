@@ -77,3 +77,19 @@ def test_in_the_unrolled_view_a_change_reaches_the_shared_table(user, tmp_path):
     curve.node.chosen.emit(["Rain[0]"])
     user.wait(lambda: curve.items)
     assert column_texts(curve.list) == ["P(Rain[0] = yes)", "P(Rain[0] = no)"]
+
+
+def test_the_other_pages_have_something_to_show_at_once(user):
+    user.open("drilling")
+    tornado = user.bring_up(Sensitivity, Tornado)
+    user.wait(lambda: tornado.items)
+    curve = user.bring_up(Sensitivity, CurvePage)
+    user.wait(lambda: curve.items)
+    assert curve.items[0].text == tornado.items[0].text == "P(Reservoir = dry)"
+    user.click_cell(curve.list, 2)
+    user.bring_up(Sensitivity, Tornado)
+    user.choose(tornado.kind, "from 0")
+    user.wait_for_answer()
+    user.bring_up(Sensitivity, CurvePage)
+    assert curve.items[0].text == "P(Reservoir = rich)"
+    assert user.bring_up(Sensitivity, Tuning).note.text() == "The target is now 121.75."

@@ -7,13 +7,14 @@ from pgmstudio.engine.decisions.information import information_values
 from pgmstudio.engine.decisions.solution import Solution, solve
 from pgmstudio.engine.decisions.unvalued import unvalued
 from pgmstudio.engine.matters.findings import finding_impacts
+from pgmstudio.engine.matters.tables import format_figure
 from pgmstudio.engine.sensitivity.analysis import sensitivity
 from pgmstudio.engine.settling import settled
 from pgmstudio.figure.report.blocks import Bar, Block, Cell, Heading, Number, Paragraph, Room, Table, cut, number
 from pgmstudio.figure.report.tornado import tornado
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import listed
-from pgmstudio.model.numbers import format_number, format_percent
+from pgmstudio.model.numbers import format_percent
 from pgmstudio.model.progress import Progress, part_of
 
 BARS = 10
@@ -26,17 +27,18 @@ def information(model: Model, target: str, room: Room, memory: int, progress: Pr
     if not ranking:
         yield Paragraph("No other node is left to observe.")
         return
-    unknown = "" if ranking.entropy is None else f" Of {target}, {format_number(ranking.entropy, 4)} bits are unknown."
-    yield Paragraph(f"The mutual information of each node with {target}, given the findings.{unknown}", "muted")
+    if ranking.entropy is not None:
+        yield Paragraph(f"The uncertainty about {target} is {format_figure(ranking.entropy)} bits.")
+    yield Paragraph(f"Bits are the mutual information of each node with {target}, given the findings.", "muted")
     shown = ranking[: room.rows // 4]
     most = max((each.bits for each in shown if each.bits and math.isfinite(each.bits)), default=1)
     columns: dict[str, list[Cell]] = {
         "Node": [each.node for each in shown],
-        "Bits": [number(each.bits, 4) for each in shown],
+        "Bits": [_figure(each.bits) for each in shown],
         "": [Bar(min(1, (each.bits or 0) / most)) for each in shown],
         "Share": ["–" if each.share is None else Number(each.share, format_percent(each.share)) for each in shown],
         "Cost": [number(each.cost) for each in shown],
-        "Bits per cost": [number(each.bits_per_cost, 4) for each in shown],
+        "Bits per cost": [_figure(each.bits_per_cost) for each in shown],
         "Remark": [each.reason for each in shown],
     }
     columns = {title: cells for title, cells in columns.items() if title == "Node" or set(cells) - {"", "–"}}
@@ -98,10 +100,11 @@ def decisions(model: Model, room: Room, memory: int, progress: Progress) -> Iter
             records = policy.records(policy.possible[: room.rows])
             rows = [[cell if isinstance(cell, str) else number(cell) for cell in record] for record in records]
             yield Paragraph(
-                f"The best option, knowing {listed(policy.parents, 40)}. EU counts the utilities that it affects.",
+                f"The best option, knowing {listed(policy.parents, 40)}. "
+                "EU is the expected sum of the utilities that it affects.",
                 "muted",
             )
-            yield Table(policy.headings, rows, len(policy.parents) + 1)
+            yield Table(policy.headings, rows, len(policy.parents) + 1).without_blanks()
             yield from cut(len(rows), len(policy.possible), "rows")
         else:
             yield Paragraph(f"The best option is {' or '.join(next(iter(policy)).best)}.")
@@ -114,8 +117,12 @@ def _worths(solution: Solution, room: Room, progress: Progress) -> Iterator[Bloc
         yield Heading("Value of information")
         yield Paragraph("The gain in expected utility from seeing a node, before any cost of finding out.", "muted")
         rows: list[list[Cell]] = [[each.node, each.decision, number(each.value), each.note] for each in found]
-        yield Table(["Node", "Seen before", "Worth", "Remark"], rows[: room.rows])
+        yield Table(["Node", "Seen before", "Worth", "Remark"], rows[: room.rows]).without_blanks()
         yield from cut(room.rows, len(rows), "nodes")
+
+
+def _figure(value: float | None) -> Cell:
+    return "–" if value is None else Number(value, format_figure(value))
 
 
 def _remark(text: str) -> list[Block]:

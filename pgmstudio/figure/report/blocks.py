@@ -54,6 +54,12 @@ class Table(NamedTuple):
         found = [{type(row[at]) for row in self.rows} for at in range(len(self.headings))]
         return [Bar if Bar in each else Number if Number in each else str for each in found]
 
+    def without_blanks(self) -> "Table":
+        """Less the columns, other than the keys, in which no row has anything."""
+        kept = [at for at in range(len(self.headings)) if at < self.keys or any(row[at] != "" for row in self.rows)]
+        headings, rows = [self.headings[at] for at in kept], [[row[at] for at in kept] for row in self.rows]
+        return self._replace(headings=headings, rows=rows)
+
     def split(self, most: int) -> Iterator["Table"]:
         """Into tables of at most so many columns besides the keys, and about equally wide. Many keys share one."""
         if self.keys > most - 2:

@@ -107,7 +107,7 @@ def compose(
             case "information" | "impacts" | "sensitivity":
                 analyse = (analyses.information, analyses.impacts, analyses.sensitivities)[NEED_TARGET.index(key)]
                 for at, given in enumerate(targets):
-                    yield Heading(target := _single(model, given))
+                    yield Heading(f"Target: {(target := _single(model, given))}")
                     within = part_of(report, at / len(targets), 1 / len(targets))
                     yield from guarded(key, analyse(model, target, room, limit, within))
 
@@ -117,7 +117,9 @@ def compose(
             made.append(Section(SECTIONS[key], blocks))
     if not made:
         raise InvalidQuery("A workbook has no diagram. Choose another section too.")
-    size = f"{counted(len(model.variables), 'node')}, {counted(len(model.all_arrows), 'link')}"
+    links = len(model.variables.undirected)
+    counts = {"node": len(model.variables), "arrow": len(model.all_arrows) - links, "link": links}
+    size = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     return Report(title, f"{size} · {date.today()} · PGM Studio {__version__}", made, gaps)
 
 

@@ -11,10 +11,13 @@ _STYLE = f"""
 body {{ margin: 0; background: #f3f4f7; color: {blocks.INK}; font: 15px/1.5 system-ui, "Segoe UI", sans-serif; }}
 main {{ box-sizing: border-box; max-width: 940px; margin: 24px auto; padding: 44px 52px; background: #fff;
   border: 1px solid {blocks.RULE}; border-radius: 10px; }}
+section {{ display: flex; flex-wrap: wrap; column-gap: 32px; }}
+section > * {{ flex: 1 1 100%; min-width: 0; }}
+section > .part {{ flex: 1 1 auto; min-width: calc(50% - 16px); }}
 h1, h2, h3, p {{ overflow-wrap: anywhere; }}
 h1 {{ margin: 0; font-size: 30px; line-height: 1.2; }}
-h2 {{ margin: 40px 0 14px; padding-bottom: 6px; border-bottom: 2px solid {blocks.ACCENT}; font-size: 20px; }}
-h3 {{ margin: 24px 0 4px; font-size: 16px; }}
+h2 {{ margin: 32px 0 8px; padding-bottom: 6px; border-bottom: 2px solid {blocks.ACCENT}; font-size: 20px; }}
+h3 {{ margin: 14px 0 4px; font-size: 16px; }}
 h2, h3, h3 + p {{ break-after: avoid; }}
 p {{ margin: 6px 0; white-space: pre-wrap; }}
 nav {{ margin-top: 16px; }}
@@ -24,6 +27,7 @@ nav a {{ display: inline-block; margin: 0 4px 6px 0; padding: 2px 11px; border-r
 .warning {{ padding: 6px 12px; border-left: 3px solid; background: {blocks.MARKED}; color: {blocks.WARNING}; }}
 figure {{ margin: 14px 0; text-align: center; break-inside: avoid; }}
 figure svg {{ max-width: 100%; height: auto; }}
+.part figure svg {{ width: 100%; }}
 .scroll {{ margin: 10px 0 14px; overflow-x: auto; }}
 table {{ border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }}
 th, td {{ padding: 4px 12px; text-align: left; vertical-align: top; white-space: pre-wrap; overflow-wrap: break-word;
@@ -44,6 +48,7 @@ td.number {{ white-space: nowrap; }}
   body {{ background: none; font-size: 10pt; }}
   main {{ max-width: none; margin: 0; padding: 0; border: 0; }}
   nav {{ display: none; }}
+  section {{ display: block; }}
   table, .muted {{ font-size: 9pt; }}
   th, td {{ padding: 2px 7px; }}
   .scroll {{ overflow: visible; }}
@@ -67,7 +72,10 @@ def to_html(report: Report) -> str:
     ]
     for at, section in sections:
         lines.append(f'<section id="section-{at}">\n<h2>{escape(section.title)}</h2>')
-        lines += [*(line for block in section.blocks for line in _block(block)), "</section>"]
+        lines.append("<div>")
+        for block in section.blocks:
+            lines += [*['</div>\n<div class="part">'] * isinstance(block, Heading), *_block(block)]
+        lines.append("</div>\n</section>")
     return "\n".join([*lines, "</main>\n</body>\n</html>\n"])
 
 

@@ -92,8 +92,10 @@ def posteriors(model: Model, room: Room, memory: int, progress: Progress) -> Ite
         for at in places[: room.rows]
     ]
     if not all(np.isnan(outcome.values).all() for outcome in found.cases.values()):
-        yield Table(["Node", "State", *cases, "", *["Finding"] * has_findings], rows, 2)
-        yield from [Paragraph("The line on a bar marks the prior.", "muted")] * has_findings
+        of_states = [measure.is_probability for measure in found.measures]
+        kind = "State" if all(of_states) else "State or measure" if any(of_states) else "Measure"
+        yield Table(["Node", kind, *cases, "", *["Finding"] * has_findings], rows, 2).without_blanks()
+        yield from [Paragraph("The line on a bar marks the prior.", "muted")] * (has_findings and any(of_states))
         yield from (*remarks, *cut(len(rows), len(found.measures), "rows"), *_approximation(found))
     if prior.reason and not last.reason:
         yield Paragraph(f"The prior has no answer. {prior.reason}", "warning")

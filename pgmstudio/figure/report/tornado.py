@@ -33,7 +33,8 @@ def tornado(bars: Sequence[Bar]) -> Picture:
         middle, lines = _TOP + _ROW * (position + 0.5), wrap(" ".join(bar.text.split()), _SIZE, _LEFT - 66)
         lines = lines if len(lines) <= 2 else [lines[0], lines[1][:-1] + "…"]
         parts += [
-            _text(0, middle + 4 + 13 * at - 6.5 * (len(lines) - 1), line, "start") for at, line in enumerate(lines)
+            _text(_LEFT - 66, middle + 4 + 13 * at - 6.5 * (len(lines) - 1), line, "end")
+            for at, line in enumerate(lines)
         ]
         parts += [_box(now, x(bar.low), middle - 8, 16, LIGHT), _box(now, x(bar.high), middle - 8, 16, ACCENT)]
         low, high = sorted((bar.low, bar.high))

@@ -93,11 +93,19 @@ def show_context_menu(window: MainWindow, hit: Hit, at: QPoint) -> None:
     for item in items:
         if item in window.commands.menus:
             menu.addMenu(window.commands.menus[item])
-        elif item:
-            menu.addAction(window.commands.actions[item])
-        else:
+        elif not item:
             menu.addSeparator()
+        elif _applies(window, item):
+            menu.addAction(window.commands.actions[item])
     menu.popup(at)
+
+
+def _applies(window: MainWindow, command: str) -> bool:
+    """The menu bar greys the other commands; here they would only be in the way."""
+    document = window.document
+    if command == "retract-finding":
+        return any(document.finding(name) is not None for name in document.selection.nodes)
+    return bool(window.commands.commands[command].enabled(window))
 
 
 def _add_findings(window: MainWindow, menu: QMenu, name: str, pointed_at: str | None) -> None:

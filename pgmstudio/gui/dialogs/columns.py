@@ -47,6 +47,7 @@ def _ask_for_uses(
         first.setText(",  ".join(text or "–" for text in cells[name]))
         for place, widget in enumerate((label(name[:40]), first, box)):
             grid.addWidget(widget, line, place)
+    grid.setHorizontalSpacing(16)
     grid.setColumnStretch(1, 1)
     grid.setRowStretch(len(boxes), 1)
     scroller = configure(QScrollArea(widgetResizable=True), minimumHeight=min(380, 36 * len(boxes) + 24))

@@ -51,6 +51,8 @@ class FactorDialog(Dialog):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(theme.ROW_HEIGHT)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.table.setProperty("role", "list")
         buttons = ok_or_cancel(self)
         self.setLayout(column(self.scope, self._remark, self.table, buttons, margin=16, spacing=theme.SPACE))
         self.resize(440, 440)
@@ -86,6 +88,7 @@ class FactorDialog(Dialog):
                 self.table.setItem(line, part, item := QTableWidgetItem(text))
                 if part < len(key):
                     item.setFlags(Qt.ItemFlag.NoItemFlags)
+                    item.setForeground(theme.current().muted)
         self.table.setCurrentCell(0, len(states))
 
     def _value_items(self) -> list[QTableWidgetItem]:

@@ -1,6 +1,7 @@
 """Entering any kind of finding on one node. The bars follow while the dialog is open."""
 
 from contextlib import suppress
+from fractions import Fraction
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -37,12 +38,22 @@ from pgmstudio.model.numbers import complement, format_numbers, parse_number
 
 Kind = type[Observed | Excluded | Likelihood | FixedProbability | Intervention]
 KINDS: dict[Kind, tuple[str, str]] = {
-    Observed: ("Observed", "The node was seen in this state."),
+    Observed: ("Observed", "The node was seen in the ticked state."),
     Excluded: ("Excluded", "The node is in none of the ticked states."),
     Likelihood: ("Likelihood", "How probable is what you saw, under each state? Only the ratios move the bars."),
     FixedProbability: ("Fixed probability", "The node has these probabilities, whatever the other findings."),
-    Intervention: ("Intervention", "The node is forced into this state, which says nothing about its causes."),
+    Intervention: ("Intervention", "The node is forced into the ticked state, which says nothing about its causes."),
 }
+
+
+class _NothingTicked(InvalidQuery):
+    pass
+
+
+def _spelt(weight: float) -> str:
+    """With no loss, and a third as 1/3."""
+    text, fraction = repr(float(weight)).removesuffix(".0"), Fraction(weight).limit_denominator(1000)
+    return str(fraction) if len(text) > 12 and float(fraction) == weight else text
 
 
 def ask_for_finding(parent: QWidget, document: Document, name: str) -> None:
@@ -61,7 +72,7 @@ class FindingDialog(Dialog):
     def __init__(self, parent: QWidget, document: Document, name: str, kind: Kind | None = None) -> None:
         super().__init__(parent, f"Finding on {document.subject(name)}")
         self._document, self._variable = document, document.model.variables[name]
-        self._old = document.finding(name)
+        self._old, self._was_ticked = document.finding(name), False
         self.kinds = configure(QComboBox(), accessibleName="Kind of finding")
         self.kinds.addItems([title for title, _ in KINDS.values()])
         self.kinds.setCurrentIndex(
@@ -73,9 +84,13 @@ class FindingDialog(Dialog):
         )
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.verticalHeader().setHighlightSections(False)
         self.table.setVerticalHeaderLabels(list(self._variable.states))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.table.itemClicked.connect(self._begin_typing)
+        self.table.setShowGrid(False)
+        self.table.setProperty("role", "list")
+        self.table.itemPressed.connect(self._note_press)
+        self.table.itemClicked.connect(self._click)
         self._buttons = ok_or_cancel(self)
         self.setLayout(column(self.kinds, self.table, self._explanation, self._buttons, margin=16, spacing=theme.SPACE))
         self.resize(380, 170 + 30 * min(10, len(self._variable.states)))
@@ -102,7 +117,7 @@ class FindingDialog(Dialog):
             weights = [1 / count if kind is FixedProbability else 1.0] * count
         self.table.blockSignals(True)
         for position, weight in enumerate(weights):
-            item = QTableWidgetItem(repr(weight).removesuffix(".0") if issubclass(kind, Weighted) else "")
+            item = QTableWidgetItem(_spelt(weight) if issubclass(kind, Weighted) else self._variable.states[position])
             if not issubclass(kind, Weighted):
                 item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
                 item.setCheckState(
@@ -110,13 +125,20 @@ class FindingDialog(Dialog):
                 )
             self.table.setItem(position, 0, item)
         self.table.blockSignals(False)
+        self.table.verticalHeader().setVisible(issubclass(kind, Weighted))
         self.table.setCurrentCell(0, 0)
         self._preview()
 
-    def _begin_typing(self, item: QTableWidgetItem) -> None:
-        """At once: Qt's own trigger waits for a double click, and drops the keys that are typed meanwhile."""
+    def _note_press(self, item: QTableWidgetItem) -> None:
+        self._was_ticked = item.checkState() == Qt.CheckState.Checked
+
+    def _click(self, item: QTableWidgetItem) -> None:
+        """Typing begins at once: Qt's own trigger waits for a double click, and drops the keys typed meanwhile."""
         if issubclass(self._kind, Weighted):
             self.table.editItem(item)
+        else:  # on the name as on the box, which Qt has turned by now
+            is_off = self._was_ticked and self._kind is Excluded
+            item.setCheckState(Qt.CheckState.Unchecked if is_off else Qt.CheckState.Checked)
 
     def _edited(self, edited: QTableWidgetItem) -> None:
         others = [item for item in self._items() if item.row() != edited.row()]
@@ -137,19 +159,22 @@ class FindingDialog(Dialog):
         if issubclass(kind, Weighted):
             finding = kind(parse_number(item.text()) for item in items)
         elif not ticked:
-            raise InvalidQuery("Tick a state.")
+            raise _NothingTicked("Tick a state.")
         else:
             finding = kind(*ticked)
         return edits.set_finding(model, self._document.subject(self._variable.name), finding)
 
     def _preview(self) -> None:
+        model, remark, role = None, KINDS[self._kind][1], "muted"
         try:
-            model, remark = self._with_finding(self._document.committed), KINDS[self._kind][1]
+            model = self._with_finding(self._document.committed)
+        except _NothingTicked:
+            pass  # no mistake yet
         except PGMError as error:
-            model, remark = None, str(error)
+            remark, role = str(error), "error"
         self._document.preview(model)
         self._explanation.setText(remark)
-        set_role(self._explanation, "muted" if model else "error")
+        set_role(self._explanation, role)
         self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(model is not None)
 
     def done(self, result: int) -> None:

@@ -26,8 +26,8 @@ def ask_for_state_numbers(parent: QWidget, workspace: Workspace, name: str) -> N
     old = [domain.intervals[0][0], *(high for _, high in domain.intervals)] if domain.intervals else domain.values or ()
     shown = " ".join(format_number(each, 15) for each in old)
     prompt = (
-        f"A number for each of the {count} states, with spaces between.\n"
-        f"Or {count + 1} rising numbers, the ends of their intervals, such as 0 18 65 inf.\nLeave it empty for neither."
+        f"A number for each state, with spaces between: {listed([state[:20] for state in domain.states], 4)}.\n"
+        f"Or {count + 1} rising numbers, the ends of their intervals; inf is an open end.\nLeave it empty for neither."
     )
 
     def change(model: Model, text: str) -> Model:

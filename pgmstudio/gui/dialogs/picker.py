@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from pgmstudio.gui import theme
-from pgmstudio.gui.widgets import column, configure
+from pgmstudio.gui.widgets import column, configure, label
 
 MOST_SHOWN = 200
 
@@ -37,7 +37,9 @@ class Picker(QFrame):
         )
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.setLayout(column(self.search, self.list, margin=theme.SPACE))
+        self.nothing = label("Nothing matches." if entries else "There is nothing to choose yet.", "muted")
+        configure(self.nothing, alignment=Qt.AlignmentFlag.AlignCenter, sizePolicy=self.list.sizePolicy())
+        self.setLayout(column(self.search, self.list, self.nothing, margin=theme.SPACE))
         self.search.textChanged.connect(self._narrow)
         self.search.returnPressed.connect(self._choose)
         self.search.installEventFilter(self)
@@ -46,7 +48,9 @@ class Picker(QFrame):
         self.resize(560, 400)
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 80)))
         if below is not None:
-            self.resize(380, 312)
+            has_details = any(entry.detail or len(entry.title) > 30 for entry in entries)
+            width = min(560, max(300, self.fontMetrics().horizontalAdvance(prompt) + 50, 380 * has_details))
+            self.resize(width, 52 + theme.ROW_HEIGHT * min(10, max(3, len(entries))))
             corner, screen = below.mapToGlobal(below.rect().bottomLeft()), self.screen().availableGeometry()
             y = (
                 corner.y()
@@ -105,6 +109,8 @@ class Picker(QFrame):
             if entry.toggle:
                 self._show_tick(item)
         self.list.setCurrentIndex(self.list.model().index(0, 0))
+        self.list.setVisible(bool(found))
+        self.nothing.setVisible(not found)
 
     def _choose(self) -> None:
         position = self.list.currentIndex().row()

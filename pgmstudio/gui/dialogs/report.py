@@ -40,7 +40,8 @@ class ExportReport(Dialog):
         form = QFormLayout(verticalSpacing=theme.SPACE, horizontalSpacing=12)
         form.addRow("&Title", self.title)
         form.addRow("T&argets", self.targets)
-        form.addRow("Sections", column(*self.sections.values()))
+        for position, check in enumerate(self.sections.values()):
+            form.addRow("" if position else "Sections", check)
         form.addRow("Format", row(self.kind, self.paper))
         self.setLayout(column(form, self.hint, buttons, margin=16, spacing=12))
         self.setMinimumWidth(420)

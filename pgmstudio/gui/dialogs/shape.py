@@ -20,7 +20,7 @@ FORMULAS: dict[str, tuple[str, Callable[[int, int], int]]] = {
 
 class ShapeDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent, "Insert a shape")
+        super().__init__(parent, "Insert textbook shape")
         self.setMinimumWidth(380)
         self._workspace = workspace
         self.shape = QComboBox()

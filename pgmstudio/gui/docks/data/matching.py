@@ -131,6 +131,7 @@ class Match(DataPage):
         fine = "Every value is understood." if view.column else "No column has its name. Fitting treats it as hidden."
         self.strays.placeholder = view.problem or fine
         self.strays.show_rows(len(view.strays), cell)
+        self.strays.horizontalHeader().setVisible(bool(view.strays))
         self.all_missing.setVisible(any(stray.meaning is None for stray in view.strays))
         variable = self.document.project.variables.get(view.name)
         has_names = variable is not None and variable.states and not variable.discrete.intervals

@@ -85,7 +85,9 @@ class Cases(DataPage):
         survey = self.survey
         if survey is not self.cells.survey and self.case is not None and self.case.faults:
             self.case = None  # they may have been put right
-        self.cells.show_survey(survey)
+        if survey is not self.cells.survey:
+            self.cells.show_survey(survey)
+            self._widen_for_faults()
         names = [view.name for view in survey.nodes if view.column and view.is_single]
         chosen = self.target.currentData() if self.target.currentData() in names else ""
         offer(self.target, [("Withhold nothing", ""), *((f"Withhold {name}", name) for name in names)], chosen)
@@ -107,6 +109,13 @@ class Cases(DataPage):
         for at, view in enumerate(self.survey.columns[:FITTED_COLUMNS]):
             texts = [view.name, *(text for text, _ in view.values[:8]), "0" * 8 * bool(view.heights)]
             self.grid.setColumnWidth(at, max(56, min(220, max(measure(text[:40]) for text in texts) + 24)))
+
+    def _widen_for_faults(self) -> None:
+        """A cell that is not understood needs room for its text and a sign."""
+        strays, measure = {view.column: view.strays for view in self.survey.nodes}, self.fontMetrics().horizontalAdvance
+        for at, view in enumerate(self.survey.columns[:FITTED_COLUMNS]):
+            for stray in strays.get(view.name, ())[:8]:
+                self.grid.setColumnWidth(at, max(self.grid.columnWidth(at), min(220, measure(stray.text[:40]) + 48)))
 
     def _follow_row(self) -> None:
         if self.row >= 0 and self.survey.asked is not None:

@@ -6,10 +6,11 @@ from pgmstudio.engine.decisions.advice import Advice, Sheet, format_utility, pro
 from pgmstudio.engine.decisions.information import Prospect
 from pgmstudio.engine.decisions.unvalued import unvalued
 from pgmstudio.gui.choosers import fitted_picker, offer_again
-from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page
+from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, MEASURED_ROWS, Page
 from pgmstudio.gui.docks.pages import controls
+from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
-from pgmstudio.gui.widgets import column, label, spinner
+from pgmstudio.gui.widgets import boxed, column, label, row, spinner
 from pgmstudio.gui.worker_process import report
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
@@ -23,11 +24,18 @@ class Information(Page):
         self._unvalued: list[Prospect] = []
         self.before = fitted_picker("When")
         self.accuracy = spinner("How often the test names the true state", 0, 100, 100, suffix="%")
-        top = controls(label("Seen"), self.before, label("with accuracy"), self.accuracy, self.remark, self.copy)
-        self.setLayout(column(top, self.list, spacing=0))
+        settings = label("Seen", "heading"), self.before, label("with accuracy"), self.accuracy
+        self._settings = boxed(row(*settings, spacing=6))
+        self.setLayout(column(controls(self._settings, self.remark, self.retry, self.copy), self.list, spacing=0))
         self.before.activated.connect(lambda _: self.catch_up())
         self.accuracy.valueChanged.connect(lambda _: self.catch_up())
         self.list.clicked.connect(lambda index: self.reveal_node(self._found[index.row()].node))
+
+    def refresh(self, document: Document) -> None:
+        super().refresh(document)
+        if document.is_answered:
+            advice = document.answer.posteriors.advice
+            self._settings.setVisible(bool(advice and advice.order))
 
     def ask(self, model: Model, advice: Advice) -> None:
         later = ((f"before {self.title_of(name)}", name) for name in advice.order)
@@ -57,6 +65,7 @@ class Information(Page):
         ]
         self.list.placeholder = "No chance node is left to find out about."
         self.list.show_sheet(Sheet(["Node", "Before", "Worth", "Note"], rows, len(rows)), 2)
+        self.list.wrap_rows(len(rows) <= MEASURED_ROWS)
         self.say("Before any cost of finding out.")
 
     def _point_out(self) -> None:

@@ -16,7 +16,9 @@ class Outcomes(Page):
         super().__init__(workspace, "Outcome")
         self.chart = Charts("Distribution of the total utility")
         self.setLayout(
-            column(controls(self.remark, self.copy), side_by_side((self.chart, 4), (self.list, 3)), spacing=0)
+            column(
+                controls(self.remark, self.retry, self.copy), side_by_side((self.chart, 4), (self.list, 3)), spacing=0
+            )
         )
 
     def ask(self, model: Model, advice: Advice) -> None:

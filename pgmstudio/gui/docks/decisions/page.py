@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from typing import Any
 
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QFontMetrics
 
 from pgmstudio.engine.decisions.advice import Advice, Sheet
 from pgmstudio.engine.decisions.policy import cell_text
 from pgmstudio.gui import clipboard, theme
-from pgmstudio.gui.docks.panel import Panel, Role, RowList, text_data
+from pgmstudio.gui.docks.asking import AskingPage
+from pgmstudio.gui.docks.panel import CELL_PADDING, Role, RowList, text_data
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import ElidedLabel, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
@@ -45,7 +45,8 @@ class SheetList(RowList):
         self.show_rows(len(sheet.rows), cell, sheet.headings)
         for part, heading in enumerate(sheet.headings):
             texts = {heading, *(cell_text(row[part]) for row in sheet.rows[:MEASURED_ROWS])}
-            self.setColumnWidth(part, min(240, max(map(self.fontMetrics().horizontalAdvance, texts)) + 22))
+            measure = QFontMetrics(strong if part == bold else self.font()).horizontalAdvance
+            self.setColumnWidth(part, min(240, max(map(measure, texts)) + CELL_PADDING))
 
     def say(self, text: str) -> None:
         self.sheet, self.placeholder = None, text
@@ -53,12 +54,11 @@ class SheetList(RowList):
         self.show_texts([])
 
 
-class Page(Panel):
+class Page(AskingPage):
     follows = ("content_changed", "answer_changed")
 
     def __init__(self, workspace: Workspace, name: str) -> None:
-        super().__init__(workspace)
-        self.inquiry = Inquiry(self, workspace.analyses, self._receive, name)
+        super().__init__(workspace, name, "refresh")
         self.list, self.remark = SheetList(name), ElidedLabel("muted")
         self.copy = tool_button("content-copy", "Copy the table", self._copy, "Copy")
         self.setFocusProxy(self.list)
@@ -90,7 +90,7 @@ class Page(Panel):
             text = f"The first {len(sheet.rows):,} of {sheet.length:,} rows. {text}"
         self.remark.say(text)
 
-    def _receive(self, result: Any) -> None:
+    def receive(self, result: Any) -> None:
         if is_error := isinstance(result, PGMError):
             self.list.say(str(result))
             self.say("")

@@ -4,7 +4,7 @@ from pgmstudio.engine.decisions.advice import BEST, BEST_BLIND, Advice, Option, 
 from pgmstudio.gui.choosers import fitted_picker, offer_again
 from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, Page, SheetList
 from pgmstudio.gui.docks.pages import controls, side_by_side
-from pgmstudio.gui.widgets import boxed, column, label
+from pgmstudio.gui.widgets import boxed, column, label, row
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
@@ -14,13 +14,14 @@ class Policies(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Policy")
         self.decision = fitted_picker("Decision")
+        self._choice = boxed(row(label("Policy for", "heading"), self.decision, spacing=6))
         self.options = SheetList("Options")
         self.options.setToolTip("The expected total utility if an option is taken whatever is seen")
         self.legend = label(role="muted", wrap=True)
         self.legend.setContentsMargins(8, 2, 4, 4)
         self._beside = boxed(column(self.options, self.legend, spacing=0))
         tables = side_by_side((self.list, 7), (self._beside, 2))
-        self.setLayout(column(controls(self.decision, self.remark, self.copy), tables, spacing=0))
+        self.setLayout(column(controls(self._choice, self.remark, self.retry, self.copy), tables, spacing=0))
         self.decision.activated.connect(lambda _: self.catch_up())
         workspace.selection_changed.connect(self._follow_selection)
 
@@ -42,7 +43,7 @@ class Policies(Page):
 
     def show_result(self, result: tuple[Sheet, list[Option]] | None) -> None:
         self._beside.setVisible(result is not None)
-        self.decision.setVisible(result is not None or self.inquiry.is_pending)
+        self._choice.setVisible(result is not None or self.inquiry.is_pending or not self.retry.isHidden())
         if result is None:
             return
         sheet, options = result
@@ -51,8 +52,8 @@ class Policies(Page):
         headings = [*map(self.title_of, sheet.headings[:nodes]), *sheet.headings[nodes:]]
         self.list.show_sheet(sheet._replace(headings=headings), nodes - 1, faint)
         rows: list[list[str | float]] = [[f"{each.name} {each.mark}".strip(), each.value] for each in options]
-        self.options.show_sheet(Sheet(["Always", "Total"], rows, len(rows)))
+        self.options.show_sheet(Sheet(["If always", "Total EU"], rows, len(rows)))
         is_blind = any(each.mark == BEST_BLIND for each in options)
-        self.say("EU counts the utilities that this decision affects.")
+        self.say("EU is the expected sum of the utilities that this decision affects.")
         blind = f"{BEST_BLIND} is the best single option; the policy does better."
         self.legend.setText(blind if is_blind else f"{BEST} is best.")

@@ -1,7 +1,7 @@
 """Fitting the numbers, with the likelihood plotted as it climbs. The result is previewed before it is applied."""
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from pgmstudio.gui import learning_jobs
@@ -23,8 +23,8 @@ from pgmstudio.model.numbers import format_number, parse_real
 
 PRIORS = {"Maximum likelihood": "", "Uniform prior": "uniform", "Current tables as prior": "current"}
 INVITATION = (
-    "Press Fit to take the numbers from the data. Blanks and hidden nodes are handled by EM, so every row is used.",
-    "You see the result before it is applied. The Table dock then shows each row's count and 95% intervals.",
+    "Press Fit to take the numbers from the data. Blanks and hidden nodes are handled by EM, so every row is used.\n"
+    "You see the result before it is applied. The Table dock then shows each row's count and 95% intervals."
 )
 PREVIEW = "These are the fitted numbers. Look at the bars and the tables, then apply them as one step."
 
@@ -48,7 +48,9 @@ class Parameters(Task[Fit]):
         weight = self._weight_titles[0], self.weight, self._weight_titles[1]
         more = options({"Restarts": self.restarts, "Randomness": self.seed})
         top = self.button, self.prior, *weight, label("Locked", "heading"), self.locked, more
-        left = column(self.report, controls(self.remark), spacing=0)
+        self.invitation = configure(label(INVITATION, "muted", True), alignment=Qt.AlignmentFlag.AlignCenter, margin=16)
+        self.invitation.setSizePolicy(self.report.sizePolicy())
+        left = column(self.invitation, self.report, controls(self.remark), spacing=0)
         self.setLayout(column(controls(*top, self.bound, None), side_by_side((left, 1), (self.plot, 1)), spacing=0))
         self.prior.currentIndexChanged.connect(self._offer_weight)
         self.locked.chosen.connect(self._lock)
@@ -101,8 +103,10 @@ class Parameters(Task[Fit]):
             self._offer_weight()
         self.locked.show_names(document.proposed.learning.locked)
         self.bound.setVisible(document.project.variables.repeats and document.data is not None)
+        self.invitation.setVisible(result is None and not self.is_running)
+        self.report.setVisible(self.invitation.isHidden())
         if result is None or self.is_running:
-            self.report.say(*(["Fitting…"] if self.is_running else INVITATION))
+            self.report.say("Fitting…" * self.is_running)
             self._plot(self.traces if self.is_running else [], 0)
         else:
             self.report.say(*((note, "warning") if note in result.warnings else note for note in result.notes))
@@ -116,4 +120,4 @@ class Parameters(Task[Fit]):
             Series("line" if at == best else "faint", np.arange(len(line), dtype=np.float64), line)
             for at, line in enumerate(lines)
         ]
-        self.plot.show_plots([Plot(f"Log-likelihood by iteration; 0 stands for {top:,.2f}", series)])
+        self.plot.show_plots([Plot("Log-likelihood minus its best, by iteration", series)])

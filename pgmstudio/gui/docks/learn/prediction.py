@@ -1,6 +1,7 @@
 """Scoring a file: every row gets the targets' probabilities, or a reason."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +29,7 @@ PLACEHOLDER = (
     "Choose what to predict, then a file. The result is a new file with a line for every row: "
     "its probabilities, or the reason why it has none."
 )
+REASON_WIDTH = 510
 
 
 def _text(value: Cell) -> str:
@@ -41,7 +43,7 @@ class Predict(Task[Scoring]):
         self._output = Path()
         self.targets = NodeField(workspace, "The targets", "Targets…")
         self.targets.setMinimumWidth(130)
-        self.only_faults = QCheckBox("Only rows with a reason")
+        self.only_faults = QCheckBox("Only rows not scored")
         self.list, self.notes = RowList("Predictions", ("",), PLACEHOLDER), label(role="muted", wrap=True)
         self.list.free_columns()
         self.notes.setContentsMargins(10, 2, 10, 4)
@@ -81,21 +83,33 @@ class Predict(Task[Scoring]):
             self.list.show_texts([])
             return
         is_faults, unscored = self.only_faults.isChecked() and bool(result.faults), result.rows - result.scored
-        rows = [list[Cell](fault) for fault in result.faults] if is_faults else result.preview
-        titles = ("Row", "Reason") if is_faults else result.titles
-        last, carried = len(titles) - 1, range(1, 1 + result.carried * (not is_faults))
-        order = [0, *range(carried.stop, len(titles)), *carried]  # the answers before the data
+        if is_faults:
+            self._show_rows(("Row", "Reason"), [list[Cell](fault) for fault in result.faults], 0)
+        else:
+            self._show_rows(result.titles, result.preview, result.carried)
+        self.say(f"Scored {result.scored:,} of {counted(result.rows, 'row')}", "warning" if unscored else "")
+        count = self.list.rows.rowCount()
+        shown = f" The first {count:,} rows are shown." * (count < (unscored if is_faults else result.rows))
+        self.notes.setText(" ".join([f"Exported {self._outputs[document.key].name}.{shown}", *result.notes])[:600])
+
+    def _show_rows(self, titles: Sequence[str], rows: Sequence[Sequence[Cell]], carried: int) -> None:
+        """The answers come before the carried data, and a row's reason stands where its answers would."""
+        reason = len(titles) - 1
+        answers = range(1 + carried, reason) or [reason]
+        order = [0, *answers, *range(1, 1 + carried)]
 
         def cell(position: int, part: int, role: int) -> object:
+            is_reason = part == 1 and bool(rows[position][reason])
             if role == Role.ForegroundRole:
-                return theme.current().danger if order[part] == last else None
-            return text_data(_text(rows[position][order[part]]), role)
+                return theme.current().danger if is_reason else None
+            return text_data(_text(rows[position][reason if is_reason else order[part]]), role)
 
         self.list.show_rows(len(rows), cell, [titles[part] for part in order])
+        self.list.clearSpans()
+        failed = [position for position, each in enumerate(rows) if each[reason]]
+        for position in failed if len(answers) > 1 else ():
+            self.list.setSpan(position, 1, 1, len(answers))
         for place, part in enumerate(order):
-            width = min(260, max(76, self.fontMetrics().horizontalAdvance(titles[part]) + 24))
-            self.list.setColumnWidth(place, 300 if part == last and unscored else width)
-        reasons = f"; {counted(unscored, 'row')} got a reason instead" * bool(unscored)
-        self.say(f"Scored {result.scored:,} of {counted(result.rows, 'row')}{reasons}", "warning" if unscored else "")
-        shown = f" The first {len(rows):,} are shown." * (len(rows) < (unscored if is_faults else result.rows))
-        self.notes.setText(" ".join([f"Exported {self._outputs[document.key].name}.{shown}", *result.notes])[:600])
+            least = REASON_WIDTH // len(answers) if failed and part in answers else 0
+            fitted = min(260, max(76, self.fontMetrics().horizontalAdvance(titles[part]) + 24))
+            self.list.setColumnWidth(place, max(least, fitted))

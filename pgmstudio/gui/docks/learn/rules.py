@@ -5,14 +5,14 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu
 
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import RULE_TONES, Emphasis, Line, Tone
-from pgmstudio.gui.widgets import column, on_trigger, tool_button, tooltip
+from pgmstudio.gui.widgets import column, on_trigger, tool_button, tooltip, with_menu
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
@@ -85,9 +85,8 @@ class Rules(Panel):
             )
             for rule, icon, text in zip(RULES, ("arrow-top-right", "cancel"), ("Require", "Forbid"), strict=True)
         )
-        self.for_nodes = tool_button("chevron-down", "Rules for the selected nodes", None, "Selected nodes")
-        self.for_nodes.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.for_nodes.setMenu(menu := QMenu(self))
+        menu = QMenu(self)
+        self.for_nodes = with_menu(tool_button("", "Rules for the selected nodes", None, "Selected nodes"), menu)
         menu.aboutToShow.connect(partial(self._fill, menu))
         self.list = RowList("Rules", ("", ""), PLACEHOLDER)
         self.list.fix_column(1, 30)

@@ -56,7 +56,7 @@ class Structure(Task[Learnt]):
         self.target = NodeField(workspace, "The target", "Target…", is_single=True)
         self.target.setMinimumWidth(130)
         self.parents = spinner("The most parents that a node may get", -1, 99, -1, "≤ ", " parents")
-        self.parents.setSpecialValueText("any parents")
+        self.parents.setSpecialValueText("no parent limit")
         self.tabu = spinner("How many steps may pass without a gain", 0, 999, 0, suffix=" steps")
         self.restarts = spinner("More searches, each from a disturbed best", 0, 999, 0)
         self.resamples = spinner("Bootstrap: each arrow's strength shows as its width", 0, 999, 0, suffix=" resamples")
@@ -156,6 +156,7 @@ class Structure(Task[Learnt]):
                 for each in self._found
             ]
         )
+        self.list.horizontalHeader().setVisible(bool(found))
         self.list.setColumnHidden(2, all(each.strength is None for each in found))
         doubts = sum(not each.is_settled for each in found)
         if model.learning.search is not None:

@@ -3,18 +3,19 @@
 import math
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTabWidget
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTabWidget
 
 from pgmstudio.gui import clipboard, learning_jobs, theme
 from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.learn.source import data_for
 from pgmstudio.gui.docks.node_field import NodeField
 from pgmstudio.gui.docks.pages import controls, side_by_side
-from pgmstudio.gui.docks.panel import Role, RowList
+from pgmstudio.gui.docks.panel import Index, Role, RowList
 from pgmstudio.gui.docks.prose import Prose
 from pgmstudio.gui.docks.task import Task
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import chooser, column, configure, seed_spinner, spinner, tool_button
+from pgmstudio.gui.widgets import boxed, chooser, column, configure, label, row, seed_spinner, spinner, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.learning.assessment import Validation
 from pgmstudio.learning.metrics import Calibration, Measure
@@ -22,7 +23,7 @@ from pgmstudio.model.errors import InvalidQuery
 
 TIGHT_ROW = 21
 DIAGONAL = Series("dashes", np.array([0.0, 1.0]), np.array([0.0, 1.0]), "line")
-PLACEHOLDER = "Choose a target. Each fold is predicted by a model that was made without it, bins included."
+PLACEHOLDER = "Choose a target and press Validate. Each fold of the rows is predicted by a model made without it."
 
 
 def _measure(name: str, measure: Measure) -> tuple[str, str, str]:
@@ -33,6 +34,15 @@ def _measure(name: str, measure: Measure) -> tuple[str, str, str]:
 def _calibration(title: str, bins: Calibration) -> Plot:
     points = bins.predicted, bins.observed
     return Plot(title, [DIAGONAL, Series("line", *points), Series("marks", *points)], y_range=(0, 1))
+
+
+class _Shaded(QStyledItemDelegate):
+    """Under a style sheet, Qt leaves a cell's own background unpainted."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if (color := index.data(Role.BackgroundRole)) is not None:
+            painter.fillRect(option.rect, color)
+        super().paint(painter, option, index)
 
 
 class Validate(Task[Validation]):
@@ -48,7 +58,9 @@ class Validate(Task[Validation]):
         self.seed, self.relearn = seed_spinner(), QCheckBox("Learn arrows in each fold")
         self.relearn.setToolTip("Arrows that were learnt from all rows would flatter the result")
         self.state = chooser("The state that the curves are for", {})
-        self.copy = tool_button("content-copy", "Copy the figures", lambda: clipboard.put_text(str(self.result)))
+        self.copy = tool_button(
+            "content-copy", "Copy the figures", lambda: clipboard.put_text(str(self.result)), "Copy"
+        )
         self.measures = RowList("Measures", ("Measure", "Model", "Baseline"), PLACEHOLDER)
         self.measures.rows.numeric = 1, 2
         self.measures.fix_column(1, 112)
@@ -56,20 +68,28 @@ class Validate(Task[Validation]):
         self.confusion, self.plots = RowList("Confusion matrix", ("True",)), Charts("ROC and calibration")
         self.confusion.horizontalHeader().setMinimumSectionSize(56)
         self.confusion.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.confusion.setItemDelegate(_Shaded(self))
         self.notes, self.views = Prose("Notes on the result"), configure(QTabWidget(), documentMode=True)
         self.views.addTab(self.plots, "Curves")
         self.views.addTab(self.confusion, "Confusion matrix")
-        self.views.setCornerWidget(self.state)
+        corner = row(label("Curves for", "muted"), self.state, spacing=6)
+        corner.setContentsMargins(0, 0, 6, 0)
+        self.views.setCornerWidget(boxed(corner))
         self.views.tabBar().setAccessibleName("Curves or confusion matrix")
         self.views.tabBar().setProperty("role", "inner")
-        top = self.button, self.target, self.folds, self.seed, self.relearn, self.remark, self.copy
+        top = self.button, self.target, self.folds, self.seed, self.relearn, None, self.copy
         tables = column(self.measures, self.notes, spacing=0)
         for table in (self.measures, self.confusion):
             table.verticalHeader().setMinimumSectionSize(TIGHT_ROW)
             table.verticalHeader().setDefaultSectionSize(TIGHT_ROW)
-        self.setLayout(column(controls(*top), side_by_side((tables, 4), (self.views, 5)), spacing=0))
+        self.remark.setContentsMargins(10, 0, 10, 2)
+        self.setLayout(column(controls(*top), self.remark, side_by_side((tables, 4), (self.views, 5)), spacing=0))
         self.state.activated.connect(self.catch_up)
         self.folds.valueChanged.connect(self.catch_up)
+
+    def say(self, text: str, role: str = "muted") -> None:
+        super().say(text, role)
+        self.remark.setVisible(bool(text))
 
     def start(self, document: Document) -> None:
         if not (names := self.target.names or list(document.selection.nodes[:1])):
@@ -91,16 +111,16 @@ class Validate(Task[Validation]):
         if states != tuple(map(self.state.itemText, range(self.state.count()))):
             self.state.clear()
             self.state.addItems(states)
-        self.state.setVisible(bool(states))
+        self.views.cornerWidget().setVisible(bool(states))
         self.views.setTabVisible(1, bool(states))
-        for output in (self.copy, self.views, self.notes):
+        for output in (self.copy, self.views, self.notes, self.measures.horizontalHeader()):
             output.setVisible(result is not None)
         if result is None:
             self.measures.setMaximumHeight(9999)
             self.measures.show_texts([])
             return
         state, rows = self.state.currentText(), [_measure(*each) for each in result.measures.items()]
-        plots = [_calibration("Intervals: promised against held", result.coverage)] if result.coverage else []
+        plots = [_calibration("Intervals: held against promised", result.coverage)] if result.coverage else []
         if roc := result.roc.get(state):
             rows.append(("Area under ROC", f"{roc.area:.3f}", "0.500"))
             curve = Series("line", roc.false_positive_rate, roc.true_positive_rate)

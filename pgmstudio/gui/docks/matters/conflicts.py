@@ -22,7 +22,7 @@ class Conflicts(Page):
         super().__init__(workspace, "Conflicts", "Looking for conflicts")
         self.prose = Prose("Whether the findings conflict")
         top = controls(self.summary, self.retry, self.copy)
-        self.setLayout(column(top, side_by_side((self.list, 9), (self.prose, 5)), spacing=0))
+        self.setLayout(column(top, side_by_side((self.list, 3), (self.prose, 2)), spacing=0))
 
     def pose(self, document: Document) -> None:
         self.ask(jobs.analyse, finding_conflicts, {})

@@ -95,16 +95,22 @@ class Page(AskingPage):
         self.list.rows.numeric = [part for part, each in enumerate(columns) if each.spell]
         self.list.show_rows(len(rows), cell, [each.title for each in columns] or [""])
         self.list.horizontalHeader().setVisible(bool(rows))
-        self.list.horizontalHeader().setSectionResizeMode(self.list.horizontalHeader().ResizeMode.Stretch)
-        for part, each in enumerate(columns):
-            if each.spell or each is tables.VERDICT:
-                texts = each.title, *map(each.text, rows[:MEASURED_ROWS]), "0.00e-00" * (len(rows) > MEASURED_ROWS)
-                self.list.fix_column(part, max(40, *map(self.fontMetrics().horizontalAdvance, texts)) + 22)
+        self._fit_columns()
         summary = f"{self._remark} {summary}".strip() if summary and not self._is_stale else summary
         self.summary.say(summary)
         self.copy.setEnabled(bool(rows) and not self._is_stale)
         self.emphasise(emphasis)
         self.rows_changed()
+
+    def _fit_columns(self) -> None:
+        """Names and the bar share the room that figures leave, unless there are remarks, which need it."""
+        self.list.horizontalHeader().setSectionResizeMode(self.list.horizontalHeader().ResizeMode.Stretch)
+        has_remarks = bool(self.columns) and self.columns[-1] in (tables.INFORMATION[-1], tables.STRENGTH[-1])
+        for part, each in enumerate(self.columns):
+            if each.spell or each is tables.VERDICT or (has_remarks and each is not self.columns[-1]):
+                spare = "0.00e-00" * (len(self.rows) > MEASURED_ROWS or each is BAR)
+                texts = each.title, *map(each.text, self.rows[:MEASURED_ROWS]), spare
+                self.list.fix_column(part, min(150, max(40, *map(self.fontMetrics().horizontalAdvance, texts))) + 22)
 
     def rows_changed(self) -> None:
         """Bring what is beside the list up to date."""

@@ -10,7 +10,7 @@ from pgmstudio.engine.sensitivity.entries import Entry
 from pgmstudio.engine.sensitivity.records import Bar, Curve, format_value
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.gui.charts import Charts, Plot, Series
-from pgmstudio.gui.docks.node_field import NodeField
+from pgmstudio.gui.docks.node_field import NodeField, Remembered
 from pgmstudio.gui.docks.pages import side_by_side
 from pgmstudio.gui.docks.panel import Role, text_data
 from pgmstudio.gui.docks.sensitivity import jobs
@@ -42,6 +42,7 @@ class CurvePage(Page[Curve]):
         super().__init__(workspace)
         self._cells: dict[str, int] = {}
         """For each document, the position of the chosen entry in its table."""
+        self._suggested = Remembered(workspace)
         self.node = NodeField(workspace, "Node whose table is varied", is_single=True)
         configure(self.node, minimumWidth=110, maximumWidth=170)
         self.start, self.end = self.number_field("From this value"), self.number_field("To this value")
@@ -50,6 +51,7 @@ class CurvePage(Page[Curve]):
         self.list.fix_column(1, 80)
         self.chart, self.message = Charts("Curve"), label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(16)
         self._view = QStackedWidget()
         self._view.addWidget(self.message)
         self._view.addWidget(self.chart)
@@ -62,9 +64,20 @@ class CurvePage(Page[Curve]):
         workspace.removed.connect(lambda document: self._cells.pop(document.key, None))
 
     def pick(self, bar: Bar) -> None:
-        self.node.set_names([name for name in bar.nodes if name in self.document.model.variables][:1])
+        names, position = self._place_of(bar)
+        self.node.set_names(names)
+        self._choose(position, format_value(bar.start), format_value(bar.end))
+
+    def suggest(self, bar: Bar) -> None:
+        """Its curve shows until the user chooses an entry."""
+        if not self.node.names:
+            names, self._cells[self.document.key] = self._place_of(bar)
+            self._suggested.set(names)
+
+    def _place_of(self, bar: Bar) -> tuple[list[str], int]:
+        names = [name for name in bar.nodes if name in self.document.model.variables][:1]
         width = len(self.document.proposed.variables[bar.entry.node].states)
-        self._choose(bar.entry.row * width + bar.entry.column, format_value(bar.start), format_value(bar.end))
+        return names, bar.entry.row * width + bar.entry.column
 
     def ask(self, document: Document) -> None:
         variables = document.proposed.variables
@@ -79,6 +92,7 @@ class CurvePage(Page[Curve]):
 
     def show_items(self, why_none: str) -> None:
         self.message.setText(why_none)
+        self.list.setVisible(bool(self.list.rows.rowCount()))
         self.list.scrollTo(self.list.currentIndex())
         self.chart.show_plots([plot_of(curve) for curve in self.items])
         self._view.setCurrentWidget(self.chart if self.items else self.message)
@@ -94,7 +108,7 @@ class CurvePage(Page[Curve]):
 
     def _offer_entries(self, document: Document, variables: Variables) -> Entry:
         """Returns the chosen one. In the unrolled view they are those of the table that the node is a copy of."""
-        if not (names := self.node.names):
+        if not (names := self.node.names_or(self._suggested.get())):
             raise InvalidQuery("Choose the node whose table is to be varied, or click a bar of the tornado.")
         node, at = find_instance(variables, names[0]) or (names[0], ())
         step = at[0] if variables[node].in_time and at[0] < len(variables[node].initial) else None
@@ -117,6 +131,7 @@ class CurvePage(Page[Curve]):
 
     def _step_to(self, position: int) -> None:
         if position >= 0 and position != self._cells.get(self.document.key):
+            self.node.set_names(self.node.shown)
             self._choose(position)
 
     def _choose(self, position: int, start: str = "", end: str = "") -> None:

@@ -25,4 +25,5 @@ class Sensitivity(Paged):
             self.target.changed.connect(page.catch_up)
         (tornado,), (curve,) = self.findChildren(Tornado), self.findChildren(CurvePage)
         tornado.picked.connect(curve.pick)
+        tornado.led_by.connect(curve.suggest)
         tornado.curve_requested.connect(lambda: self.turn_to(CurvePage))

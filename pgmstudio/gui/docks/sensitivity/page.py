@@ -17,6 +17,7 @@ from pgmstudio.gui.docks.sensitivity.jobs import MOST_ROWS, Found
 from pgmstudio.gui.docks.sensitivity.target import TargetBar
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
+from pgmstudio.gui.inquiry import Working
 from pgmstudio.gui.widgets import ElidedLabel, Part, column, configure, label, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
@@ -37,6 +38,7 @@ class EntryList(RowList):
 
     def show_rows(self, count: int, cell: panel.Cell, titles: Sequence[str] | None = None) -> None:
         super().show_rows(count, cell, titles)
+        self.horizontalHeader().setVisible(bool(count))
         self._fit()
 
     def _fit(self, *_: int) -> None:
@@ -56,13 +58,15 @@ class Page(AskingPage, Generic[E]):
     """The dock sets it."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Varying the numbers")
+        super().__init__(workspace, "Varying the numbers", "refresh")
         self.items: Sequence[E] = ()
         self.note, self.sentence = ElidedLabel("muted"), label(wrap=True)
+        self.caveat = ElidedLabel("muted")
+        self.caveat.setContentsMargins(10, 0, 10, 0)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         line = self.fontMetrics().lineSpacing() + 1
         configure(self.sentence, minimumWidth=100, minimumHeight=2 * line, maximumHeight=4 * line)
-        self.copy = tool_button("content-copy", "Copy as a table", lambda: clipboard.put_table(self.as_table()))
+        self.copy = tool_button("content-copy", "Copy as a table", lambda: clipboard.put_table(self.as_table()), "Copy")
 
     def ask(self, document: Document) -> None:
         """Put the question to `inquiry`, or raise a PGMError that says what is missing."""
@@ -78,8 +82,9 @@ class Page(AskingPage, Generic[E]):
         top = controls(*settings, self.note, self.retry, self.copy)
         bottom = controls(self.sentence, *buttons)
         bottom.setStretch(0, 1)
-        self.setLayout(whole := column(top, body, bottom, spacing=0))
-        whole.setStretch(1, 1)
+        self._whole = column(top, self.caveat, body, bottom, spacing=0)
+        self.setLayout(self._whole)
+        self._whole.setStretch(2, 1)
 
     def number_field(self, name: str, text: str = "") -> QLineEdit:
         field = configure(QLineEdit(text), accessibleName=name, toolTip=name, fixedWidth=84, acceptDrops=False)
@@ -111,11 +116,15 @@ class Page(AskingPage, Generic[E]):
 
     def receive(self, result: Found[E] | PGMError) -> None:
         if isinstance(result, PGMError):
-            self.items, why_none, note = (), str(result), ""
+            self.items, why_none, note, caveat = (), str(result), "", ""
         else:
             watched, self.items, why_none = result.watched, result.items, result.why_none
-            note = f"The target is {watched.format(watched.posterior)} with no change. {result.caveat}".strip()
+            note, caveat = f"The target is now {watched.format(watched.posterior)}.", result.caveat
         self.note.say(note)
+        if not isinstance(result, Working):  # or the list would jump at each slow answer
+            self.caveat.say(caveat)
+            self.caveat.setVisible(bool(caveat))
         self.copy.setEnabled(bool(self.items))
         self.show_items(why_none)
         self.point_out()
+        self._whole.activate()

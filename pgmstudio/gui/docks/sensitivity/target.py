@@ -33,7 +33,7 @@ class TargetBar(Panel):
         self.remark = ElidedLabel("muted")
         self.total = tool_button("", "Take the expected total utility as the target", self._choose_total, TOTAL)
         self.total.setCheckable(True)
-        self.setLayout(controls(label("Target"), self.total, self.node, self.state, self.remark))
+        self.setLayout(controls(label("Target", "heading"), self.total, self.node, self.state, self.remark))
         self.node.changed.connect(self._choose_node)
         self.state.activated.connect(self._choose_state)
         workspace.removed.connect(lambda document: self._states.pop(document.key, None))
@@ -48,8 +48,8 @@ class TargetBar(Panel):
         self.state.setVisible(bool(options))
         offer(self.state, [(EXPECTED if each is None else each, each) for each in options], self._state(document))
         advice = document.answer.posteriors.advice
-        self.remark.setText(f"{UNDER_POLICIES} {PURPOSE}" if advice and advice.order else PURPOSE)
-        self.remark.setToolTip(tooltip(f"{self.remark.text()} For the effect of findings, see What matters."))
+        self.remark.setText(UNDER_POLICIES if advice and advice.order else PURPOSE)
+        self.remark.setToolTip(tooltip(f"{PURPOSE} For the effect of findings, see What matters."))
 
     def question(self, project: Model) -> Question:
         """About a version of the current project."""

@@ -24,6 +24,7 @@ BAR_COLUMN, BAR_HEIGHT = 2, 21
 
 class Tornado(Page[Bar]):
     picked = Signal(object)
+    led_by = Signal(object)
     curve_requested = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -71,6 +72,8 @@ class Tornado(Page[Bar]):
         self.list.show_rows(len(bars), cell)
         self.to_table.setEnabled(bool(bars))
         self.to_curve.setEnabled(bool(bars))
+        if bars and self.is_shown:
+            self.led_by.emit(bars[0])
 
     def as_table(self) -> Sequence[Sequence[Cell]]:
         rows: list[list[Cell]] = [[bar.text, *bar.numbers, bar.sentence] for bar in self.items]

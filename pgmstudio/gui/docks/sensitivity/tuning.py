@@ -10,7 +10,6 @@ from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import chooser, label, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
-from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.numbers import parse_real
 
 STEP = "Tune probability"
@@ -45,9 +44,7 @@ class Tuning(Page[Change]):
 
     def ask(self, document: Document) -> None:
         question = self.target.question(basis := _basis(document))
-        if not self.wanted.text().strip():
-            raise InvalidQuery("Type the value that the target should have, to see which one entry could give it.")
-        wanted = parse_real(self.wanted.text())
+        wanted = parse_real(self.wanted.text()) if self.wanted.text().strip() else None
         self.inquiry.ask(jobs.changes, question, wanted, self.measure.currentData(), basis.learning.locked)
 
     def show_items(self, why_none: str) -> None:
