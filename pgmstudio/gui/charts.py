@@ -65,7 +65,7 @@ def _paint_plot(painter: QPainter, whole: QRectF, plot: Plot) -> None:
 
     for value, text in plot.y_ticks or round_ticks(bottom, top, area.height() / 24):
         y = at(left, value).y()
-        painter.setPen(pen(colors.track))
+        painter.setPen(pen(theme.mix(colors.panel, colors.border, 0.5)))
         painter.drawLine(QLineF(area.left(), y, area.right(), y))
         draw_text(painter, QRectF(whole.x(), y - 8, 42, 16), text, 10, colors.muted, RIGHT)
     ticks = plot.x_ticks or round_ticks(left, right, area.width() / 50)

@@ -45,7 +45,7 @@ def _theme(colors: str) -> Theme:
 #               accent on it  tint   bar    shade  forced good   warn   danger
 LIGHT = _theme("f3f4f7 ffffff f9fafc ffffff eff2f6 d8dce4 7b8597 5f6a7d 1b2230 "
                "2563eb ffffff e3ecfd b7cffb c5cbd6 7c3aed 15803d b45309 d02b27")  # fmt: skip
-DARK = _theme("1b1e24 23272f 16181d 282d37 1f232b 39404d 8590a3 9ba5b6 e7eaf0 "
+DARK = _theme("1b1e24 23272f 16181d 282d37 191c23 39404d 8590a3 9ba5b6 e7eaf0 "
               "74a5ff 0d1526 2a3956 39588f 566073 b794ff 5fd08a f0b35a ff7b76")  # fmt: skip
 
 NODE_COLORS = {
@@ -117,6 +117,8 @@ def apply(choice: str) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, theme.line)
     app.setPalette(palette)
+    palette.setColor(role.Button, theme.muted if theme is DARK else theme.card)  # or a dark handle would vanish
+    app.setPalette(palette, "QSlider")  # type: ignore[arg-type]
     for name, color in _ICON_COLORS.items():
         color.setRgba(getattr(theme, name).rgba())
     colors = {field.name: getattr(theme, field.name).name() for field in fields(theme)}

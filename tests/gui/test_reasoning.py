@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtWidgets import QApplication
 
 import pgmstudio as pgm
+from pgmstudio.gui import theme
 from pgmstudio.gui.docks.causal.adjustment import Adjustment
 from pgmstudio.gui.docks.causal.dock import Causal
 from pgmstudio.gui.docks.causal.effect import SeeingAndDoing
@@ -324,3 +325,12 @@ def test_drawing_bending_and_revealing_a_hidden_cause(user):
     assert list(user.model.looks.bends) == [TwoHeaded("John", "Mary")]
     user.command("hidden cause a node")
     assert (user.shown_posterior("John"), user.model.marks) == ("0.052139", {"U": "unmeasured"})
+
+
+def test_a_verdict_takes_the_colours_of_a_new_theme(user):
+    user.open("student")
+    user.click(user.title("Grade"))
+    meaning = page(user, Independence, OneNode).meaning
+    for title, colors in (("Dark", theme.DARK), ("Light", theme.LIGHT)):
+        user.command(title)
+        assert f"color:{colors.text.name()}" in meaning.toHtml()

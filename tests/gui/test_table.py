@@ -177,7 +177,9 @@ def test_the_sums_stay_in_view_beside_a_state_diagram(user):
     user.click(user.title("Machine"))
     view = user.bring_up(type(user.table)).view
     assert user.table.diagram.isVisible() and not view.horizontalScrollBar().maximum()
-    assert view.viewport().rect().contains(view.visualRect(user.table.grid.index(0, 4)))
+    user.click_cell(view, 1, 1)
+    user.type("0.123456")
+    assert view.viewport().rect().contains(view.visualRect(user.table.grid.index(1, 4)))
 
 
 def test_compare_shows_how_an_edit_moves_the_chosen_target(user):

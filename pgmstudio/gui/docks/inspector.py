@@ -24,7 +24,7 @@ from pgmstudio.model.looks import TIME, Selection, arrow_text, head_count
 
 
 def _notes_field(placeholder: str) -> QPlainTextEdit:
-    return configure(QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True), minimumHeight=56)
+    return configure(QPlainTextEdit(placeholderText=placeholder, tabChangesFocus=True), minimumHeight=48)
 
 
 class Inspector(Panel):

@@ -2,6 +2,7 @@
 
 import html
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QTextBrowser
 
 from pgmstudio.gui import theme
@@ -11,6 +12,8 @@ Sentence = str | tuple[str, str]
 
 
 class Prose(QTextBrowser):
+    _sentences: tuple[Sentence, ...] = ()
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -24,4 +27,10 @@ class Prose(QTextBrowser):
             color = getattr(theme.current(), sentence[1]).name()
             return f'<p style="margin: 0 2px 5px; font-weight: 600; color: {color}">{html.escape(sentence[0])}</p>'
 
+        self._sentences = sentences
         self.setHtml("".join(map(paragraph, sentences)))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self._sentences:  # the text holds the old theme's colours
+            self.say(*self._sentences)

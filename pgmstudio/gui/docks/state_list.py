@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.panel import RIGHT, Index
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.widgets import column, configure, label, row, tool_button
+from pgmstudio.gui.widgets import ElidedLabel, column, configure, row, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
@@ -80,7 +80,7 @@ class StateList(QWidget):
             Observed: theme.icon("check-circle", "accent"),
             Intervention: theme.icon("hammer", "forced"),
             Excluded: theme.icon("cancel", "accent"),
-            None: theme.icon("circle-outline", "shade"),
+            None: theme.icon("circle-outline", "line"),
         }
         self.tree = _Tree(self)
         self.buttons = {
@@ -92,15 +92,16 @@ class StateList(QWidget):
             ),
             "merge": tool_button("call-merge", "Merge the selected states into one", self.merge),
         }
-        self.setLayout(
-            column(row(label("States", "heading"), None, *self.buttons.values(), spacing=0), self.tree, spacing=0)
-        )
+        self._heading = ElidedLabel("heading")
+        self.setLayout(column(row(self._heading, *self.buttons.values(), spacing=0), self.tree, spacing=0))
         self.tree.itemChanged.connect(self._rename)
         self.tree.clicked.connect(self._click)
         self.tree.itemSelectionChanged.connect(self._enable_buttons)
         workspace.settling.connect(self._commit_editor)
 
     def show_node(self, document: Document, name: str) -> None:
+        subject = document.subject(name)
+        self._heading.setText("States" if subject == name else subject)
         states, finding = document.model.variables[name].states, document.finding(name)
         self.tree.blockSignals(True)
         if (name, len(states)) != (self._name, len(self._states)):

@@ -27,6 +27,8 @@ from pgmstudio.gui.canvas.pens import NO_PEN, draw_formula
 from pgmstudio.model.core import Model
 
 SIZE, LINE, MARGIN, GAP = 19, 34, 12, 7
+TALL_LINE = 44
+"""With room for the limits of a product sign."""
 MOST_NAMED = 10
 MOST_SUBSCRIPTED = 60
 """With more factors than this, subscripts are written in brackets and not typeset."""
@@ -119,6 +121,7 @@ class Product(QWidget):
     def _lay_out(self) -> None:
         """A factor stays on one line unless it is longer than a line."""
         self._placed, x, y, right = [], float(MARGIN), MARGIN / 2, self.width() - MARGIN
+        line = TALL_LINE if any(group.leads_on for group in self._groups) else LINE
         for number, (node, pieces, _) in enumerate(self._groups):
             widths, needed, last = list(map(_width, pieces)), 0.0, number
             while self._groups[last].leads_on and last + 1 < len(self._groups):
@@ -131,7 +134,7 @@ class Product(QWidget):
                     and x + (width if position else sum(widths) + needed) > right
                     and (not position or piece not in (", ", ")"))
                 ):
-                    x, y = MARGIN, y + LINE
+                    x, y = MARGIN, y + line
                 self._placed.append((node, piece, QRectF(x, y, width, LINE)))
                 x += width
             x += GAP

@@ -58,7 +58,7 @@ class RelatedGraphs(Panel):
         some = f"{len(arrows):,} of {counted(len(model.arrows), 'arrow')}"
         self.meaning.say(
             (f"{some if arrows else 'No arrow'} can point the other way.", "text"),
-            "Such arrows are dashed. Graphs with the same neighbours and the same v\u2011structures imply the same "
+            "Those that can are dashed. Graphs with the same neighbours and the same v\u2011structures imply the same "
             "independences, so no observations can tell them apart.",
             "Reversing any arrow keeps the joint distribution, adding arrows where it must.",
         )

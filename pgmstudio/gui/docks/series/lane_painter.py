@@ -1,7 +1,7 @@
 """Drawing one lane: stacked probabilities for states, or a mean in a band with the observed values."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRect, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from pgmstudio.gui import theme
@@ -89,7 +89,9 @@ def _paint_numbers(painter: QPainter, area: QRect, lane: Lane, edges: Indices, i
             _paint_spans(painter, across, down["mean low"] + 0.7, down["mean high"] - 0.7, colors.accent)
     if "seen low" in down and is_sparse:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(pen(colors.text, 3.6))
+        dot = pen(colors.text, 3.8)
+        dot.setCapStyle(Qt.PenCapStyle.RoundCap)
+        painter.setPen(dot)
         painter.drawPoints(
             [QPointF(*at) for at in zip(middles, down["seen low"][starts], strict=True) if np.isfinite(at[1])]
         )

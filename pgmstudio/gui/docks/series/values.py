@@ -119,11 +119,11 @@ class Values(SeriesPanel):
         if not sheet.length:
             self.plots.placeholder = placeholder
         found_by = document.answer.diagnostics
-        text = f"{found_by.method[:1].upper()}{found_by.method[1:]}. {found_by.reason}" if document.tracks else ""
+        text = f"{found_by.method[:1].upper()}{found_by.method[1:]}." if document.tracks else ""
         warning = blanks_warning(model)
         text = f"{warning} {text}".strip()
         self.summary.setText(text)
-        self.summary.setToolTip(tooltip(f"{text} {found_by.figures}".strip()))
+        self.summary.setToolTip(tooltip(f"{text} {found_by.reason} {found_by.figures}".strip()))
         set_role(self.summary, "muted" if found_by.is_exact and not warning else "warning")
         self.plates.setVisible(bool(plates))
         for control in (self.load_button, self.paste_button, self.export_button):

@@ -41,6 +41,8 @@ from pgmstudio.model.ordering import monotonicity
 
 SCOPE = "Applies to the selected rows, or to all that are shown if at most one cell is selected."
 INTERPOLATION = "Fill the placeholder rows, or the selected ones, from the typed ones: at least a best and a worst"
+WIDEST_SHARE = 0.68
+"""Of the dock, for a table beside its state diagram."""
 HEADER_MARGINS, DIRECTLY = 20, Qt.FindChildOption.FindDirectChildrenOnly
 
 
@@ -130,7 +132,16 @@ class TableEditor(TableEditing):
             self.view.setCurrentIndex(self.grid.cell(0, 0))
         elif self.view.is_narrowed:
             self.view.fit_headings()
+        if has_diagram:
+            self._make_room_for_sums()
         self.view.viewport().update()
+
+    def _make_room_for_sums(self) -> None:
+        top, side = self.view.headings
+        whole = self._tables.width()
+        wanted = side.thickness + top.length() + self.view.verticalScrollBar().sizeHint().width()
+        if (wanted := min(wanted, round(WIDEST_SHARE * whole))) > self.view.width():
+            self._tables.setSizes([wanted, whole - wanted])
 
     def _offer_buttons(self, frame: Frame, has_placeholders: bool) -> None:
         is_open, has_weights = bool(frame.states) and not frame.is_derived, not issubclass(frame.kind, Linear)
