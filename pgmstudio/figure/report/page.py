@@ -34,7 +34,7 @@ th, td {{ padding: 4px 12px; text-align: left; vertical-align: top; white-space:
   max-width: 640px; }}
 th {{ background: {blocks.TRACK}; font-weight: 600; vertical-align: bottom; }}
 tbody tr {{ border-top: 1px solid {blocks.RULE}; break-inside: avoid; }}
-tbody tr.more {{ border-top: none; }}
+tbody tr.more {{ border-top: none; break-before: avoid; }}
 tbody {{ border-bottom: 1px solid {blocks.RULE}; }}
 tr.marked {{ background: {blocks.MARKED}; font-style: italic; }}
 .number {{ text-align: right; }}
@@ -42,7 +42,12 @@ td.number {{ white-space: nowrap; }}
 .bar {{ position: relative; width: 150px; height: 11px; margin-top: 5px; background: {blocks.TRACK}; }}
 .bar b {{ display: block; height: 100%; background: {blocks.ACCENT}; }}
 .bar i {{ position: absolute; top: -3px; width: 2px; height: 17px; margin-left: -1px; background: {blocks.INK}; }}
-@media (max-width: 700px) {{ main {{ margin: 0; padding: 20px; border: 0; }} }}
+@media screen and (max-width: 700px) {{
+  main {{ margin: 0; padding: 16px; border: 0; border-radius: 0; }}
+  table {{ font-size: 12px; }}
+  th, td {{ padding: 4px 6px; }}
+  .bar {{ width: 56px; margin-top: 3px; }}
+}}
 @page {{ margin: 18mm; }}
 @media print {{
   body {{ background: none; font-size: 10pt; }}
