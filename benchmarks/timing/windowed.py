@@ -46,7 +46,8 @@ def measured(window: MainWindow, step: Callable[[], object]) -> Timing:
         turn()
         now, spent = time.perf_counter(), time.thread_time() - cpu
         stall, stall_cpu = max(stall, now - wall), max(stall_cpu, spent)
-        quiet, finished = (0, now) if turn is step or spent > 0.001 or _working(window) else (quiet + 1, finished)
+        is_busy = _working(window) or window.storage.saver.is_busy
+        quiet, finished = (0, now) if turn is step or spent > 0.001 or is_busy else (quiet + 1, finished)
         for worker in _working(window) if now - started > PATIENCE else ():
             worker.cancel()
             remarks.append("CANCELLED")

@@ -40,7 +40,8 @@ class Crowd(NamedTuple):
         """For each pair of rows, what `spacing.room_between` gives."""
         shares = abs(self.centres[a] - self.centres[b]) / ((self.sizes[a] + self.sizes[b]) / 2 + gap)
         across, down = shares.T
-        return np.where(self.is_round[a] & self.is_round[b], np.hypot(across, down), np.maximum(across, down))
+        room: Floats = np.where(self.is_round[a] & self.is_round[b], np.hypot(across, down), np.maximum(across, down))
+        return room
 
     def near_pairs(self, gap: float) -> Iterator[tuple[Indices, Indices]]:
         """Batches of rows that include every pair nearer than `gap`.

@@ -21,15 +21,19 @@ Arranger = Callable[[str, dict[Item, Outline]], dict[Item, Point]]
 GAP, NEAREST = 28, 6
 
 
-def arranged(model: Model, arrange: Arranger) -> Model:
-    """From the innermost groups outwards, each arranged as a frame with all that it holds, or as a box."""
+def arranged(model: Model, arrange: Arranger, only_round_groups: bool = False) -> Model:
+    """From the innermost groups outwards, each arranged as a frame with all that it holds, or as a box.
+
+    With `only_round_groups`, what lies in a group without inner groups is not looked at.
+    """
     looks, diagram = model.looks, Diagram(model, has_arrows=False)
     levels: dict[str, dict[Item, Outline]] = {name: {} for name in ("", *looks.groups)}
-    for name, outline in diagram.nodes.shapes.items():
-        is_bare = diagram.extent(name) == outline.bounds
-        levels[looks.group_of.get(name, "")][name] = outline if is_bare else box(diagram.extent(name))
-    for number, outline in diagram.notes.shapes.items():
-        levels[looks.group_of.get(number, "")][number] = outline
+    sealed = looks.groups.keys() - {group.inside for group in looks.groups.values()} if only_round_groups else set()
+    members: list[Member] = [*model.variables, *looks.notes]
+    for member in members:
+        if (home := looks.group_of.get(member, "")) not in sealed:
+            is_labelled = isinstance(member, str) and model.variables[member].is_parameter
+            levels[home][member] = box(diagram.extent(str(member))) if is_labelled else diagram.standing_for(member)
     moves: dict[Item, Point] = {}
     collapsed, middles = collapsed_groups(model), group_centres(looks)
     drifts: dict[str, Point] = {}
@@ -40,6 +44,10 @@ def arranged(model: Model, arrange: Arranger) -> Model:
         return x + dx, y + dy
 
     for group, items in reversed(levels.items()):
+        if group in sealed and group in diagram.groups:
+            levels[looks.groups[group].inside][group,] = (
+                box_outline(looks, group, middles[group]) if group in collapsed else box(diagram.groups[group].bounds)
+            )
         centres = arrange(group, items) if items else {}
         moves |= {item: (x - items[item].x, y - items[item].y) for item, (x, y) in centres.items()}
         moved = (replace(o, x=centres[k][0], y=centres[k][1]) if k in centres else o for k, o in items.items())
@@ -61,9 +69,12 @@ def arranged(model: Model, arrange: Arranger) -> Model:
     for name, record in looks.groups.items():
         (x, y), (dx, dy) = total((name,), record.inside), drifts.get(name, (0, 0))
         carried[name] = x + dx, y + dy
-    outlines: dict[Member, Outline] = {**diagram.nodes.shapes, **diagram.notes.shapes}  # type: ignore[dict-item]
-    shifts = {member: total(member, looks.group_of.get(member, "")) for member in outlines}
-    return place(model, {k: (outlines[k].x + dx, outlines[k].y + dy) for k, (dx, dy) in shifts.items() if dx or dy})
+    places: dict[Member, Point] = {}
+    for member in members if moves or any(map(any, drifts.values())) else ():
+        if any(shift := total(member, looks.group_of.get(member, ""))):
+            x, y = looks.positions.get(member, (0, 0)) if isinstance(member, str) else looks.notes[member].position
+            places[member] = x + shift[0], y + shift[1]
+    return place(model, places)
 
 
 def clear_of_frames(items: dict[Item, Outline], only: Container[Item] | None = None) -> dict[Item, Point]:

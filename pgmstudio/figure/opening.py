@@ -47,7 +47,7 @@ def _with_room_round(before: Model, model: Model, groups: Iterable[str]) -> Mode
         dx, dy = np.mean([np.subtract(items[item].centre, centres[item]) for item in own], axis=0).round().tolist()
         return {item: (x + dx, y + dy) for item, (x, y) in centres.items()}
 
-    roomy = arranged(model, parted)
+    roomy = arranged(model, parted, only_round_groups=True)
     if not model.regions:
         return roomy
     roomy = roomy if roomy.looks == model.looks else with_regions_fitted(roomy)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from pgmstudio.figure.text import text_width, wrap
 from pgmstudio.figure.typeset import Formula, implied_latex, typeset
-from pgmstudio.model import limits
 from pgmstudio.model.distributions.formula import Constant
 from pgmstudio.model.domains import Discrete
 from pgmstudio.model.findings import Finding, Intervention, Measured, Observed, Shaded
@@ -221,30 +220,38 @@ def parameter_label_width(variable: Variable, view: View) -> float:
 
 
 def node_size(variable: Variable, view: View) -> Size:
+    return variable.sizes.get(view) or variable.sizes.setdefault(view, _measured(variable, view))
+
+
+def _measured(variable: Variable, view: View) -> Size:
     if variable.is_parameter:
         return DOT, DOT
     if view == "bars":
         titles = domain.titles if isinstance(domain := variable.domain, Discrete) else ()
         return _card_size(variable.label or variable.name, variable.latex, titles, variable.role)
-    return _symbol_size(variable.label, variable.latex) if variable.label else _named_symbol_size(variable.name)
+    return (
+        _symbol_size(variable.label, variable.latex)
+        if variable.label
+        else _named_symbol_size(_widest_alike(variable.name))
+    )
+
+
+def _widest_alike(text: str) -> str:
+    """A numbered one with zeros, the widest digits, so that x1000 to x9999 are typeset once between them."""
+    return alike if (alike := text.translate(_TO_ZEROS)).count("0") > 1 else text
 
 
 def _formula(latex: str, view: View) -> Formula | None:
-    """To measure. Zeros are the widest digits, so x1000 to x9999 are typeset once between them."""
-    alike, size = latex.translate(_TO_ZEROS), _FORMULA_SIZES[view]
-    return (typeset(alike, size) if alike.count("0") > 1 else None) or typeset(latex, size)
+    return typeset(_widest_alike(latex), _FORMULA_SIZES[view]) or typeset(latex, _FORMULA_SIZES[view])
 
 
-@lru_cache(limits.NODES)
+@lru_cache(1024)
 def _named_symbol_size(name: str) -> Size:
-    if (alike := name.translate(_TO_ZEROS)) != name and alike.count("0") > 1:
-        return _named_symbol_size(alike)
     if (latex := implied_latex(name)) and len(name) <= 4:
         return CIRCLE, CIRCLE  # it fits, and typesetting all of a large network to find that out would be slow
     return _symbol_size(name, latex)
 
 
-@lru_cache(limits.NODES)
 def _symbol_size(text: str, latex: str) -> Size:
     formula = _formula(latex, "notation") if latex else None
     width, height = formula[1:3] if formula else (text_width(text, CIRCLE_TEXT_SIZE), 0.0)
@@ -253,7 +260,6 @@ def _symbol_size(text: str, latex: str) -> Size:
     return min(max(CIRCLE, 2 * round(0.54 * width + 12)), 280), min(max(CIRCLE, 2 * round(0.7 * height)), 120)
 
 
-@lru_cache(limits.NODES)
 def _card_size(text: str, latex: str, states: tuple[str, ...], role: Role) -> Size:
     formula = _formula(latex, "bars") if latex else None
     widest = (formula.width if formula else text_width(text, TITLE_SIZE) * 1.04) + 42 + 18 * (role != "random")

@@ -3,6 +3,7 @@
 import math
 import sys
 from dataclasses import replace
+from functools import lru_cache
 from typing import cast
 
 from pgmstudio.formats import project_schema as schema
@@ -13,6 +14,9 @@ from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.variable import Link, Role, Variable
 
 _KIND_OF = {kind.record: kind for kind in KINDS}
+# Nodes share what is equal. The fewer objects a large model has, the quicker it is sent and the garbage collected.
+_NONE = frozenset[str]()
+_plain_link, _plain_domain = lru_cache(1024)(Link), lru_cache(64)(Discrete)
 
 
 def to_variable(record: schema.Variable, confounded_with: frozenset[str]) -> Variable:
@@ -40,22 +44,26 @@ def to_variable(record: schema.Variable, confounded_with: frozenset[str]) -> Var
         record.label_is_latex,
         record.notes,
         tuple(record.properties),
-        confounded_with,
+        confounded_with or _NONE,
         record.tie,
         potentials,
         record.in_time,
         tuple(initial),
-        frozenset(record.plates),
+        frozenset(record.plates) or _NONE,
         record.length_formula,
         record.role,
         record.cost,
     )
-    return variable if initial else replace(variable, initial=(None,) * variable.initial_count)
+    return (
+        variable
+        if initial or not variable.initial_count
+        else replace(variable, initial=(None,) * variable.initial_count)
+    )
 
 
 def _link(record: str | schema.Link) -> Link:
     if isinstance(record, str):
-        return Link(record)
+        return _plain_link(record)
     return Link(record.parent, record.lag, record.first_only, tuple(map(_link, record.index)), record.aggregate)
 
 
@@ -102,6 +110,8 @@ def _domain(record: schema.Variable) -> Domain:
         return Continuous(record.length)
     if record.states is None or record.length is not None:
         raise InvalidModel("A node needs either states or, if it is continuous, a length.")
+    if record.values is None and record.intervals is None and not record.state_labels:
+        return _plain_domain(tuple(record.states))
     return Discrete(
         tuple(record.states),
         None if record.values is None else tuple(record.values),

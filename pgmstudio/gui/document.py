@@ -290,8 +290,8 @@ class Document(QObject):
             self.data = data
             self.data_changed.emit()
 
-    def mark_saved(self, path: Path, fingerprint: str | None) -> None:
-        self.name, self.path, self.fingerprint, self.saved = path.name, path, fingerprint, self.project
+    def mark_saved(self, path: Path, fingerprint: str | None, project: Model) -> None:
+        self.name, self.path, self.fingerprint, self.saved = path.name, path, fingerprint, project
         self.status_changed.emit()
 
     def set_answer(self, model: Model, answer: Answer, asked: tuple[Focus, bool] | None = None) -> None:

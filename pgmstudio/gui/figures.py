@@ -1,8 +1,9 @@
-"""A project and a choice of options, made into a figure file. Qt is imported only for a PNG or a PDF."""
+"""A project and a choice of options, made into a figure file. Qt is imported only for a PNG and some PDFs."""
 
 import os
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -14,6 +15,7 @@ from pgmstudio.engine.settling import is_influence_diagram
 from pgmstudio.figure.drawing import Trails, draw
 from pgmstudio.figure.export import in_view, readings_of, with_names_as_labels
 from pgmstudio.figure.marks import Drawing
+from pgmstudio.figure.pdf import BeyondShapes, to_pdf
 from pgmstudio.figure.svg import to_svg
 from pgmstudio.figure.tikz import tikz_losses, to_tikz
 from pgmstudio.figure.unfolding import with_unfolding
@@ -115,6 +117,9 @@ def file_contents(drawing: Drawing, output: Output) -> bytes:
         return to_tikz(drawing, output.standalone).encode()
     if output.ending == ".svg":
         return to_svg(drawing, output.transparent).encode()
+    if output.ending == ".pdf":
+        with suppress(BeyondShapes):
+            return to_pdf(drawing, output.transparent)
     from pgmstudio.gui import picture
 
     picture.ensure_application()

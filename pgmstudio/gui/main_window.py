@@ -39,6 +39,7 @@ from pgmstudio.gui.status import Status
 from pgmstudio.gui.storage import Storage
 from pgmstudio.gui.tabs import Tabs
 from pgmstudio.gui.tour import Tour
+from pgmstudio.gui.warm_up import warm_up_soon
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.repetition import plate_size
 
@@ -133,6 +134,7 @@ class MainWindow(QMainWindow):
     def start_workers(self) -> None:
         self.workspace.long_jobs.start()
         self.answers.worker.start()
+        warm_up_soon(self)
 
     def apply_theme(self) -> None:
         theme.apply(self.workspace.settings.text("theme", "system"))
@@ -195,6 +197,7 @@ class MainWindow(QMainWindow):
         self.shut_down()
 
     def shut_down(self) -> None:
+        self.storage.saver.close()
         self.recovery.close()
         self.answers.worker.close()
         self.workspace.long_jobs.close()

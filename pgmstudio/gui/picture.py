@@ -1,8 +1,10 @@
 """A figure as pixels, as a PDF or on paper. Qt only paints the figure's SVG."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPaintDevice, QPainter, QPdfWriter
@@ -12,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from pgmstudio.engine.beliefs import Beliefs
 from pgmstudio.figure.drawing import Trails
 from pgmstudio.figure.marks import GREY, Dash, Drawing, Style
+from pgmstudio.figure.pdf import page_size
 from pgmstudio.figure.svg import size_of, to_svg
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Tone
@@ -25,8 +28,7 @@ from pgmstudio.model.grouping import with_contents
 UNITS_PER_INCH = 96
 LONGEST_SIDE, MOST_PIXELS = 32_000, 200_000_000
 COPIED_DPI = 288
-LONGEST_PAGE = 14_400
-"""In points: the most that a PDF may have."""
+MARKS_AT_ONCE = 30
 _DASHES: dict[Qt.PenStyle, Dash] = {Qt.PenStyle.DashLine: "dashed", Qt.PenStyle.DotLine: "dotted"}
 _MEANINGS = {
     Tone.OPEN: "open path",
@@ -138,10 +140,9 @@ def _as_png(image: QImage) -> bytes:
 
 
 def pdf_of(drawing: Drawing, transparent: bool = False) -> bytes:
-    buffer, (width, height) = QBuffer(), size_of(drawing)
+    buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    scale, writer = min(72 / UNITS_PER_INCH, LONGEST_PAGE / max(width, height)), QPdfWriter(buffer)
-    size = QSizeF(max(1, round(width * scale)), max(1, round(height * scale)))
+    writer, size = QPdfWriter(buffer), QSizeF(*page_size(drawing))
     page = QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
     writer.setPageLayout(QPageLayout(page, QPageLayout.Orientation.Portrait, QMarginsF()))
     writer.setTitle(drawing.title)
@@ -150,9 +151,12 @@ def pdf_of(drawing: Drawing, transparent: bool = False) -> bytes:
     return bytes(buffer.data().data())
 
 
-def print_to(device: QPaintDevice, drawing: Drawing) -> None:
+def print_to(device: QPaintDevice, drawing: Drawing, goes_on: Callable[[int], bool] = lambda _: True) -> None:
+    """A few marks at a time. `goes_on` is told how many are done, and may stop it."""
     width, height = size_of(drawing)
     scale = min(1.25 * device.logicalDpiX() / UNITS_PER_INCH, device.width() / width, device.height() / height)
     area = QRectF(0, 0, width * scale, height * scale)
     area.moveCenter(QRectF(0, 0, device.width(), device.height()).center())
-    _paint(device, drawing, area)
+    with QPainter(device) as painter:
+        for done in takewhile(goes_on, range(0, len(drawing.marks), MARKS_AT_ONCE)):
+            renderer_of(drawing._replace(marks=drawing.marks[done : done + MARKS_AT_ONCE]), True).render(painter, area)

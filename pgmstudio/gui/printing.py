@@ -1,10 +1,11 @@
 """Printing. A worker composes the figure, and paints it if it goes to a file. A printer's options cannot be sent."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from pgmstudio.figure.marks import Drawing
 from pgmstudio.figure.svg import size_of
@@ -16,6 +17,9 @@ from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.gui.writing import report_failure, write_in_worker
 from pgmstudio.model.errors import PGMError
+
+if TYPE_CHECKING:
+    from PySide6.QtPrintSupport import QPrinter
 
 POINT = QPageLayout.Unit.Point
 
@@ -47,7 +51,26 @@ def _print(parent: QWidget, workspace: Workspace, name: str, drawing: Drawing) -
         margins = edge.left(), edge.top(), edge.right(), edge.bottom()
         write_in_worker(workspace, path, _write_page, path, name, drawing, (page.width(), page.height()), margins)
     else:
-        picture.print_to(printer, drawing)
+        _print_in_steps(parent, printer, drawing)
+
+
+def _print_in_steps(parent: QWidget, printer: "QPrinter", drawing: Drawing) -> None:
+    """Neither a worker nor a thread would do: Qt keeps Python's lock while it paints."""
+    progress = QProgressDialog("Printing…", "Cancel", 0, len(drawing.marks), parent)
+
+    def goes_on(done: int) -> bool:
+        progress.setValue(done)
+        QApplication.processEvents()
+        if progress.wasCanceled():
+            printer.abort()
+        return not progress.wasCanceled()
+
+    progress.open()
+    try:
+        picture.print_to(printer, drawing, goes_on)
+    finally:
+        progress.hide()
+        progress.deleteLater()
 
 
 def _write_page(path: Path, name: str, drawing: Drawing, size: tuple[float, ...], margins: tuple[float, ...]) -> None:

@@ -8,15 +8,16 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pgmstudio.formats import files
 from pgmstudio.formats.data import TABLE_FILTER, is_table_file
-from pgmstudio.formats.disk import fingerprint, remove_unfinished
+from pgmstudio.formats.disk import fingerprint
 from pgmstudio.formats.examples import RESOURCES
 from pgmstudio.formats.files import Format, Opened
 from pgmstudio.gui.dialogs.prompts import ask, ask_for_path
 from pgmstudio.gui.document import Document
+from pgmstudio.gui.saving import Saver
 from pgmstudio.gui.worker_process import may_be_model, open_for_display
 from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.gui.writing import report_export, report_failure
+from pgmstudio.gui.writing import report_failure, write_in_worker
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 
@@ -30,6 +31,7 @@ def _patterns(formats: list[Format]) -> str:
 class Storage:
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         self._workspace, self._window = workspace, window
+        self.saver = Saver(workspace)
         workspace.removed.connect(lambda document: document.history.forget())  # a hidden dock may still refer to it
 
     def new(self) -> Document:
@@ -54,6 +56,7 @@ class Storage:
             self._workspace.long_jobs.submit(Job("Opening", open_for_display, (path,), partial(self._opened, path)))
 
     def _show_if_open(self, path: Path) -> bool:
+        self.saver.finish()
         document = next((each for each in self._workspace.documents if each.path == path), None)
         if document is not None:
             self._workspace.switch_to(document)
@@ -87,9 +90,11 @@ class Storage:
         if opened.losses:
             workspace.noticed.emit("\n".join(opened.losses))
 
-    def save(self, document: Document) -> bool:
+    def save(self, document: Document, wait: bool = True) -> bool:
+        """Returns whether it is saved, which without `wait` a large project is not yet."""
+        self.saver.finish()
         if document.path is None:
-            return self.save_as(document)
+            return self.save_as(document, wait)
         if fingerprint(document.path) not in (document.fingerprint, None):
             choice = ask(
                 self._window,
@@ -99,21 +104,16 @@ class Storage:
                 destroy="Overwrite",
             )
             if choice != "destroy":
-                return choice == "accept" and self.save_as(document)
-        return self._write(document, document.path)
+                return choice == "accept" and self.save_as(document, wait)
+        return self.saver.save(document, document.path, wait)
 
-    def save_as(self, document: Document) -> bool:
+    def save_as(self, document: Document, wait: bool = True) -> bool:
         path = self._ask_for_path("Save project", document, files.PROJECT)
-        return path is not None and self._write(document, path)
+        return path is not None and self.saver.save(document, path, wait)
 
     def export(self, document: Document, chosen: Format) -> None:
         if path := self._ask_for_path("Export", document, chosen):
-            try:
-                losses = files.write_file(document.proposed, path, chosen.key)
-            except PGMError as error:
-                self._workspace.failed.emit(str(error))
-                return
-            report_export(self._workspace, path, losses)
+            write_in_worker(self._workspace, path, files.write_file, document.proposed, path, chosen.key)
 
     def close(self, document: Document) -> None:
         if self.may_discard(document):
@@ -121,6 +121,7 @@ class Storage:
 
     def may_discard(self, document: Document) -> bool:
         self._workspace.settling.emit()
+        self.saver.finish()
         if not document.is_modified:
             return True
         self._workspace.switch_to(document)
@@ -132,16 +133,3 @@ class Storage:
         name = files.stem(document.path) if document.path else document.name
         endings = [extension + gzip for extension in chosen.extensions for gzip in ("", ".gz")]
         return ask_for_path(self._window, title, self._workspace.folder(), name, chosen.title, endings)
-
-    def _write(self, document: Document, path: Path) -> bool:
-        document.apply_proposal()  # what is saved is what is seen
-        remove_unfinished(path)
-        try:
-            files.write_file(document.project, path)
-        except PGMError as error:
-            self._workspace.failed.emit(str(error))
-            return False
-        document.mark_saved(path.resolve(), fingerprint(path))
-        self._workspace.settings.remember(path.resolve())
-        self._workspace.hinted.emit(f"Saved {path}")
-        return True

@@ -11,10 +11,15 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from pgmstudio.figure.layout import with_positions
+from pgmstudio.figure.shapes import node_size
+from pgmstudio.formats import project
 from pgmstudio.formats.data import is_table_file
 from pgmstudio.formats.disk import decode, fingerprint, read_bytes
 from pgmstudio.formats.files import FORMATS, Opened, read_file
+from pgmstudio.model.edits.parts import Clipping
 from pgmstudio.model.errors import PGMError, TooLarge
 
 _SNIFFED = 1_000_000
@@ -100,4 +105,11 @@ def open_for_display(path: Path) -> tuple[Opened, str | None] | None:
     opened = read_file(path)
     if not opened.is_project or len(opened.model.looks.positions) < len(opened.model.variables):
         opened = opened._replace(model=with_positions(opened.model))
+    for variable in opened.model.variables.values():  # each keeps these, so the window need not work them out
+        _ = variable.is_finished, variable.arrows, variable.parents, node_size(variable, opened.model.looks.view)
     return opened, stamp
+
+
+def written_clipping(clipping: Clipping) -> bytes:
+    """A line of JSON with the stubs' names, then a project."""
+    return msgspec.json.encode(clipping.stubs) + b"\n" + project.write(clipping.model)[0]

@@ -87,6 +87,11 @@ class Variable:
         """Those that lead into it."""
         return tuple([link.arrow(self.name) for link in self.links])
 
+    @cached_property
+    def sizes(self) -> dict[str, tuple[float, float]]:
+        """A place for `figure` to keep its size in each view, which depends on nothing else."""
+        return {}
+
     @property
     def repeats(self) -> bool:
         return self.in_time or bool(self.plates)

@@ -162,6 +162,10 @@ class Variables(FrozenMap[str, Variable]):
         return ""
 
     def table_entries(self) -> int:
+        return self._entries
+
+    @cached_property
+    def _entries(self) -> int:
         own = sum(each.entries for v in self.values() for each in (v.distribution, *v.initial) if each is not None)
         return own + sum(weights.entries for weights in self.potentials.values())
 

@@ -180,6 +180,7 @@ def test_a_model_from_expert_opinion(user, tmp_path, choose_path, look=lambda _:
     assert "&lt;b&gt;log" in (tmp_path / "decline.html").read_text(encoding="utf-8")
     choose_path(tmp_path / "decline.xdsl")
     user.command("GeNIe")
+    user.wait_for_answer()
     assert "placeholder" in user.window.banner.message and "Grazing" in user.window.banner.message
     look(8)
 

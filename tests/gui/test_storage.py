@@ -127,6 +127,7 @@ def test_a_dropped_bif_is_laid_out_and_never_overwritten(user, tmp_path, choose_
     assert (source.read_bytes(), pgm.load(tmp_path / "student.pgms")) == (before, user.model)
     choose_path(tmp_path / "out.bif")
     user.command("interchange")
+    user.wait_for_answer()
     assert "no place for the evidence" in user.window.banner.message
 
 

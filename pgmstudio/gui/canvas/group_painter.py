@@ -39,13 +39,15 @@ class Signs(NamedTuple):
         model, nodes = document.model, selection_of(members).nodes
         variables, answer = model.variables, document.answer
         blamed = {*getattr(answer.error, "nodes", ()), *variables.misfits}
+        unfinished = [variables[name] for name in nodes if not variables[name].is_finished]
         if any(variable.distribution for variable in variables.values()):  # a sketch is whole without numbers
-            blamed.update(n for n in nodes if variables[n].distribution is None and variables[n].role != "decision")
+            blamed.update(each.name for each in unfinished if each.distribution is None and each.role != "decision")
+        blamed.update(each.name for each in unfinished if each.is_draft)
         return cls(
             count_text(members),
-            sum(name in model.evidence for name in nodes),
-            sum(name in blamed or variables[name].is_draft for name in nodes),
-            sum(bool(variables[name].invented_count) for name in nodes),
+            len(model.evidence.keys() & nodes),
+            len(blamed.intersection(nodes)),
+            sum(bool(each.invented_count) for each in unfinished),
         )
 
 

@@ -68,7 +68,7 @@ def _selected_part(window: MainWindow) -> Clipping:
 
 def _copy(window: MainWindow) -> None:
     if has_parts(1)(window) or window.document.selection.regions:
-        clipboard.put_clipping(_selected_part(window))
+        clipboard.put_clipping(_selected_part(window), window.workspace.analyses)
 
 
 def _delete(window: MainWindow, title: str = "Delete") -> None:

@@ -48,8 +48,10 @@ FILE = Menu(
         Menu("Open recent", []),
         Command("gallery", "Examples", lambda w: w.workspace.switch_to(None), (), "view-grid-outline", always),
         None,
-        Command("save", "Save", lambda w: w.storage.save(w.document), (Standard.Save,), "content-save-outline"),
-        Command("save-as", "Save as…", lambda w: w.storage.save_as(w.document), ("Ctrl+Shift+S",)),
+        Command(
+            "save", "Save", lambda w: w.storage.save(w.document, wait=False), (Standard.Save,), "content-save-outline"
+        ),
+        Command("save-as", "Save as…", lambda w: w.storage.save_as(w.document, wait=False), ("Ctrl+Shift+S",)),
         Menu(
             "Export",
             [

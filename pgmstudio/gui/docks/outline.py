@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel
@@ -13,10 +14,12 @@ from pgmstudio.gui.docks.panel import Index, Panel, Role, RowList
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.widgets import column, configure, row, tooltip
 from pgmstudio.gui.workspace import Workspace
+from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.findings import describe
 from pgmstudio.model.grouping import collapsed_groups, hiding_of, title_of
 from pgmstudio.model.looks import Selection
+from pgmstudio.model.variable import Variable
 
 ICONS = ("circle-outline", "line"), ("check-circle", "accent")
 GROUP_ICONS = ("folder-open-outline", "muted"), ("folder", "muted")
@@ -29,9 +32,14 @@ class Line(NamedTuple):
     depth: int
 
 
+@lru_cache(limits.NODES)
 def _by_name_and_number(name: str) -> str:
     """A2 comes before A10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+
+
+def _searched(variable: Variable) -> str:
+    return "\n".join((variable.name, variable.label, variable.notes, *variable.states)).casefold()
 
 
 def lines_of(model: Model, wanted: str) -> list[Line]:
@@ -49,11 +57,16 @@ def lines_of(model: Model, wanted: str) -> list[Line]:
             matches = wanted in title_of(looks, name).casefold()
             inner = list(within(name, "" if matches else wanted, depth + 1))
             yield from [Line(name, True, depth), *inner] if inner or matches else ()
-        for v in map(model.variables.__getitem__, nodes.get(outer, ())):
-            if not wanted or wanted in "\n".join((v.name, v.label, v.notes, *v.states)).casefold():
-                yield Line(v.name, False, depth)
+        names = nodes.get(outer, [])
+        for name in filter(lambda each: wanted in _searched(model.variables[each]), names) if wanted else names:
+            yield Line(name, False, depth)
 
     return list(within("", wanted, 0))
+
+
+def _parted(lines: list[Line]) -> list[tuple[str, ...]]:
+    """The names of the nodes, and those of the groups."""
+    return [tuple(line.name for line in lines if line.is_group == kind) for kind in (False, True)]
 
 
 class _Indenter(QStyledItemDelegate):
@@ -68,7 +81,7 @@ class Outline(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.lines: list[Line] = []
-        self._listed: tuple[object, ...] = (None,) * 4
+        self._listed: tuple[object, ...] = ()
         self._is_refreshing = False
         self.search = configure(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True), accessibleName="Search nodes"
@@ -85,9 +98,10 @@ class Outline(Panel):
 
     def refresh(self, document: Document) -> None:
         model, wanted = document.model, self.search.text().strip().casefold()
-        parts = model.variables, model.looks.groups, model.looks.group_of
-        if self._listed[0] != wanted or any(a is not b for a, b in zip(self._listed[1:], parts, strict=True)):
-            self._listed, self.lines = (wanted, *parts), lines_of(model, wanted)
+        groups = [(name, group.inside, group.label) for name, group in model.looks.groups.items()]
+        listed = wanted, model.variables if wanted else list(model.variables), groups, model.looks.group_of
+        if listed != self._listed:
+            self._listed, self.lines = listed, lines_of(model, wanted)
         lines, hidden, collapsed = self.lines, hiding_of(model).box_of, collapsed_groups(model)
 
         def cell(position: int, _: int, role: int) -> object:
@@ -117,17 +131,17 @@ class Outline(Panel):
         self._is_refreshing = False
 
     def _mirror_selection(self, selection: Selection) -> None:
-        selected = {*((name, False) for name in selection.nodes), *((name, True) for name in selection.groups)}
+        selected, chosen = len(selection.nodes) + len(selection.groups), (set(selection.nodes), set(selection.groups))
         ranges, index, start = QItemSelection(), self.list.rows.index, None
         for position, line in enumerate([*self.lines, None] if selected else []):
-            if line is not None and line[:2] in selected:
+            if line is not None and line.name in chosen[line.is_group]:
                 start = position if start is None else start
             elif start is not None:
                 ranges.select(index(start, 0), index(position - 1, 0))
                 start = None
-        if not self.list.hasFocus() or selected != {line[:2] for line in self._selected_lines()}:
+        if not self.list.hasFocus() or chosen != tuple(map(set, _parted(self._selected_lines()))):
             self.list.selectionModel().select(ranges, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-            if len(selected) == 1 and ranges.count():
+            if selected == 1 and ranges.count():
                 self.list.scrollTo(ranges.first().topLeft())
 
     def _selected_lines(self) -> list[Line]:
@@ -135,7 +149,7 @@ class Outline(Panel):
         return [line for part in ranges.toList() for line in self.lines[part.top() : part.bottom() + 1]]
 
     def _reveal(self, lines: list[Line]) -> None:
-        nodes, groups = (tuple(line.name for line in lines if line.is_group == kind) for kind in (False, True))
+        nodes, groups = _parted(lines)
         self.workspace.reveal(Selection(nodes, groups=groups))
 
     def _go_to_first(self) -> None:

@@ -22,6 +22,8 @@ def with_looks(model: Model, **changes: Any) -> Model:
 def tidy(point: Point) -> Point:
     """Within bounds, and short in a file."""
     x, y = point
+    if x % 1 == 0 == y % 1 and abs(x) <= limits.COORDINATE >= abs(y):  # nearly all, and far quicker
+        return float(x) + 0.0, float(y) + 0.0
     return _tidy(float(x)), _tidy(float(y))
 
 

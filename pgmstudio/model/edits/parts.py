@@ -41,6 +41,8 @@ def everything(model: Model) -> Selection:
 
 def remove(model: Model, selection: Selection, priors: Priors | None = None) -> Model:
     """Children that stay are averaged over the parents that they lose, by `priors` where it has them."""
+    if not selection:
+        return model
     selection = with_contents(model.looks, selection)
     before, gone = model, {model.variables[name].name for name in selection.nodes}
     cut = [*selection.arrows, *(arrow for arrow in model.all_arrows if not gone.isdisjoint(arrow))]
@@ -130,7 +132,8 @@ def paste(model: Model, clipping: Clipping, offset: Point = (0, 0)) -> tuple[Mod
             start = max(name, latest.get(stem, ""), key=lambda each: (len(each), each)) if stem else name
             names[name] = latest[stem] = unused_name(start, taken)
             taken.add(names[name])
-    part = rename_nodes(move(part, everything(part), *offset), names)
+    part = move(part, everything(part), *offset) if any(offset) else part
+    part = rename_nodes(part, names) if names else part
     kept = {plate for name in shared for plate in part.variables[name].plates}
     for plate in sorted((part.looks.regions.keys() & model.plates.keys()) - kept):  # its frame was copied too
         part = rename_plate(part, plate, unused_name(plate, {*model.plates, *part.plates}))
