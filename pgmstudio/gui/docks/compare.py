@@ -24,7 +24,6 @@ from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_number
 
 EARLIER, SAVED, FILE, CHOOSE = "earlier", "saved", "file", "choose"
-MOST_WRAPPED = 50
 
 
 def before_last_change(document: Document) -> Model:
@@ -63,6 +62,7 @@ class Compare(Panel):
         self.targets.setMinimumWidth(160)
         self.list, self.verdict = RowList("Differences", ("Change", "What", "Effect alone")), Prose("Summary")
         self.list.rows.numeric = (2,)
+        self.list.wrap_rows()
         self.list.fix_column(0, 110)
         self.list.fix_column(2, 90)
         top = controls(label("Changes since", "heading"), self.other, label("Effect on", "heading"), self.targets, None)
@@ -102,7 +102,6 @@ class Compare(Panel):
         (found, remarks), changes = result, result[0].changes
         self._subjects = [Selection(change.nodes) for change in changes]
         self.list.placeholder = "The structure and the numbers are the same."
-        self.list.wrap_rows(len(changes) <= MOST_WRAPPED)
         self.list.show_texts([(c.kind, c.text, "" if c.effect is None else f"{c.effect:.3g}") for c in changes])
         self.list.setColumnHidden(2, all(change.effect is None for change in changes))
         shifts = [f"{s.node}, {s.measure}: {_number(s.before)} → {_number(s.after)}" for s in found.shifts]

@@ -26,6 +26,7 @@ from pgmstudio.model.findings import (
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.numbers import format_log_probability
 from pgmstudio.model.series import Series
+from pgmstudio.model.unrolling.undrawn import may_hide_findings
 
 FINDING, EDIT, RETRACT = range(3)
 
@@ -74,7 +75,7 @@ class Evidence(Panel):
         self.keep = tool_button(
             "folder-plus-outline", "Save the findings as a case", lambda: ask_to_save_case(self, self.document)
         )
-        self.list = RowList("Findings", ("", "", ""), "Click a state on the canvas to observe it.")
+        self.list = RowList("Findings", ("", "", ""))
         self.list.fix_column(EDIT, 32)
         self.list.fix_column(RETRACT, 32)
         header = row(self.probability, self.add, self.keep, self.clear, spacing=0)
@@ -85,6 +86,11 @@ class Evidence(Panel):
 
     def refresh(self, document: Document) -> None:
         evidence, error = document.model.evidence, document.answer.error
+        self.list.placeholder = (
+            "The findings are on nodes that are not drawn."
+            if may_hide_findings(document.model)
+            else "Click a state on the canvas to observe it."
+        )
         conflict = error.nodes if isinstance(error, ImpossibleEvidence) else ()
         names = self._names = sorted(evidence, key=lambda name: name not in conflict)
 

@@ -18,7 +18,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-MEASURED_ROWS, CELL_PADDING = 16, 18
+MEASURED_ROWS, CELL_PADDING, MOST_WRAPPED = 16, 18, 50
 
 
 class Panel(QWidget):
@@ -130,6 +130,7 @@ class RowList(QTableView):
         configure(self, accessibleName=name, tabKeyNavigation=False)
         self.setProperty("role", "list")
         self.placeholder = placeholder
+        self._wraps = False
         self.rows = Rows(self, titles)
         self.setModel(self.rows)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -148,6 +149,7 @@ class RowList(QTableView):
     def show_rows(self, count: int, cell: Cell, titles: Sequence[str] | None = None) -> None:
         self.rows.replace(count, cell, titles)
         self._widen_numbers()
+        self._rewrap()
         self.viewport().update()
 
     def _widen_numbers(self) -> None:
@@ -160,9 +162,17 @@ class RowList(QTableView):
                 widest = max((self.fontMetrics().horizontalAdvance(str(text)) for text in texts), default=0)
                 self.setColumnWidth(part, max(least, min(2 * least, widest + CELL_PADDING)))
 
+    def wrap_rows(self, wraps: bool = True) -> None:
+        """Long texts take more lines, for as long as the list is short."""
+        self._wraps = wraps
+        self.setWordWrap(wraps)
+        self._rewrap()
+
     def _rewrap(self) -> None:
-        if self.wordWrap():
-            self.resizeRowsToContents()
+        if self._wraps:
+            self.setWordWrap(is_short := self.rows.rowCount() <= MOST_WRAPPED)
+            for line in range(self.rows.rowCount() if is_short else 0):
+                self.setRowHeight(line, max(theme.ROW_HEIGHT, self.sizeHintForRow(line) + 4))
 
     def show_texts(self, rows: Sequence[Sequence[str]]) -> None:
         self.show_rows(len(rows), lambda position, part, role: text_data(rows[position][part], role))
@@ -181,13 +191,6 @@ class RowList(QTableView):
         """They can be dragged to any width, and the last takes what is left."""
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.horizontalHeader().setStretchLastSection(True)
-
-    def wrap_rows(self, wraps: bool) -> None:
-        """Long texts take more lines. Every row is then measured, so this is for short lists."""
-        self.setWordWrap(wraps)
-        self.verticalHeader().setMinimumSectionSize(theme.ROW_HEIGHT)
-        mode = QHeaderView.ResizeMode
-        self.verticalHeader().setSectionResizeMode(mode.ResizeToContents if wraps else mode.Fixed)
 
     def fix_column(self, column: int, width: int) -> None:
         self.horizontalHeader().setMinimumSectionSize(20)

@@ -40,6 +40,7 @@ class ChainsPage(Panel):
         self._names: list[str] = []
         self.list = RowList("Convergence", ("Node", "R-hat", "Eff. size", "Sampler"))
         self.list.rows.numeric = (1, 2)
+        self.list.wrap_rows()
         for part, width in ((0, 90), (1, 58), (2, 68)):
             self.list.fix_column(part, width)
         self.remark, self.charts = label(role="muted", wrap=True), Charts("Traces")

@@ -47,6 +47,7 @@ class Factors(Panel):
             "trash-can-outline", "Remove this factor, and those made from it", self.delete
         )
         self.shelf = RowList("Factors", placeholder="Press Add, and take a node’s table or type a factor of your own.")
+        self.shelf.wrap_rows()
         self.derivation = Derivation()
         first, last = list(self.buttons.values())[:-3], list(self.buttons.values())[-3:]
         self.setLayout(

@@ -86,7 +86,9 @@ class Derivation(QWidget):
             )
             title = configure(ElidedLabel("heading" if derived is result else "muted"), text=derived.name, indent=0)
             title.setContentsMargins(theme.SPACE, 3, 0, 0)
-            parts.append(boxed(column(title, table, spacing=0), "column"))
+            both = column(title, table, spacing=0)
+            both.setContentsMargins(0, 0, 1, 0)  # or the table would cover the border
+            parts.append(boxed(both, "column"))
         self._scroller.setWidget(boxed(row(*parts, None, spacing=0), "panel"))
         self._scroller.horizontalScrollBar().triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
         self.tables[result].selectRow(0)
