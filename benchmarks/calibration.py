@@ -12,7 +12,7 @@ from scipy.special import chdtrc, expit
 import pgmstudio as pgm
 from pgmstudio.engine import mcmc
 from pgmstudio.engine.sampling.estimates import Settings
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 
 RANKS, BINS = 20, 10
 Case = tuple[pgm.Model, dict[str, Any], dict[str, Any]]

@@ -14,7 +14,7 @@ import pgmstudio as pgm
 from benchmarks import calibration
 from pgmstudio.engine import mcmc
 from pgmstudio.engine.sampling.estimates import Settings
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 
 GROUPS, ROWS, CHAINS, DRAWS, JAGS_WARM_UP = 100, 200, 4, 1000, 100
 PRIORS = """

@@ -12,7 +12,7 @@ import numpy as np
 
 import pgmstudio as pgm
 from benchmarks.common import isolated, to_pyagrum
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 
 STEPS, SYMBOLS, HIDDEN, LONG = 100_000, 8, 5, 1_000_000
 TOLERANCE = 1e-9

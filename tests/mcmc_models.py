@@ -6,8 +6,8 @@ import numpy as np
 
 import pgmstudio as pgm
 from pgmstudio import edits
-from pgmstudio.model.observations import posed
 from pgmstudio.model.plates import Cells
+from pgmstudio.model.posing import posed
 
 F = pgm.family
 

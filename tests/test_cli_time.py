@@ -15,7 +15,7 @@ from pgmstudio.cli import main
 from pgmstudio.formats import long_samples
 from pgmstudio.formats.results import evidence_title
 from pgmstudio.formats.timeline import write_timeline
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from tests.support import example
 from tests.test_repetition import umbrella
 from tests.test_structure_repetition import lda

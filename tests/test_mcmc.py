@@ -12,7 +12,7 @@ from pgmstudio import edits
 from pgmstudio.engine import mcmc
 from pgmstudio.engine.mcmc import effort, tally
 from pgmstudio.engine.sampling.estimates import Settings
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.unrolling import unrolled
 from tests import mcmc_models as models
 from tests.mcmc_models import F, normal, plated

@@ -11,8 +11,8 @@ from pgmstudio import edits
 from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.repeated import infer_repeated
 from pgmstudio.engine.sampling.estimates import BATCHES, UNROLLED, Settings
-from pgmstudio.model.observations import posed
 from pgmstudio.model.plates import Cells
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import instances_of
 
 

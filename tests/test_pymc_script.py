@@ -12,7 +12,7 @@ from pgmstudio.engine.mcmc.forward import Forward, dispersed
 from pgmstudio.engine.mcmc.scope import Scope
 from pgmstudio.formats.pymc_page import Page
 from pgmstudio.model.formulas.evaluation import FUNCTIONS
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from tests import mcmc_models as models
 from tests.mcmc_models import F, normal, plated
 

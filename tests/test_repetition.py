@@ -10,8 +10,8 @@ from pgmstudio.figure.diagram import Diagram
 from pgmstudio.model.edits.regions import with_first_instances
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import Lagged, Selection
-from pgmstudio.model.observations import posed
 from pgmstudio.model.plates import Cells, Instances
+from pgmstudio.model.posing import posed
 
 
 def umbrella():

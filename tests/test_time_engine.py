@@ -12,7 +12,7 @@ import pgmstudio as pgm
 from pgmstudio import edits
 from pgmstudio.engine.inference import infer_available
 from pgmstudio.engine.time.sweeps import Sweeps
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.unrolling import unrolled
 
 

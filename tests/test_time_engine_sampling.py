@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from tests.test_time_engine import random_model, random_question, umbrella
 
 

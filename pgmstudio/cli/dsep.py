@@ -7,7 +7,7 @@ from pgmstudio.engine.unrolled import repeats
 from pgmstudio.graph import questions
 from pgmstudio.graph.lazy import Page, first_page
 from pgmstudio.model.errors import TooLarge, braced, listed
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 
 
 def declare(parser: ArgumentParser) -> None:

@@ -12,7 +12,8 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidModel, InvalidQuery, unknown_node
 from pgmstudio.model.findings import Excluded, Finding, FixedProbability, Likelihood, as_finding, with_force
 from pgmstudio.model.numbers import parse_number, parse_real
-from pgmstudio.model.observations import posed, with_findings
+from pgmstudio.model.observations import with_findings
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import find_instance, node_of
 from pgmstudio.model.variable import Variable
 

@@ -24,7 +24,7 @@ from pgmstudio.model.domains import element_names
 from pgmstudio.model.edits.cases import case_findings
 from pgmstudio.model.edits.evidence import clear_evidence, set_findings
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, PGMError, UnknownName, counted, suggestion
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.progress import Progress
 from pgmstudio.model.repetition import find_instance, instance_name, instances_of, node_of, place_of, steps_of
 from pgmstudio.model.timeline import Findings as Saved

@@ -17,7 +17,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers, NoExactAnswer, TooLarge, listed
 from pgmstudio.model.laws import Point
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.progress import Progress
 
 METHODS = ("auto", "exact", "rejection", "weighting", "gibbs", "loopy", "particle", "mcmc")

@@ -14,7 +14,7 @@ from pgmstudio.engine.time.inference import best_in_time
 from pgmstudio.engine.unrolled import checked_names, copies_of, has_fixed_probability, repeats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import NoExactAnswer, TooLarge
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import instances_of
 from pgmstudio.model.unrolling import Unrolled, unroll_plates, unrolled
 
@@ -50,6 +50,13 @@ def most_probable(
             return _regrouped(flat, best, found if asked is None else asked)
     flat, names = unrolled(model), list(model.variables.states) if asked is None else asked
     return _regrouped(flat, k_most_probable(flat.model, 1, targets=copies_of(flat, names), memory=memory)[0], names)
+
+
+def likeliest_path(model: Model, memory: float | str | None = None) -> Explanation:
+    """Nodes without children are summed out. Else the states with the surest emissions would win in every gap."""
+    variables = model.variables
+    hidden = [name for name in variables.states if variables.children[name] or variables[name].is_in_field]
+    return most_probable(model, targets=hidden if any(variables[n].in_time for n in hidden) else None, memory=memory)
 
 
 def _regrouped(flat: Unrolled, best: Explanation, names: list[str]) -> Explanation:

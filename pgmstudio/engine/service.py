@@ -23,7 +23,8 @@ from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.findings import Evidence, with_force
 from pgmstudio.model.focus import Focus, focused
 from pgmstudio.model.frozen import FrozenMap
-from pgmstudio.model.observations import inputs_of, posed
+from pgmstudio.model.observations import inputs_of
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import Instance, find_instance, instance_name, place_of, steps_of
 from pgmstudio.model.timeline import Time
 from pgmstudio.model.unrolling.excerpt import Excerpt

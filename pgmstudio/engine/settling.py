@@ -2,20 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from pgmstudio.engine.decisions.solution import Solution, solve
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.unrolled import repeats
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import MissingNumbers, PGMError
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import find_instance, node_of
 from pgmstudio.model.unrolling import unrolled
 from pgmstudio.model.unrolling.excerpt import Excerpt, whole_of
-
-if TYPE_CHECKING:
-    from pgmstudio.engine.matters.information import Ranking
 
 UNDER_POLICIES = "Under the best policies, held as they are now."
 
@@ -48,11 +45,6 @@ class Settled(NamedTuple):
     def question(self) -> tuple[Model, Findings | None, Findings | None, int | None]:
         """The model, the evidence, `do` and `steps`."""
         return self.model, self.evidence, self.do, self.steps
-
-    def ranking(self, target: str, candidates: Iterable[str] | None = None, **options: Any) -> "Ranking":
-        from pgmstudio.engine.matters.information import ranking_of  # which imports this module
-
-        return ranking_of(self, target, candidates, **options)
 
 
 def is_influence_diagram(model: Model) -> bool:

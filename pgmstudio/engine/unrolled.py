@@ -7,7 +7,7 @@ from pgmstudio.engine.query import Findings
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.errors import InvalidQuery, UnknownName
 from pgmstudio.model.findings import FixedProbability
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import find_instance, node_of, place_of
 from pgmstudio.model.unrolling import Unrolled, unrolled
 

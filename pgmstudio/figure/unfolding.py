@@ -6,6 +6,7 @@ from pgmstudio.figure.shapes import enclosing, node_size
 from pgmstudio.model.core import Model, require_model, topological_order
 from pgmstudio.model.edits.looks import place, with_looks
 from pgmstudio.model.edits.parts import everything
+from pgmstudio.model.inputs import require_input_data
 from pgmstudio.model.looks import TIME, Point, Unfolding
 from pgmstudio.model.repetition import steps_of
 from pgmstudio.model.unrolling import Unrolled, unroll_plates, unroll_time
@@ -23,6 +24,7 @@ def unroll(model: Model, steps: int | None = None) -> Model:
     `steps` defaults to the project's setting, or the longest evidence. Findings past it are left out.
     """
     require_model(model)
+    require_input_data(model)
     return with_cases(laid_out(model, steps_of(model) if steps is None else steps))
 
 

@@ -5,6 +5,7 @@ from pgmstudio.formats.pymc_page import Page
 from pgmstudio.model.core import Model, require_model, topological_order
 from pgmstudio.model.errors import counted
 from pgmstudio.model.findings import FixedProbability
+from pgmstudio.model.inputs import require_input_data
 from pgmstudio.model.repetition import faults_of, plate_size, steps_of
 from pgmstudio.model.unrolling import unrolled
 
@@ -29,6 +30,7 @@ def pymc_script(model: Model) -> str:
     """Time is unrolled, and plates with it. Raises FileError, with the cause, for what PyMC cannot express."""
     require_model(model)
     _require_numbers(model)
+    require_input_data(model)
     model = unrolled(model).model if model.variables.in_time else model
     page = Page(model)
     for name in topological_order(model.variables):

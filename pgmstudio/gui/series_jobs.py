@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmstudio.engine.inference import infer
-from pgmstudio.engine.likeliest import most_probable
+from pgmstudio.engine.likeliest import likeliest_path
 from pgmstudio.engine.time.sequences import sample_sequences
 from pgmstudio.formats.column_files import frame_columns, write_columns
 from pgmstudio.formats.data import DataTable, read_table
@@ -34,7 +34,7 @@ class Likeliest(NamedTuple):
 
 
 def likeliest(model: Model, memory: int | None) -> Likeliest:
-    found, variables = most_probable(model, memory=memory), model.variables
+    found, variables = likeliest_path(model, memory), model.variables
     paths = {n: np.ravel(found.positions[n]) for n in variables.in_time if variables[n].states and n in found.positions}
     return Likeliest({name: path[path >= 0].astype(np.int16) for name, path in paths.items()}, found.log_probability)
 
@@ -89,7 +89,7 @@ def simulated(model: Model, seed: int) -> tuple[Model, list[str]]:
 
 
 def export_timeline(model: Model, path: Path, memory: int | None, filtered: bool, with_likeliest: bool) -> None:
-    best = most_probable(model, memory=memory) if with_likeliest else None
+    best = likeliest_path(model, memory) if with_likeliest else None
     write_timeline(infer(model, filtered=filtered, memory=memory), path, best)
 
 

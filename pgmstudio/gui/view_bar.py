@@ -15,6 +15,7 @@ from pgmstudio.model.errors import PGMError, counted
 from pgmstudio.model.focus import outer_first
 from pgmstudio.model.looks import TIME, Unfolding
 from pgmstudio.model.repetition import plate_size, steps_of
+from pgmstudio.model.unrolling.cases import unrolling_losses
 from pgmstudio.model.unrolling.excerpt import Excerpt
 
 TITLES: dict[Unfolding, tuple[str, str]] = {
@@ -45,9 +46,12 @@ def unroll_to_new_project(workspace: Workspace, document: Document, *, is_whole:
             workspace.add(made := Document(result, f"{document.name.removesuffix('.pgms')} unrolled"))
             made.saved = None
             made.status_changed.emit()
+            if losses := unrolling_losses(model, steps or steps_of(model)):
+                workspace.noticed.emit("\n".join(losses))
 
     steps = document.project.looks.copies if document.is_unrolled and not is_whole else None
-    workspace.long_jobs.submit(Job("Unrolling", unroll, (document.proposed, steps), add))
+    model = document.proposed
+    workspace.long_jobs.submit(Job("Unrolling", unroll, (model, steps), add))
 
 
 class ViewBar(Panel):

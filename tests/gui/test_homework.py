@@ -76,7 +76,7 @@ def test_by_keyboard_alone(user):
     user.type("wet")
     user.keys("A")
     user.type("mud")
-    user.keys("Shift+A", "Return", "]")
+    user.keys("Shift+A", "Return", "\\", "]")
     user.wait_for_answer()
     assert user.model.arrows == [("Rain", "Wet"), ("Wet", "Mud")]
     assert user.model.looks.bends == {("Wet", "Mud"): 0.06}

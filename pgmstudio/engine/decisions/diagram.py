@@ -32,7 +32,7 @@ from pgmstudio.model.findings import (
     is_forced,
     state_weights,
 )
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.progress import Progress
 from pgmstudio.model.unrolling import unrolled
 from pgmstudio.model.variable import Link

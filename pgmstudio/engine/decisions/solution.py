@@ -137,7 +137,7 @@ class Solution:
         if any(a in self.order and b in self.order for a, b in layout.agenda.unordered):
             notes.append(
                 "The arrows allow several orders, all equally good. "
-                f"The policies are for this one: {listed(self.order)}."
+                f"The policies are for this one: {', then '.join(self.order)}."
             )
         return notes
 

@@ -85,10 +85,10 @@ def mutual_information(
     Open decisions keep to the policies that are best now.
     """
     with settled(model, evidence, memory, do, steps) as asked:
-        return ranking_of(asked, target, candidates, costs, memory, progress)
+        return _ranking(asked, target, candidates, costs, memory, progress)
 
 
-def ranking_of(
+def _ranking(
     asked: Settled,
     target: str,
     candidates: Iterable[str] | None = None,

@@ -28,7 +28,11 @@ def format_figure(number: float) -> str:
 
 
 def _signed(spell: Callable[[float], str]) -> Callable[[float], str]:
-    return lambda number: f"{'+' if number > 0 else '−'}{spell(abs(number))}" if number else "0"
+    def signed(number: float) -> str:
+        size = spell(abs(number))
+        return "0" if not number else size if size.startswith("<") else f"{'+' if number > 0 else '−'}{size}"
+
+    return signed
 
 
 def _points(share: float) -> str:

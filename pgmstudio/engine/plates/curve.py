@@ -17,7 +17,7 @@ from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.domains import Continuous
 from pgmstudio.model.errors import InvalidQuery
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import find_instance, node_of, place_of
 
 DRAWS = 2000

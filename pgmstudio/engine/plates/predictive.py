@@ -12,7 +12,7 @@ from pgmstudio.engine.plates.solution import Draws
 from pgmstudio.engine.query import Findings
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.edits import unused_name
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import instances_of
 
 if TYPE_CHECKING:

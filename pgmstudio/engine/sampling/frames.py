@@ -19,7 +19,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
 from pgmstudio.model.edits import unused_name
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, TooLarge, listed
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.progress import Progress
 
 if TYPE_CHECKING:

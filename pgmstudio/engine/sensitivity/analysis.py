@@ -22,7 +22,7 @@ from pgmstudio.model import limits
 from pgmstudio.model.arrays import Flags, Floats, Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer, listed
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.progress import Progress, reporting
 from pgmstudio.model.repetition import node_of
 from pgmstudio.model.unrolling import Unrolled, unroll_plates, unrolled

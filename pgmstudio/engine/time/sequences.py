@@ -22,7 +22,7 @@ from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import unused_name
 from pgmstudio.model.errors import InvalidQuery, TooLarge
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import steps_of
 from pgmstudio.model.tabulation import tabulate
 from pgmstudio.model.unrolling import unroll_plates, unrolled

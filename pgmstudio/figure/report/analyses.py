@@ -7,9 +7,9 @@ from pgmstudio.engine.decisions.information import information_values
 from pgmstudio.engine.decisions.solution import Solution, solve
 from pgmstudio.engine.decisions.unvalued import unvalued
 from pgmstudio.engine.matters.findings import finding_impacts
+from pgmstudio.engine.matters.information import mutual_information
 from pgmstudio.engine.matters.tables import format_figure
 from pgmstudio.engine.sensitivity.analysis import sensitivity
-from pgmstudio.engine.settling import settled
 from pgmstudio.figure.report.blocks import Bar, Block, Cell, Heading, Number, Paragraph, Room, Table, cut, number
 from pgmstudio.figure.report.tornado import tornado
 from pgmstudio.model.core import Model
@@ -21,9 +21,8 @@ BARS = 10
 
 
 def information(model: Model, target: str, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
-    with settled(model, None, memory) as asked:
-        ranking = asked.ranking(target, memory=memory, progress=progress)
-    yield from _remark(asked.remark)
+    ranking = mutual_information(model, target, memory=memory, progress=progress)
+    yield from _remark(ranking.remark)
     if not ranking:
         yield Paragraph("No other node is left to observe.")
         return
@@ -47,9 +46,8 @@ def information(model: Model, target: str, room: Room, memory: int, progress: Pr
 
 
 def impacts(model: Model, target: str, room: Room, memory: int, progress: Progress) -> Iterator[Block]:
-    with settled(model, None, memory) as asked:
-        found = finding_impacts(asked.model, target, memory=memory, progress=progress)
-    yield from _remark(asked.remark)
+    found = finding_impacts(model, target, memory=memory, progress=progress)
+    yield from _remark(found.remark)
     at = found.position()
     yield Paragraph(found.summary(at))
     if found.rows:

@@ -14,7 +14,7 @@ from pgmstudio.figure.svg import size_of, to_svg
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.evidence import clear_evidence
 from pgmstudio.model.errors import InvalidQuery, PGMError, counted, listed
-from pgmstudio.model.observations import posed
+from pgmstudio.model.posing import posed
 from pgmstudio.model.progress import Progress, part_of
 from pgmstudio.model.repetition import node_of
 from pgmstudio.version import __version__

@@ -27,7 +27,8 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.edits.evidence import clear_evidence
 from pgmstudio.model.errors import InvalidQuery, listed
 from pgmstudio.model.findings import describe
-from pgmstudio.model.observations import finding_on, posed
+from pgmstudio.model.observations import finding_on
+from pgmstudio.model.posing import posed
 from pgmstudio.model.progress import Progress
 
 APPROXIMATE = "A number after ≈ is approximate, and ± gives its standard error."

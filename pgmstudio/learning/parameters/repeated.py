@@ -14,6 +14,7 @@ from pgmstudio.learning.parameters.observations import Observations
 from pgmstudio.model.arrays import Flags, Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers
+from pgmstudio.model.inputs import require_input_data
 from pgmstudio.model.links import Link
 from pgmstudio.model.repetition import evidence_steps, faults_of
 from pgmstudio.model.timeline import Findings, Time
@@ -34,6 +35,8 @@ class Repeated(Observations):
         if faults := faults_of(model):
             raise InvalidQuery(f"The model cannot be fitted, because {next(iter(faults.values()))}.")
         posed = {name: replace(model, evidence=findings) for name, findings in sequences.items() if findings}
+        for each in posed.values():
+            require_input_data(each)
         self.titles = list(posed)
         self.parts = [Part(replace(m, time=Time(evidence_steps(m) or m.time.steps))) for m in posed.values()]
         for name in (name for part in self.parts[:1] for name in self.variables if name not in part.findings):

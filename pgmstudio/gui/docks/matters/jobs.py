@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from pgmstudio.engine.matters.findings import Impacts, finding_impacts
-from pgmstudio.engine.matters.information import Ranking
-from pgmstudio.engine.settling import plain_whole, settled
+from pgmstudio.engine.matters.information import Ranking, mutual_information
+from pgmstudio.engine.settling import plain_whole
 from pgmstudio.gui.worker_process import report
 from pgmstudio.model.core import Model
 
@@ -16,10 +16,10 @@ def analyse(model: Model, memory: int | None, function: Callable[..., Any], opti
 
 
 def rank(model: Model, memory: int | None, target: str, candidates: list[str] | None) -> tuple[Ranking, str]:
-    with settled(model, None, memory) as found:
-        return found.ranking(target, candidates, memory=memory, progress=report), found.remark
+    found = mutual_information(model, target, candidates=candidates, memory=memory, progress=report)
+    return found, found.remark
 
 
 def weigh(model: Model, memory: int | None, target: str) -> tuple[Impacts, str]:
-    with settled(model, None, memory) as found:
-        return finding_impacts(found.model, target, memory=memory, progress=report), found.remark
+    found = finding_impacts(model, target, memory=memory, progress=report)
+    return found, found.remark

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from pgmstudio.engine.tracks import Track
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.panel import ROOT, Index, Role
-from pgmstudio.gui.docks.series.inputs import own_value
 from pgmstudio.gui.docks.series.sheet import (
     Column,
     Sheet,
@@ -22,6 +21,7 @@ from pgmstudio.gui.widgets import tooltip
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.findings import is_forced
+from pgmstudio.model.inputs import own_value
 from pgmstudio.model.variable import Variable
 
 MOST_SHARES, MOST_MEANS = 5, 4

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QHeaderV
 from pgmstudio.gui import clipboard, theme
 from pgmstudio.gui.docks.panel import Index, Role
 from pgmstudio.gui.docks.series.cells import MOST_MEANS, Cells
-from pgmstudio.gui.docks.series.inputs import require_inputs
 from pgmstudio.gui.docks.series.pasting import with_pasted
 from pgmstudio.gui.docks.series.sheet import (
     Column,
@@ -25,6 +24,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.findings import Intervention, Observed
+from pgmstudio.model.inputs import require_inputs
 
 MOST_CHOICES, MOST_COPIED, WIDEST = 40, 200_000, 460
 

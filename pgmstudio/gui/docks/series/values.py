@@ -12,7 +12,6 @@ from pgmstudio.gui import clipboard, series_jobs
 from pgmstudio.gui.dialogs.columns import ask_for_binding
 from pgmstudio.gui.dialogs.prompts import ask_for_file
 from pgmstudio.gui.docks.pages import controls
-from pgmstudio.gui.docks.series.inputs import blanks_warning
 from pgmstudio.gui.docks.series.panel import SeriesPanel
 from pgmstudio.gui.docks.series.saving import save_table
 from pgmstudio.gui.docks.series.sheet import Column, Order, Sheet
@@ -24,6 +23,7 @@ from pgmstudio.gui.writing import report_failure
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError
 from pgmstudio.model.focus import focused, instance_title, outer_first
+from pgmstudio.model.inputs import blanks_warning
 from pgmstudio.model.plates import Instances
 from pgmstudio.model.repetition import instances_of
 
@@ -119,7 +119,8 @@ class Values(SeriesPanel):
         if not sheet.length:
             self.plots.placeholder = placeholder
         found_by = document.answer.diagnostics
-        text = f"{found_by.method[:1].upper()}{found_by.method[1:]}." if document.tracks else ""
+        how = found_by.method if found_by.is_exact else f"approximate, by {found_by.method}"
+        text = f"{how[:1].upper()}{how[1:]}." if document.tracks else ""
         warning = blanks_warning(model)
         text = f"{warning} {text}".strip()
         self.summary.setText(text)

@@ -1,0 +1,48 @@
+"""Gaps that must not turn into numbers that nobody gave."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+import pgmstudio as pgm
+from pgmstudio import edits
+from pgmstudio.engine.likeliest import likeliest_path
+
+
+def line(x, t):
+    model = edits.add_plate(pgm.Model(), "N", 4).add("w", distribution=pgm.gaussian(0, variance=1e6, length=2))
+    model = model.add("x", distribution=pgm.parameter(), plates=["N"])
+    model = model.add("t", distribution=pgm.family("normal", mean="polynomial(w, x)", sd=0.1), plates=["N"])
+    return edits.set_finding(edits.set_finding(model, "x", x), "t", t)
+
+
+@pytest.mark.parametrize(
+    "ask", [pgm.infer, pgm.unroll, pgm.fit, pgm.pymc_script, lambda m: pgm.sample(m, 2), lambda m: pgm.predictive(m, 2)]
+)
+def test_a_gap_in_an_input_is_refused_under_a_finding(ask):
+    with pytest.raises(pgm.PGMError, match="x is an input, so it cannot be blank in row 3, where t"):
+        ask(line([0, 1, 2, None], [1, 3, 5, 7]))
+
+
+def test_a_row_that_is_blank_throughout_changes_nothing():
+    assert pgm.infer(line([0, 1, 2, None], [1, 3, 5, None]))["w"].mean == pytest.approx([1, 2], abs=1e-6)
+
+
+def test_a_report_gives_the_gap_as_its_reason(tmp_path):
+    with pytest.warns(pgm.LossWarning, match="cannot be blank"):
+        pgm.write_report(line([0, 1, 2, None], [1, 3, 5, 7]), tmp_path / "report.html", targets=["t"])
+
+
+def test_the_likeliest_path_sums_out_the_emissions_in_gaps():
+    moves, shows = np.array([[0.9, 0.1], [0.15, 0.85]]), np.array([[0.3, 0.4, 0.3], [0.9, 0.05, 0.05]])
+    model = pgm.Model().add("Die", in_time=True, parents=["Die[t-1]"], table=moves, initial=[0.5, 0.5])
+    model = model.add("Face", ["a", "b", "c"], in_time=True, parents=["Die"], table=shows)
+    model = edits.set_steps(edits.set_finding(model, "Face", ["b", "c", None, None, None, None, None]), 7)
+    weights = {
+        path: 0.5 * moves[path[:-1], path[1:]].prod() * shows[path[0], 1] * shows[path[1], 2]
+        for path in product(range(2), repeat=7)
+    }
+    best, found = max(weights, key=weights.get), likeliest_path(model)
+    assert tuple(found.positions["Die"]) == best != tuple(pgm.most_probable(model).positions["Die"])
+    assert found.probability == pytest.approx(weights[best])
