@@ -16,7 +16,7 @@ from pgmstudio.model.unrolling import Unrolled, unrolled
 from pgmstudio.model.unrolling.excerpt import excerpted
 from pgmstudio.model.variable import Variable
 
-MOST_NODES, USUAL_COPIES, MOST_COPIES = 400, 8, 40
+MOST_NODES, LEGIBLE_NODES, USUAL_COPIES, MOST_COPIES = 400, 48, 8, 40
 READ_ONLY = "The unrolled view follows the compact one. Change the diagram there, or unroll it to a new project."
 
 
@@ -36,6 +36,8 @@ def with_unrolled_view(project: Model, copies: int | None = None) -> Model:
     """Unless `copies` says, it shows everything if that is little. Raises, with the reason, if it cannot be shown."""
     if copies is None:
         copies = min(full_size(project) or 3, USUAL_COPIES)
+        while copies > 3 and copies != full_size(project) and node_count(project, copies) > LEGIBLE_NODES:
+            copies -= 1
         while copies > 1 and node_count(project, copies) > MOST_NODES:
             copies -= 1
     limits.require(node_count(project, copies), MOST_NODES, "The unrolled view", "nodes")

@@ -1,6 +1,7 @@
 """The open documents. Docks and commands follow the current one through these signals."""
 
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
@@ -70,6 +71,7 @@ class Workspace(QObject):
         self.analyses = Worker(self)
         self.tables = Worker(self)
         """It keeps the attached table for the Data dock, and so is not killed for a newer question."""
+        self._export_folders: WeakKeyDictionary[Document, Path] = WeakKeyDictionary()
         self._emphases: dict[object, Emphasis] = {}
 
     @property
@@ -125,8 +127,14 @@ class Workspace(QObject):
             self.current.select(selection)
             self.reveal_requested.emit(selection)
 
+    def note_export(self, path: Path) -> None:
+        if self.current is not None:
+            self._export_folders[self.current] = path.parent
+
     def folder(self) -> Path:
-        """Where a file dialog starts."""
+        """Where a file dialog starts: where the project last exported to, or else beside its files."""
         document = self.current
+        if document is not None and document in self._export_folders:
+            return self._export_folders[document]
         own = [document.path, document.imported_from, document.data.path if document.data else None] if document else []
         return next((path.parent for path in (*own, *self.settings.recent) if path), Path.home())

@@ -15,6 +15,7 @@ def report_failure(workspace: Workspace, error: PGMError) -> None:
 
 def report_export(workspace: Workspace, path: Path, losses: Sequence[str] = ()) -> None:
     """A project is saved; every other file is exported."""
+    workspace.note_export(path)
     if losses:
         workspace.noticed.emit("\n".join([f"Exported {path.name}.", *losses]))
     else:

@@ -3,12 +3,13 @@
 from PySide6.QtCore import QPoint
 
 import pgmstudio as pgm
+from pgmstudio.gui.dialogs.export_figure import ExportFigure
 from pgmstudio.gui.docks.data.columns import Columns
 from pgmstudio.gui.docks.data.dock import Data
 from pgmstudio.gui.docks.independence.separation import Separation
 from pgmstudio.gui.docks.series.grid import SeriesGrid
 from tests.gui.test_data_dock import drop_on_window
-from tests.gui.user import SHIFT
+from tests.gui.user import CTRL, SHIFT
 from tests.job_data import decline_cases, write_cases
 
 
@@ -63,3 +64,28 @@ def test_a_new_arrow_goes_round_a_node_in_its_way(user):
     user.keys("A")
     user.type("C")
     assert list(user.model.looks.bends) == [("A", "C")]
+
+
+def test_ctrl_and_shift_intervene_where_the_desktop_takes_alt(user):
+    user.open("sprinkler")
+    user.click(user.state("Sprinkler", "on"), CTRL | SHIFT)
+    assert dict(user.model.evidence) == {"Sprinkler": pgm.Intervention("on")}
+
+
+def test_a_file_dialog_starts_where_the_project_last_exported_to(user, tmp_path, choose_path):
+    user.open("sprinkler")
+    workspace = user.window.workspace
+    choose_path(tmp_path / "figure.svg")
+    user.keys("Ctrl+Shift+X")
+    dialog = user.window.findChild(ExportFigure)
+    user.wait(dialog.export.isEnabled)
+    user.push(dialog.export)
+    user.wait(lambda: workspace.folder() == tmp_path)
+    user.open("burglary")
+    assert workspace.folder() != tmp_path
+
+
+def test_a_large_unrolled_view_starts_small_enough_to_read(user):
+    user.open("lda")
+    user.keys("Ctrl+5")
+    assert 3 <= user.document.project.looks.copies < 8 and len(user.model.variables) <= 48

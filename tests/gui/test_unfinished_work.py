@@ -6,8 +6,10 @@ from PySide6.QtPrintSupport import QPrintDialog
 
 from pgmstudio import edits
 from pgmstudio.gui.docks.arrangement import DOCKS
+from pgmstudio.gui.docks.inspector import Inspector
 from pgmstudio.gui.settings import home
 from pgmstudio.gui.spare_copy import SpareCopy
+from pgmstudio.model.looks import Selection
 from tests.support import example
 
 
@@ -46,6 +48,10 @@ def test_the_name_of_a_plate_or_a_group_is_autosaved_while_it_is_typed(user):
     user.window.canvas.editor.rename_group("Skills")
     user.type("Gifts", enter=False)
     assert list(autosaved(user)[0].looks.groups) == ["Gifts"]
+    user.keys("Escape")
+    user.document.select(Selection(("Grade",)))
+    user.retype(user.window.docks[Inspector].name, "Mark", enter=False)
+    assert "Mark" in autosaved(user)[0].variables
 
 
 def test_a_layout_that_lands_after_undo_leaves_the_step_to_redo(user):

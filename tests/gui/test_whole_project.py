@@ -95,7 +95,9 @@ def test_the_docks_follow_the_policies_and_share_a_target(user):
     user.open("drilling")
     tornado = user.bring_up(Sensitivity, Tornado)
     user.wait(lambda: tornado.items)
-    assert tornado.items[0].watched.posterior == pytest.approx(121.75) and UNDER_POLICIES in tornado.note.text()
+    assert (
+        tornado.items[0].watched.posterior == pytest.approx(121.75) and UNDER_POLICIES in tornado.target.remark.text()
+    )
     tornado.target.node.chosen.emit(["Reservoir"])
     observe = user.bring_up(Matters, ObserveNext)
     user.wait(lambda: observe.rows)

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
 
 Keys = Qt.KeyboardModifier
+INTERVENING = (Keys.AltModifier, Keys.ControlModifier | Keys.ShiftModifier)
+"""Some desktops take an Alt-click for moving the window."""
 ADDING = Keys.ShiftModifier | Keys.ControlModifier
 DRAG_PIXELS, SNAP_PIXELS = 4, 6
 
@@ -174,19 +176,20 @@ class Move(Gesture):
 
     def release(self) -> None:
         document, name, state = self.document, self._hit.node, self._hit.state
+        is_forced = any(self._keys & keys == keys for keys in INTERVENING)
         if self.has_moved:
             document.edit("Add to group" if self._target else "Move", self._dropped)
             document.select(self._moving)
-        elif name is None or state is None or self._keys & Keys.ControlModifier:
+        elif name is None or state is None or (self._keys & Keys.ControlModifier and not is_forced):
             toggled = document.selection - self._hit.selection if self._was_selected else self._moving
             document.select(toggled if self._keys & ADDING else self._hit.selection)
         elif not state:
-            self.canvas.editor.observe(name, bool(self._keys & Keys.AltModifier))
+            self.canvas.editor.observe(name, is_forced)
         else:
-            if self._keys & Keys.ShiftModifier:
+            if self._keys & Keys.ShiftModifier and not is_forced:
                 document.edit("Exclude", lambda model: edits.toggle_excluded(model, document.subject(name), state))
             else:
-                document.toggle(name, Intervention(state) if self._keys & Keys.AltModifier else Observed(state))
+                document.toggle(name, Intervention(state) if is_forced else Observed(state))
             document.select(self._hit.selection)
 
     def _dropped(self, model: Model) -> Model:

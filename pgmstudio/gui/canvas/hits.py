@@ -130,7 +130,7 @@ def hint(document: Document, hit: Hit) -> str:
         return "Click to type an observed value  ·  Alt-click to intervene"
     if hit.node is not None and hit.state is not None:
         verb = "retract" if document.finding(hit.node) == Observed(hit.state) else "observe"
-        return f"Click to {verb}  ·  Shift-click to exclude  ·  Alt-click to intervene  ·  Right-click for more"
+        return f"Click to {verb}  ·  Shift-click to exclude  ·  Alt- or Ctrl+Shift-click to intervene"
     if hit.node is not None:
         return "Drag to move  ·  Double-click to rename  ·  Keys 1 to 9 observe a state of the selected node"
     if hit.arrow is not None:

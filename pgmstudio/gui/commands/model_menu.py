@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -85,7 +86,7 @@ def _has_name(window: MainWindow) -> bool:
     return 1 in (len(selection.nodes), len(selection.notes)) or (len(selection.regions) == 1 and all(selection.regions))
 
 
-def _for_each_node(title: str, change: partial[Model]) -> Command:
+def _for_each_node(title: str, change: partial[Model], applies: Callable[[Model, str], bool]) -> Command:
     def run(window: MainWindow) -> None:
         def change_all(model: Model) -> Model:
             for name in window.document.selection.nodes:
@@ -94,9 +95,10 @@ def _for_each_node(title: str, change: partial[Model]) -> Command:
 
         window.document.edit(title, change_all)
 
-    return Command(
-        title.lower().replace(" ", "-"), title, run, enabled=lambda w: has_document(w) and w.document.selection.nodes
-    )
+    def enabled(window: MainWindow) -> bool:
+        return has_document(window) and any(applies(window.document.model, n) for n in window.document.selection.nodes)
+
+    return Command(title.lower().replace(" ", "-"), title, run, enabled=enabled)
 
 
 def _on_table(name: str, title: str, method: str) -> Command:
@@ -193,7 +195,9 @@ MODEL = Menu(
                 _on_table("accept", "Accept placeholders", "accept"),
                 _on_table("transpose", "Swap rows and columns", "transpose"),
                 None,
-                _for_each_node("Remove table", partial(edits.remove_table)),
+                _for_each_node(
+                    "Remove table", partial(edits.remove_table), lambda m, n: m.variables[n].distribution is not None
+                ),
             ],
         ),
         *KIND_COMMANDS,
@@ -215,7 +219,7 @@ EVIDENCE = Menu(
             has_one_node,
             on_canvas=True,
         ),
-        _for_each_node("Retract finding", partial(edits.set_finding, finding=None)),
+        _for_each_node("Retract finding", partial(edits.set_finding, finding=None), lambda m, n: n in m.evidence),
         SHADE,
         None,
         Command("save-case", "Save findings as a case…", lambda w: ask_to_save_case(w, w.document)),

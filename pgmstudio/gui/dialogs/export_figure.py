@@ -1,7 +1,5 @@
 """File > Export figure: the options beside a live preview. They are remembered."""
 
-from pathlib import Path
-
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
@@ -188,14 +186,14 @@ class ExportFigure(Dialog):
         self.accept()
 
     def _export(self) -> None:
-        document, output, settings = self._document, self.output, self._workspace.settings
-        name, last = files.stem(document.path) if document.path else document.name, settings.text("figure/folder")
-        folder = Path(last) if last and Path(last).is_dir() else self._workspace.folder()
-        path = ask_for_path(self, "Export figure", folder, name, KINDS[output.ending], [output.ending])
+        document, output = self._document, self.output
+        name = files.stem(document.path) if document.path else document.name
+        path = ask_for_path(
+            self, "Export figure", self._workspace.folder(), name, KINDS[output.ending], [output.ending]
+        )
         if path is None or self.drawing is None:
             return
         write_in_worker(self._workspace, path, figure_jobs.write, path, self.drawing, output)
-        settings.set("figure/folder", str(path.parent))
         self.accept()
 
     def _finish(self) -> None:

@@ -29,7 +29,7 @@ GESTURES = {
     "Observe or retract": "Click a state, or press 1 to 9 on a selected node; 0 retracts",
     "Observe a number": "Click the density on its card, and type",
     "Exclude a state": "Shift-click it",
-    "Intervene": "Alt-click a state",
+    "Intervene": "Alt-click a state, or Ctrl+Shift-click",
     "Select": "Click a node’s title, or drag a box; Shift adds",
     "Select the next node": "Ctrl or Alt with an arrow key; Shift adds",
     "Nudge": "Arrow keys; Shift for ten times as far",

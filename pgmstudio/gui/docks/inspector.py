@@ -87,6 +87,7 @@ class Inspector(Panel):
         scroller.setWidget(boxed(column(*pages, margin=10, spacing=theme.SPACE), "panel"))
         self.setLayout(column(scroller))
         self.setMinimumWidth(260)
+        self.name.textEdited.connect(self._keep_draft)
         self.name.editingFinished.connect(self._rename)
         workspace.settling.connect(self._rename)
         self.latex.clicked.connect(
@@ -149,9 +150,16 @@ class Inspector(Panel):
         )
         return ", ".join(counted(len(part), noun) for part, noun in parts if part) + " selected."
 
+    def _keep_draft(self, text: str) -> None:
+        if (document := self.workspace.current) and (old := self._node) and not document.is_unrolled:
+            document.draft = lambda model: edits.rename_node(model, old, text.strip())
+
     def _rename(self) -> None:
         old, new, document = self._node, self.name.text().strip(), self.workspace.current
-        if not self.name.isModified() or document is None or document.node != old:
+        if not self.name.isModified() or document is None:
+            return
+        document.draft = None
+        if document.node != old:
             return
         self.name.setModified(False)
         if document.edit("Rename", lambda model: edits.rename_node(model, old, new)):
