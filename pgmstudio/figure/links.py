@@ -21,7 +21,7 @@ def unusual_arrows(model: Model) -> dict[Arrow, bool]:
     forced = {name for name, finding in model.evidence.items() if is_forced(finding)}
     cut: dict[Arrow, bool] = {link.arrow(name): True for name in forced for link in model.variables[name].links}
     return (
-        {link.arrow(name): False for name, v in model.variables.items() if v.role == "decision" for link in v.links}
+        {arrow: False for v in model.variables.special.values() if v.role == "decision" for arrow in v.arrows}
         | cut
         | {arrow: not forced.isdisjoint(arrow) for arrow in model.variables.two_headed}
         | dict.fromkeys(model.variables.undirected, False)

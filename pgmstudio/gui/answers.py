@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, QTimer
 
 from pgmstudio.engine import service
 from pgmstudio.engine.service import Answer, Update
-from pgmstudio.gui.document import Document, same_question
+from pgmstudio.gui.answered import same_question
+from pgmstudio.gui.document import Document
 from pgmstudio.gui.workers import Cancelled, Job, Worker
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model

@@ -1,4 +1,4 @@
-"""An open project: its model and history, the selection, and the latest answer. All edits go through here."""
+"""An open project: its model, its history and the selection. All edits go through here."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import Signal
 
-from pgmstudio.engine.beliefs import Beliefs
-from pgmstudio.engine.service import Answer
-from pgmstudio.engine.tracks import Track
 from pgmstudio.figure.neighbourhood import Neighbourhood
 from pgmstudio.figure.opening import closed_round, with_collapsed
+from pgmstudio.gui.answered import DIM_AFTER_MS as DIM_AFTER_MS
+from pgmstudio.gui.answered import Answered
 from pgmstudio.gui.attached import Attached
 from pgmstudio.gui.history import History
 from pgmstudio.gui.lens import Lens, is_rearranged
@@ -23,8 +22,8 @@ from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import toggle_finding
 from pgmstudio.model.errors import PGMError
-from pgmstudio.model.findings import Evidence, Finding, Shaded
-from pgmstudio.model.focus import Focus, focused
+from pgmstudio.model.findings import Finding, Shaded
+from pgmstudio.model.focus import focused
 from pgmstudio.model.grouping import hiding_of
 from pgmstudio.model.looks import TIME, Selection
 from pgmstudio.model.observations import finding_on
@@ -33,8 +32,6 @@ from pgmstudio.model.series import Series
 from pgmstudio.model.variables import carried_names
 
 _SERIAL = count()
-DIM_AFTER_MS = 120
-"""Bars that dimmed for every quick answer would flicker."""
 
 
 class Proposal(NamedTuple):
@@ -45,15 +42,12 @@ class Proposal(NamedTuple):
     model: Model
 
 
-class Document(QObject):
+class Document(Answered):
     changed = Signal()
     """The model is another one."""
     content_changed = Signal()
     """More than its looks changed."""
     selection_changed = Signal()
-    answer_changed = Signal()
-    focus_changed = Signal()
-    """Another slice or instance is looked at, or it is asked for filtered numbers."""
     lens_changed = Signal()
     """The canvas is to show another neighbourhood, or the whole diagram again."""
     status_changed = Signal()
@@ -70,8 +64,6 @@ class Document(QObject):
         self._presenter = Presenter()
         self.model = self._presenter.shown(model)
         """What is shown: the last step's model or its unrolled view, or a preview during a gesture."""
-        self.focus = Focus()
-        self.filtered = False
         self.lens: Lens | None = None
         self.history = History(model)
         self.proposal: Proposal | None = None
@@ -83,16 +75,6 @@ class Document(QObject):
         """Beside the project and no part of it: neither saved nor undone."""
         self.saved: Model | None = model
         self.selection = Selection()
-        self.answer = Answer()
-        self.answered: Model | None = None
-        self.answered_for = self.focus, self.filtered
-        self.earlier: tuple[Evidence, Beliefs] | None = None
-        """The evidence before its last change, and the posteriors then."""
-        self.pinned = Beliefs()
-        """The posteriors of the pinned case."""
-        self.dimmed = False
-        self._dimmer = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
-        self._dimmer.timeout.connect(self._dim)
 
     @property
     def project(self) -> Model:
@@ -128,16 +110,6 @@ class Document(QObject):
         return self.proposed is not self.saved
 
     @property
-    def is_answered(self) -> bool:
-        is_asked = self.answered is not None and same_question(self.answered, self.model)
-        return is_asked and self.answered_for == (self.focus, self.filtered)
-
-    @property
-    def question(self) -> Model:
-        """Only what answers depend on, so that a change of looks asks a worker nothing new."""
-        return self.model.question
-
-    @property
     def node(self) -> str | None:
         """The selected node, if there is exactly one."""
         return self.selection.nodes[0] if len(self.selection.nodes) == 1 else None
@@ -154,11 +126,6 @@ class Document(QObject):
         if any(position != self.focus.get(region, 0) for region, position in positions.items()):
             self.focus = self.focus.updated(positions)
             self.focus_changed.emit()
-
-    def set_filtered(self, filtered: bool) -> None:
-        self.filtered = filtered
-        self._dimmer.start()
-        self.focus_changed.emit()
 
     def look_round(self, neighbourhood: Neighbourhood | None) -> None:
         """Show only this; None shows everything."""
@@ -255,8 +222,7 @@ class Document(QObject):
         selection, self.lens = self.selection, self.lens and self.lens.following(old, self.model)
         nodes = tuple(carried_names(selection.nodes, old.variables, self.model.variables))
         self.selection = self._existing(replace(selection, nodes=nodes))
-        if not self.is_answered and not self._dimmer.isActive():
-            self._dimmer.start()
+        self._dim_if_slow()
         self.changed.emit()
         if any(
             getattr(old, part.name) is not getattr(self.model, part.name)
@@ -294,32 +260,6 @@ class Document(QObject):
         self.name, self.path, self.fingerprint, self.saved = path.name, path, fingerprint, project
         self.status_changed.emit()
 
-    def set_answer(self, model: Model, answer: Answer, asked: tuple[Focus, bool] | None = None) -> None:
-        self.answered_for = asked or (self.focus, self.filtered)
-        if self.answered is None or self.answered.variables is not model.variables:
-            self.earlier = None
-        elif self.answered.evidence != model.evidence:
-            self.earlier = self.answered.evidence, self.answer.posteriors
-        self.answered, self.answer = model, answer
-        if self.is_answered:
-            self._dimmer.stop()
-            self.dimmed = False
-        self.answer_changed.emit()
-
-    def belief(self, name: str, beliefs: Mapping[str, Floats] | None = None) -> Floats | None:
-        """The latest posterior, or another of the answer's marginals. It may be stale, but is for the same states."""
-        beliefs = self.answer.posteriors if beliefs is None else beliefs
-        now, then = self.model.variables.get(name), self.answered and self.answered.variables.get(name)
-        return beliefs[name] if name in beliefs and now and then and now.states == then.states else None
-
-    @property
-    def tracks(self) -> Mapping[str, Track]:
-        """The latest. They may be stale, but are for the same states."""
-        now, then = self.model.variables, self.answered.variables if self.answered else {}
-        return {
-            n: t for n, t in self.answer.tracks.items() if n in now and n in then and now[n].domain == then[n].domain
-        }
-
     @property
     def priors(self) -> Mapping[str, Floats]:
         """For edits that average over a node: the priors, or the means, that are known to be current."""
@@ -331,10 +271,6 @@ class Document(QObject):
     def _show_committed(self) -> None:
         self.preview(None)
         self.status_changed.emit()
-
-    def _dim(self) -> None:
-        self.dimmed = not self.is_answered
-        self.answer_changed.emit()
 
     def _existing(self, selection: Selection) -> Selection:
         """Nothing is selected that cannot be seen, so no command acts on it unawares."""
@@ -348,8 +284,3 @@ class Document(QObject):
             tuple(group for group in selection.groups if group in model.looks.groups),
         )
         return hiding_of(model).seen(known) if known else known
-
-
-def same_question(a: Model, b: Model) -> bool:
-    is_as_large = (a.time.steps, a.plates, a.cells) == (b.time.steps, b.plates, b.cells)
-    return a.variables is b.variables and a.evidence is b.evidence and is_as_large

@@ -155,7 +155,7 @@ class MainWindow(QMainWindow):
             project, is_new = document.project, not document.history.done
             if document.data is not None and document.path is not None:
                 self.docks.offer(Data, False)
-            if any(variable.role == "decision" for variable in project.variables.values()):
+            if any(variable.role == "decision" for variable in project.variables.special.values()):
                 self.docks.offer(Decisions, is_new)
             if project.variables.in_time:
                 self.docks.offer(Timeline, is_new)

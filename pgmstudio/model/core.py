@@ -125,7 +125,7 @@ class Model:
 
     @property
     def arrows(self) -> list[Arrow]:
-        return [arrow for variable in self.variables.values() for arrow in variable.arrows]
+        return list(self.variables.arrows)
 
     @property
     def regions(self) -> list[str]:

@@ -36,16 +36,38 @@ class Variables(FrozenMap[str, Variable]):
         return {name: variable.states for name, variable in self.items() if variable.states}
 
     @cached_property
+    def arrows(self) -> tuple[Arrow, ...]:
+        return tuple([arrow for variable in self.values() for arrow in variable.arrows])
+
+    @cached_property
+    def special(self) -> dict[str, Variable]:
+        """All but the plain random nodes of a Bayesian network, so that one walk serves all the lists below."""
+        return {
+            name: v
+            for name, v in self.items()
+            if v.repeats
+            or v.is_parameter
+            or v.confounded_with
+            or v.potentials
+            or v.tie is not None
+            or v.role != "random"
+        }
+
+    @cached_property
+    def unfinished(self) -> list[str]:
+        return [name for name, variable in self.items() if not variable.is_finished]
+
+    @cached_property
     def parameters(self) -> list[str]:
-        return [name for name, variable in self.items() if variable.is_parameter]
+        return [name for name, variable in self.special.items() if variable.is_parameter]
 
     @cached_property
     def in_time(self) -> list[str]:
-        return [name for name, variable in self.items() if variable.in_time]
+        return [name for name, variable in self.special.items() if variable.in_time]
 
     @cached_property
     def in_plates(self) -> list[str]:
-        return [name for name, variable in self.items() if variable.plates]
+        return [name for name, variable in self.special.items() if variable.plates]
 
     @property
     def repeats(self) -> bool:
@@ -59,14 +81,14 @@ class Variables(FrozenMap[str, Variable]):
     @cached_property
     def two_headed(self) -> list[TwoHeaded]:
         """Each with the node that was declared first in front."""
-        rank = {name: position for position, (name, v) in enumerate(self.items()) if v.confounded_with}
+        rank = {name: position for position, (name, v) in enumerate(self.special.items()) if v.confounded_with}
         pairs = ((a, b) for a in rank for b in sorted(self[a].confounded_with, key=rank.__getitem__))
         return [TwoHeaded(a, b) for a, b in pairs if rank[a] < rank[b]]
 
     @cached_property
     def potentials(self) -> dict[Scope, Weights]:
         """Those over two or more nodes."""
-        return {(*others, name): weights for name, variable in self.items() for others, weights in variable.potentials}
+        return {(*others, name): weights for name, v in self.special.items() for others, weights in v.potentials}
 
     @cached_property
     def undirected(self) -> dict[Undirected, list[Scope]]:
@@ -81,7 +103,7 @@ class Variables(FrozenMap[str, Variable]):
     @cached_property
     def ties(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
-        for name, variable in self.items():
+        for name, variable in self.special.items():
             if variable.tie is not None:
                 groups.setdefault(variable.tie, []).append(name)
         return groups

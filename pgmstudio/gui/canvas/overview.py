@@ -14,11 +14,11 @@ from pgmstudio.gui.canvas.camera import Camera, rects
 from pgmstudio.gui.canvas.pens import NO_BRUSH, NO_PEN, pen, translucent
 
 if TYPE_CHECKING:
-    from pgmstudio.gui.canvas.view import Canvas
+    from pgmstudio.gui.canvas.viewport import Viewport
 
 
 class Overview(QWidget):
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: Viewport) -> None:
         super().__init__(canvas)
         self._canvas = canvas
         self._camera = Camera()

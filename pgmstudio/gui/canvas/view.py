@@ -1,8 +1,8 @@
-"""The canvas widget: it holds the camera, paints, and hands pointer input to a gesture."""
+"""The canvas widget: it paints, and hands pointer input to a gesture."""
 
 import json
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -14,65 +14,44 @@ from PySide6.QtGui import (
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
-    QResizeEvent,
-    QWheelEvent,
 )
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QToolTip
 
-from pgmstudio.figure.shapes import Bounds
 from pgmstudio.gui import group_actions, theme
 from pgmstudio.gui.canvas import hits, keyboard, overlay
 from pgmstudio.gui.canvas.arrow_gesture import DrawArrow
 from pgmstudio.gui.canvas.camera import Camera
-from pgmstudio.gui.canvas.focus_bar import FocusBar
 from pgmstudio.gui.canvas.gestures import Bend, Gesture, Keys, Move, Pan, Push, RubberBand
 from pgmstudio.gui.canvas.hits import Hit
 from pgmstudio.gui.canvas.inline_editor import InlineEditor
-from pgmstudio.gui.canvas.overview import Overview
 from pgmstudio.gui.canvas.region_gestures import Resize
 from pgmstudio.gui.canvas.rule_gesture import RULE_HINT, DrawRule
-from pgmstudio.gui.canvas.scene import Scene
 from pgmstudio.gui.canvas.stock import COLUMNS_MIME_TYPE, MIME_TYPE, STOCK
+from pgmstudio.gui.canvas.viewport import Viewport
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.lens import HOLDS_STILL
 from pgmstudio.gui.widgets import tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.learning import Rule
-from pgmstudio.model.looks import TIME, Point, Selection
-
-FIT_MARGIN = 24
-LEGIBLE_ZOOM = 0.5
+from pgmstudio.model.looks import TIME, Selection
 
 
-class Canvas(QWidget):
-    camera_changed = Signal()
+class Canvas(Viewport):
     hint_changed = Signal(str)
     menu_requested = Signal(object, QPoint)
 
     def __init__(self, workspace: Workspace, document: Document) -> None:
-        super().__init__()
-        self.workspace, self.document = workspace, document
-        self.scene = Scene(document)
-        self.diagram = self.scene.diagram
-        self.camera = Camera()
+        super().__init__(workspace, document)
         self.gesture: Gesture | None = None
         self.provisional_selection: Selection | None = None
         self.arrow_tool: int | Rule | None = None
         """If the next drag from anywhere on a node draws an arrow: how many heads that has, or its rule."""
         self.editor: InlineEditor = InlineEditor(self)
-        self.overview = Overview(self)
-        self.focus_bar = FocusBar(self, document)
-        self._left: tuple[Camera, bool] | None = None
-        """During a focus: the camera before it, and whether that kept fitting."""
         self._has_pushed = False
-        self._keeps_fitting = bool(document.model.variables)
         self._pointer, self._keys, self._hover = QPointF(), Keys.NoModifier, Hit()
-        self._space_is_down, self._unfolded = False, self._unfolding()
+        self._space_is_down = False
         self._nudge = object()
-        self._top: int | None = None
-        self._hurry = QTimer(self, singleShot=True, interval=90)
-        self._hurry.timeout.connect(self.update)
         self._scroller = QTimer(self, interval=16)
         self._scroller.timeout.connect(self._scroll_at_edge)
         self.setAccessibleName("Canvas")
@@ -81,8 +60,6 @@ class Canvas(QWidget):
         self.setMouseTracking(True)
         self.setAcceptDrops(True)
         self.setMinimumSize(240, 160)
-        document.changed.connect(self._follow_model)
-        document.lens_changed.connect(self._follow_model)
         document.answer_changed.connect(self._follow_answer)
         document.focus_changed.connect(self._follow_answer)
         document.selection_changed.connect(self.update)
@@ -90,44 +67,13 @@ class Canvas(QWidget):
         workspace.emphasis_changed.connect(self.update)
         workspace.settling.connect(self.settle)
 
-    def visible(self) -> Bounds:
-        return self.camera.visible(self.size())
-
-    def centre(self) -> Point:
-        return self.camera.to_diagram(QRectF(self.rect()).center())
-
     def look(self, camera: Camera) -> None:
         self.editor.finish()
-        self.camera, self._keeps_fitting = camera, False
-        self._hurry.start()
-        self.overview.follow_camera()
-        self.camera_changed.emit()
-        self.update()
+        super().look(camera)
 
-    def zoom_by(self, factor: float) -> None:
-        self.look(self.camera.zoomed(factor, QRectF(self.rect()).center()))
-
-    def fit(self, selection: Selection | None = None) -> None:
-        if bounds := self.diagram.bounds(selection):
-            covered = 0 if self.document.lens is None else self.focus_bar.sizeHint().height()
-            self.look(Camera.fitting(bounds, self.size() - QSize(0, covered), FIT_MARGIN).panned(QPointF(0, covered)))
-            self._keeps_fitting = selection is None
-
-    def reveal(self, selection: Selection) -> None:
-        """Move the camera only if the selection cannot be read where it is."""
-        if bounds := self.diagram.bounds(selection):
-            if self.camera.zoom < LEGIBLE_ZOOM * 0.6:
-                self.fit(selection)
-            elif selection.groups and self._keeps_fitting:
-                self.fit()
-            elif not (view := QRectF(self.rect())).contains(area := self.camera.screen_rect(bounds)):
-                is_small = 2 * area.width() < view.width() and 2 * area.height() < view.height()
-                if is_small and view.contains(area.center()):  # a nudge keeps the rest where the user expects it
-                    x = max(0, -area.left()) - max(0, area.right() - view.right())
-                    y = max(0, -area.top()) - max(0, area.bottom() - view.bottom())
-                    self.look(self.camera.panned(QPointF(x, y)))
-                else:
-                    self.look(Camera.fitting(bounds, self.size(), FIT_MARGIN, self.camera.zoom))
+    def _follow_model(self) -> None:
+        super()._follow_model()
+        self._hover = Hit()
 
     def toggle_group(self, group: str) -> None:
         group_actions.toggle(self.document, group)
@@ -143,39 +89,6 @@ class Canvas(QWidget):
         self.arrow_tool = tool
         self.setFocus()
         self._show_hover()
-
-    def _unfolding(self) -> tuple[str, int]:
-        return self.document.project.looks.unfolding, self.document.project.looks.copies
-
-    def _follow_model(self) -> None:
-        other_view = self.diagram.model.looks.view != self.document.model.looks.view
-        spread = self.document.model.looks.spread / self.diagram.model.looks.spread
-        was_unfolded, self._unfolded = self._unfolded, self._unfolding()
-        places = self.diagram.model.looks.positions
-        self.scene.follow()
-        self.focus_bar.follow()
-        if self.document.lens is not None:
-            self._left = self._left or (self.camera, self._keeps_fitting)
-            if places is not self.diagram.model.looks.positions:
-                self.fit()
-        elif self._left is not None:
-            self._return_from_focus(was_unfolded != self._unfolded)
-        elif was_unfolded != self._unfolded or (other_view and self._keeps_fitting):
-            self.fit()
-        elif other_view:  # the same nodes stay in the middle
-            x, y = self.centre()
-            self.look(Camera.centred((x * spread, y * spread), self.size(), self.camera.zoom))
-        self._hover = Hit()
-        self.update()
-
-    def _return_from_focus(self, must_fit: bool) -> None:
-        assert self._left is not None
-        (camera, was_fitting), self._left = self._left, None
-        self.look(camera)
-        if was_fitting or must_fit:
-            self.fit()
-        else:
-            self.reveal(self.document.selection)
 
     def _follow_answer(self) -> None:
         self.scene.forget_faces()
@@ -198,15 +111,6 @@ class Canvas(QWidget):
                 self.gesture.paint(painter)
             elif self.editor.field is None:
                 overlay.paint_hover(painter, self.diagram, self._hover, self.camera.to_diagram(self._pointer), zoom)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.focus_bar.setGeometry(0, 0, self.width(), self.focus_bar.sizeHint().height())
-        top, self._top = self._top, self.mapTo(self.window(), QPoint()).y()
-        if self._keeps_fitting:
-            self.fit()
-        elif top is not None and self.isVisible():  # the diagram holds still when a strip appears above it
-            self.camera = self.camera.panned(QPointF(0, top - self._top))
-        self.overview.follow_camera()
 
     def hit_at(self, position: QPointF) -> Hit:
         with_more = () if self.document.lens is None else self.document.lens.beyond
@@ -322,16 +226,6 @@ class Canvas(QWidget):
         self.workspace.pointed.emit(None)
         self._hover = Hit()
         self.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """A wheel zooms; two fingers on a touchpad pan, or zoom with Ctrl."""
-        turn, keys = event.angleDelta(), event.modifiers()
-        is_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase or turn.x() != 0
-        if keys & Keys.ControlModifier or not (is_touchpad or keys & Keys.ShiftModifier):
-            self.look(self.camera.zoomed(1.2 ** (turn.y() / 120), event.position()))
-        else:
-            by = QPointF(turn) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta())
-            self.look(self.camera.panned(by if is_touchpad else QPointF(by.y(), 0)))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:

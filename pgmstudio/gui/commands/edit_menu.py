@@ -44,7 +44,7 @@ def _routed(verb: str, on_diagram: Run) -> Run:
     def run(window: MainWindow) -> None:
         widget = QApplication.focusWidget()
         while widget is not None and not isinstance(widget, Outline):
-            if hasattr(widget, verb):
+            if callable(getattr(widget, verb, None)):  # a page may call its button so
                 getattr(widget, verb)()
                 return
             if isinstance(widget, Panel):

@@ -40,7 +40,7 @@ def _placeholders(variable: Variable) -> Iterator[Problem]:
 def _open_decisions(document: Document) -> list[Problem]:
     """None, if they follow their best policies."""
     model, beliefs = document.model, document.answer.posteriors
-    names = [name for name, v in model.variables.items() if v.role == "decision" and name not in model.evidence]
+    names = [name for name, v in model.variables.special.items() if v.role == "decision" and name not in model.evidence]
     if not names or beliefs.advice is not None:
         return []
     if (error := beliefs.unsolved) is not None and not isinstance(error, MissingNumbers):  # which is listed anyway
@@ -64,10 +64,12 @@ def find_problems(document: Document) -> list[Problem]:
     problems += _open_decisions(document)
     faults = faults_of(document.model)
     reasons = document.answer.waiting.reasons if document.is_answered else {}
-    for name, variable in variables.items():
+    suspects = {*variables.unfinished, *faults, *reasons}
+    for name in filter(suspects.__contains__, variables):
+        variable = variables[name]
         if name in faults:
             problems.append(Problem(0, f"{faults[name]}.", (name,)))
-        elif (variable.is_finished and name not in reasons) or variable.role == "decision":
+        elif variable.role == "decision":
             continue
         elif variable.distribution is None:
             problems.append(Problem(1, f"{name} has no {'table' if variable.states else 'distribution'}.", (name,), 0))
