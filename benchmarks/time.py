@@ -15,6 +15,7 @@ from benchmarks.common import isolated, to_pyagrum
 from pgmstudio.model.posing import posed
 
 STEPS, SYMBOLS, HIDDEN, LONG = 100_000, 8, 5, 1_000_000
+STATES = 2, 4, 32
 TOLERANCE = 1e-9
 PATIENCE = 1.1
 """Seconds that pyAgrum gets, times the root of the number of slices."""
@@ -29,39 +30,63 @@ def best_of(work: Callable[[], Any], repeats: int = 5) -> tuple[float, Any]:
     return min(seconds), result
 
 
-def hidden_markov(states: int, is_slow: bool, steps: int) -> tuple[pgm.Model, tuple[np.ndarray, ...], np.ndarray]:
-    """A slow chain stays put with probability 0.9999, and its emissions say little, so it forgets slowly too."""
+def chain(states: int, is_slow: bool) -> tuple[pgm.Model, np.ndarray, np.ndarray, np.random.Generator]:
+    """A slow one stays put with probability 0.9999."""
     rng = np.random.default_rng(states)
     start, moves = rng.dirichlet(np.ones(states)), rng.dirichlet(np.ones(states), states)
     moves = 0.9999 * np.eye(states) + 0.0001 * moves if is_slow else moves
-    emits = rng.dirichlet(np.full(SYMBOLS, 200 if is_slow else 1), states)
     model = pgm.Model().add("X", range(states), in_time=True, parents=["X[t-1]"], table=moves, initial=start)
+    return model, start, moves, rng
+
+
+def hidden_markov(states: int, is_slow: bool, steps: int) -> tuple[pgm.Model, tuple[np.ndarray, ...], np.ndarray]:
+    """The emissions of a slow chain say little, so it forgets slowly too."""
+    model, start, moves, rng = chain(states, is_slow)
+    emits = rng.dirichlet(np.full(SYMBOLS, 200 if is_slow else 1), states)
     model = model.add("Y", range(SYMBOLS), in_time=True, parents=["X"], table=emits)
     return model, (start, moves, emits), pgm.sample_sequences(model, steps=steps, seed=0)["Y"].cat.codes.to_numpy(int)
 
 
-def beside_hmmlearn(states: int, is_slow: bool) -> None:
+def with_symbols(states: int, is_slow: bool) -> None:
     from hmmlearn.hmm import CategoricalHMM
 
     model, (start, moves, emits), seen = hidden_markov(states, is_slow, STEPS)
     peer = CategoricalHMM(states, n_features=SYMBOLS, implementation="scaling")
     peer.startprob_, peer.transmat_, peer.emissionprob_ = start, moves, emits
+    beside_hmmlearn("symbols", is_slow, model, peer, seen, lambda path: np.log(emits[path, seen]))
 
+
+def with_normals(states: int, is_slow: bool, gap: float) -> None:
+    """Neighbouring means lie `gap` standard deviations apart."""
+    from hmmlearn.hmm import GaussianHMM
+
+    (model, start, moves, _), means = chain(states, is_slow), gap * np.arange(states)
+    model = model.add("Y", in_time=True, parents=["X"], distribution=pgm.gaussian(means, variance=np.ones(states)))
+    seen = pgm.sample_sequences(model, steps=STEPS, seed=0)["Y"].to_numpy()
+    peer = GaussianHMM(states, implementation="scaling")
+    peer.startprob_, peer.transmat_, peer.means_, peer.covars_ = start, moves, means[:, None], np.ones((states, 1))
+    beside_hmmlearn(f"normal, {gap:g} apart", is_slow, model, peer, seen, lambda path: -((seen - means[path]) ** 2) / 2)
+
+
+def beside_hmmlearn(
+    emissions: str, is_slow: bool, model: pgm.Model, peer: Any, seen: np.ndarray, logs_along: Callable[[Any], Any]
+) -> None:
     def smoothed() -> tuple[float, np.ndarray]:
         post = pgm.infer(model, {"Y": seen})
         return post.log_evidence, post["X"].probabilities
 
     def weight(path: np.ndarray) -> float:
-        return np.log(start[path[0]]) + np.log(moves[path[:-1], path[1:]]).sum() + np.log(emits[path, seen]).sum()
+        moves = peer.transmat_[path[:-1], path[1:]]
+        return np.log(peer.startprob_[path[0]]) + np.log(moves).sum() + logs_along(path).sum()
 
-    chain = f"{states} | {'slow' if is_slow else 'quick'}"
+    title = f"{emissions} | {peer.n_components} | {'slow' if is_slow else 'quick'}"
     (ours, found), (theirs, expected) = best_of(smoothed), best_of(lambda: peer.score_samples(seen[:, None]))
     report(
-        f"Smoothing | {chain}", ours, theirs, max(abs(found[0] / expected[0] - 1), abs(found[1] - expected[1]).max())
+        f"Smoothing | {title}", ours, theirs, max(abs(found[0] / expected[0] - 1), abs(found[1] - expected[1]).max())
     )
     ours, path = best_of(lambda: pgm.most_probable(model, {"Y": seen}).positions["X"])
     theirs, (_, peers) = best_of(lambda: peer.decode(seen[:, None]))
-    report(f"Viterbi | {chain}", ours, theirs, abs(weight(path) / weight(peers) - 1))  # best paths may tie
+    report(f"Viterbi | {title}", ours, theirs, abs(weight(path) / weight(peers) - 1))  # best paths may tie
 
 
 def report(title: str, ours: float, theirs: float, difference: float) -> None:
@@ -150,10 +175,12 @@ def long_run(kind: str) -> tuple[float, int]:
 
 def main() -> None:
     print(f"Hidden Markov models over {STEPS:,} steps, best of 5\n")
-    print("| Question | States | Mixing | PGM Studio, ms | hmmlearn, ms | Ratio | Difference |\n" + "|---" * 7 + "|")
-    for is_slow in (False, True):
-        for states in (2, 4, 32):
-            beside_hmmlearn(states, is_slow)
+    print("| Question | Emissions | States | Mixing | PGM Studio, ms | hmmlearn, ms | Ratio | Difference |")
+    print("|---" * 8 + "|")
+    for is_slow, states in product((False, True), STATES):
+        with_symbols(states, is_slow)
+    for (is_slow, gap), states in product(((False, 1), (False, 10), (True, 0.05)), STATES):
+        with_normals(states, is_slow, gap)
     print("\nTen variables, beside pyAgrum's fastest exact engine and number of threads on the unrolled network\n")
     print("| Slices | With findings | PGM Studio, ms | pyAgrum, ms | Ratio | Difference |\n" + "|---" * 6 + "|")
     settings = list(product(("LazyPropagation", "ShaferShenoyInference"), {1, os.cpu_count() or 1}))

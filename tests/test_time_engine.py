@@ -172,7 +172,7 @@ def test_long_chains_agree_with_a_plain_loop(kind, states):
     assert (own, likeliest.log_probability) == pytest.approx((best, best), rel=1e-11)
 
 
-@pytest.mark.parametrize(("states", "symbols"), [(3, 2), (16, 2), (16, 300), (50, 2), (50, 300)])
+@pytest.mark.parametrize(("states", "symbols"), [(3, 2), (3, 300), (7, 2), (16, 2), (16, 300), (50, 2), (50, 300)])
 @pytest.mark.parametrize("leak", [1e-4, 1e-280])
 def test_sticky_chains_get_their_starts_right_at_the_first_try(states, symbols, leak, monkeypatch):
     """Wrong starts would be repaired by more sweeps, so the answer alone would not show them."""
@@ -188,6 +188,17 @@ def test_sticky_chains_get_their_starts_right_at_the_first_try(states, symbols, 
     own = np.log([initial[path[0]], *transition[path[:-1], path[1:]], *emission[path, seen]]).sum()
     assert (post.log_evidence, own) == pytest.approx((total, best), rel=1e-11)
     assert len(sweeps) == 3
+
+
+@pytest.mark.parametrize("rare", [1e-50, 1e-100, 1e-115, 1e-140])
+@pytest.mark.parametrize("leak", [0.4, 1e-4])
+def test_tiny_posteriors_keep_their_digits_in_a_chain_that_mixes(rare, leak):
+    rng, same = np.random.default_rng(0), np.eye(3)
+    transition, emission, seen = (1 - 3 * leak / 2) * same + leak / 2, np.maximum(same, rare), rng.integers(3, size=900)
+    expected, total, _ = by_loop(np.ones(3) / 3, transition, emission.T[seen])
+    post = pgm.infer(hmm(transition, emission, np.ones(3) / 3), {"Y": seen})
+    np.testing.assert_allclose(post["X"].probabilities, expected, rtol=1e-8)
+    assert post.log_evidence == pytest.approx(total, rel=1e-12)
 
 
 @pytest.mark.parametrize("is_static", [False, True])
@@ -340,7 +351,7 @@ def test_a_switching_model_heeds_an_observed_parent_of_its_switch(in_time, filte
     assert pgm.infer(model, seen, steps=2, filtered=filtered).log_evidence == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("length", "apart"), [(1, 1), (1, 4), (1, 12), (3, 1)])
+@pytest.mark.parametrize(("length", "apart"), [(1, 1), (1, 4), (1, 8), (1, 12), (3, 1)])
 def test_long_chains_with_gaussian_sensors_agree_with_a_plain_loop(length, apart):
     rng = np.random.default_rng(length)
     initial, transition = rng.dirichlet(np.ones(3)), rng.dirichlet(np.ones(3), 3)

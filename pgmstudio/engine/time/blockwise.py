@@ -1,9 +1,11 @@
 """A long stage with a small interface, as a hidden Markov model: the kernel gives its transitions and emissions."""
 
 import math
-from functools import cached_property, reduce
+from functools import reduce
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pgmstudio.engine import memory
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM, PLAIN
@@ -18,6 +20,8 @@ MOST_STATES, MOST_STATES_FOR_MAXIMA = 750, 128
 MOST_GATHERED = 20_000
 """Entries of unusual transition matrices for an average slice. Beyond, a run of the kernel costs less."""
 STEP_ENTRIES, FEW_STATES = 4096, 6
+TURNED_BLOCKS = 256
+"""So many are transposed at a time, to stay in the processor's nearest cache."""
 
 
 def _split(slices: Slices) -> tuple[list[Term], list[Term]]:
@@ -31,7 +35,7 @@ def _split(slices: Slices) -> tuple[list[Term], list[Term]]:
 
 def _merged(slices: Slices, terms: list[Term], scope: list[Slot]) -> Term:
     if [term.scope for term in terms] == [tuple(scope)]:
-        return Term(tuple(scope), terms[0].logs, terms[0].codes)
+        return terms[0]
     examples, codes = slices.patterns(terms)
     return Term(tuple(scope), slices.product(terms, scope, examples), codes)
 
@@ -64,44 +68,56 @@ class Blockwise:
         rows, columns = (slices.cells(side, grid) for side in (stage.before, stage.after))
         self._transitions = np.full((self._moves.logs.shape[1], states, states), -np.inf)
         self._transitions[:, np.atleast_1d(rows), np.atleast_1d(columns)] = self._moves.logs.T
+        self._codes = None if self._moves.codes is None else self._blocked(self._moves.codes).astype(np.intp)
         self._tables: dict[bool, Tables] = {}
 
-    def _blocked(self, codes: Indices) -> Indices:
-        found, whole = np.zeros((self._length, self._blocks), codes.dtype), (self._blocks - 1) * self._length
-        found[:, :-1], found[: len(codes) - whole, -1] = codes[:whole].reshape(-1, self._length).T, codes[whole:]
-        return found
-
-    @cached_property
-    def _codes(self) -> Indices | None:
-        return None if self._moves.codes is None else self._blocked(self._moves.codes).astype(np.intp, copy=False)
+    def _blocked(self, values: NDArray[Any], out: NDArray[Any] | None = None) -> NDArray[Any]:
+        """From slices to steps by blocks. The last block is filled up with zeros."""
+        out = np.empty((self._length, self._blocks), values.dtype) if out is None else out
+        whole = (self._blocks - 1) * self._length
+        blocks, rest = values[:whole].reshape(-1, self._length), values[whole:]
+        for at in range(0, len(blocks), TURNED_BLOCKS):
+            out[:, :-1][:, at : at + TURNED_BLOCKS] = blocks[at : at + TURNED_BLOCKS].T
+        out[: len(rest), -1], out[len(rest) :, -1] = rest, 0
+        return out
 
     def _tabled(self, is_plain: bool) -> Tables:
         if is_plain not in self._tables:
             emits, codes = self._emits, self._moves.codes
-            transitions, table = (np.exp(each) if is_plain else each for each in (self._transitions, emits.logs))
+            arithmetic = PLAIN if is_plain else MAXIMUM if self._slices.is_maximum else LOGARITHMIC
             # One allocation for all: fresh memory costs as much as the arithmetic, and a large piece comes cheaper.
             room = np.empty((3, self._length + 1, self._states, self._blocks))
-            emissions, emit_codes = table[:, :, None], None if emits.codes is None else self._blocked(emits.codes)
-            if emit_codes is not None:
-                emissions = room[2, 1:].swapaxes(0, 1)
-                for own, out in zip(emit_codes, room[2, 1:], strict=True):  # a step's emissions lie together
-                    table.take(own, 1, out, "clip")
+            emissions, emit_codes = self._emissions(is_plain, room[2, 1:])
             self._tables = {
                 is_plain: Tables(
-                    PLAIN if is_plain else MAXIMUM if self._slices.is_maximum else LOGARITHMIC,
-                    transitions,
+                    arithmetic,
+                    np.exp(self._transitions) if is_plain else self._transitions,
                     0 if codes is None else int(np.bincount(codes).argmax()),
                     self._codes,
-                    np.broadcast_to(emissions, (self._states, self._length, self._blocks)),
+                    emissions.swapaxes(0, 1),
                     room,
                     self._slices.count - (self._blocks - 1) * self._length,
                     self._moves.floor + emits.floor,
-                    table,
+                    emits,
                     emit_codes,
                     [],
                 )
             }
         return self._tables[is_plain]
+
+    def _emissions(self, is_plain: bool, out: Floats) -> tuple[Floats, Indices | None]:
+        """Steps by states by blocks; and their patterns, if there are several and slices share them."""
+        emits = self._emits
+        if emits.is_in_order:
+            for state, logs in enumerate(emits.logs):
+                self._blocked(logs, out[:, state])
+            return np.exp(out, out=out) if is_plain else out, None
+        table = np.exp(emits.logs) if is_plain else emits.logs
+        if emits.codes is None:
+            return np.broadcast_to(table, out.shape), None
+        for own, step in zip(codes := self._blocked(emits.codes), out, strict=True):
+            table.take(own, 1, step, "wrap")
+        return out, codes
 
     def _swept(self, start: Floats, is_backward: bool) -> Sweeps:
         if not self._slices.is_maximum and False not in self._tables and self._moves.floor + self._emits.floor > -600:
@@ -118,7 +134,8 @@ class Blockwise:
             raise impossible_at(
                 self._slices.stage.start + int(np.argmin(np.isfinite(sweeps.messages[1:].max(axis=1).T)))
             )
-        total += sweeps.log_scale + self._moves.log_scale(count) + self._emits.log_scale(count)
+        merged = (term for term in (self._moves, self._emits) if term not in self._slices.terms)
+        total += sweeps.log_scale + sum(term.log_scale(count) for term in merged)
         return sweeps.logs(sweeps.messages[-1, :, -1]), total
 
     def backward(self, end: Floats) -> Floats:
@@ -155,7 +172,7 @@ class Blockwise:
         sides = [self._forward, self._backward] if smoothed else [self._forward]
         whole = (self._blocks - 1) * self._length
         found, rest = out[:whole].reshape(-1, self._length, self._states), out[whole:]
-        length = max(16, 2**17 // self._states // self._blocks)
+        length = max(16, 2**16 // self._states // self._blocks)
         for start in range(0, self._length, length):  # in pieces that stay in the processor's cache
             parts = [side.messages[start + 1 : start + 1 + length] for side in sides]
             if all(side.is_plain for side in sides):

@@ -117,9 +117,9 @@ class Course:
     def links(self, name: str, step: int) -> tuple[Link, ...]:
         return () if name in self.cut else self.variables[name].links_at(step)
 
-    def parent_values(self, name: str, times: Indices) -> dict[str, NDArray[Any]]:
+    def parent_values(self, name: str, times: Indices, unwanted: Collection[str] = ()) -> dict[str, NDArray[Any]]:
         """As recorded, gaps included, at slices that share a distribution."""
-        links = self.variables[name].links_at(int(times[0]))
+        links = (link for link in self.variables[name].links_at(int(times[0])) if link.key not in unwanted)
         return {k.key: self.records[k.parent].values[self.places(k.parent, times, k.lag)] for k in links}
 
     def law(self, name: str, step: int, values: Values) -> Any:

@@ -117,6 +117,9 @@ class Stepwise:
 
     def backward(self, end: Floats) -> Floats:
         stage, found = self._slices.stage, [end]
+        if not stage.before:  # as in the first slice: there is nothing to pass back
+            self._backward = found * self._slices.count
+            return np.zeros(1)
         with memory.lock:
             machine, ones = self._machine([stage.after], stage.before)
             for place in reversed(range(self._slices.count)):

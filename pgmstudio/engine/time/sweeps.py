@@ -7,21 +7,21 @@ second sweep achieves if the chain forgets its start. Otherwise the starts come 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM, PLAIN, Arithmetic
+from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM, PLAIN, Arithmetic, Logs
 from pgmstudio.engine.time import starts
-from pgmstudio.engine.time.terms import ALIKE, floor_of, logs_of, peak
+from pgmstudio.engine.time.terms import ALIKE, Term, floor_of, logs_of, peak
 from pgmstudio.model.arrays import Floats, Indices
 
 MERGED, AGREED = 1e-13, 1e-11
 """Relative differences in each entry: of two sweeps that count as one, and of a start from the transfer matrices."""
 MOST_TRANSFERRED_STATES, MOST_TRANSFERRED_FOR_MAXIMA = 48, 14
-FEWEST_STATES_FOR_WORDS = 8
-"""With fewer, a call of the BLAS for each word costs more than stepping through its slices."""
+CHEAP_TRANSFERS = 4
+"""Up to so many entries of a matrix for each slice, transfer matrices cost less than a trial and a second sweep."""
 CACHED_ENTRIES = 2**16
 STICKY = 0.9
 """If two states are kept with more than this probability, a short trial first shows whether the chain forgets."""
@@ -57,9 +57,9 @@ class Tables(NamedTuple):
     """How many steps of the last block are slices."""
     log_floor: float
     """Of the least that one step multiplies an entry by."""
-    emits: Floats
+    emits: Term
     emit_codes: Indices | None
-    """The emissions again, as states by patterns and as steps by blocks."""
+    """The emissions again, as patterns and as steps by blocks."""
     shortcuts: list[Any]
     """Empty until the chain proves not to forget. Then it holds what both directions find their starts with."""
 
@@ -77,11 +77,13 @@ class Sweeps:
         self._times = np.multiply if self.is_plain else np.add
         self._least = math.exp(max(-340, -690 - tables.log_floor)) if self.is_plain else 0
         # Where any state can follow any other, one step bounds how far the entries of a message lie apart.
-        self._is_mixing = self.is_plain and tables.log_floor > -150 and bool(tables.transitions.all())
+        self._is_mixing = self.is_plain and tables.log_floor > -280 and bool(tables.transitions.all())
         self.log_scale, fall = float(peak(start)), tables.log_floor
-        if self._is_mixing and floor_of(start - self.log_scale) > -30:  # then a slice's best emission sets the pace
-            fall = max(fall, math.log(tables.transitions.min()) - ALIKE)
-        self._every = next((n for n in (16, 8, 4, 2) if n * fall > -150), 1) if self.is_plain else 8
+        if self._is_mixing and (not is_backward or floor_of(start - self.log_scale) > -30):
+            fall = max(fall, math.log(tables.transitions.min()) - ALIKE)  # a slice's best emission sets the pace
+        # No entry may fall below e to the -340, since the two directions are multiplied.
+        deepest = max(-150, -310 - tables.log_floor)
+        self._every = next((n for n in (16, 8, 4, 2) if n * fall > deepest), 1) if self.is_plain else 8
         self.messages, self.scales = tables.room[int(is_backward)], np.empty((-(-length // self._every), blocks))
         self._flow = flow = slice(None, None, -1 if is_backward else 1)
         self._order, self._rows = range(length)[flow], list(self.messages[flow])
@@ -94,18 +96,25 @@ class Sweeps:
         if self.is_plain and floor_of(start) < math.log(self._least):
             raise Underflow
         first = np.exp(start) if self.is_plain else start
-        is_sticky = np.count_nonzero(self.logs(self._usual.diagonal()) > math.log(STICKY)) > 1
-        if not tables.shortcuts and not (is_sticky and self._remembers()):
-            self._starts[:], self._starts[:, 0] = tables.arithmetic.one, first
-            self._sweep()
-            if self._repaired(1, MERGED):
-                return
-            if (is_sticky or not self._remembers()) and self._repaired(MOST_REPAIRS, MERGED):
-                return
+        if not tables.shortcuts and self._settles(first):
+            return
         self._starts[:, 0] = first
         self._find_starts(start)
         self._sweep()
         self._repaired(blocks, AGREED)
+
+    def _settles(self, first: Floats) -> bool:
+        """Whether a few sweeps from guessed starts get it right."""
+        usual = self.tables.transitions[self.tables.usual]
+        moves = usual if self.is_plain else np.exp(usual)
+        is_sticky = np.count_nonzero(moves.diagonal() > STICKY * moves.sum(axis=1)) > 1
+        if is_sticky and (len(first) ** 2 <= CHEAP_TRANSFERS * max(1, self._run) or self._remembers()):
+            return False
+        self._starts[:], self._starts[:, 0] = self.tables.arithmetic.one, first
+        self._sweep()
+        if self._repaired(1, MERGED):
+            return True
+        return (is_sticky or not self._remembers()) and self._repaired(MOST_REPAIRS, MERGED)
 
     def _repaired(self, sweeps: int, tolerance: float) -> bool:
         """Each sweep makes at least one more block right."""
@@ -180,27 +189,29 @@ class Sweeps:
         gaps = np.fmax.reduce(first - second) - np.fmin.reduce(first - second)
         return bool(2 * np.count_nonzero(gaps > REMEMBERED) > len(gaps))
 
-    def _find_starts(self, start: Floats) -> None:
+    @cached_property
+    def _run(self) -> int:
+        """How many slices make a word."""
         tables, (states, length, blocks) = self.tables, self.tables.emissions.shape
-        run = starts.word_length(len(tables.transitions) * tables.emits.shape[1], states, length * blocks)
-        run = min(run, int(300 // max(1, -tables.log_floor))) if self.is_plain else run
+        run = starts.word_length(len(tables.transitions) * tables.emits.logs.shape[1], states, length * blocks)
+        return min(run, int(300 // max(1, -tables.log_floor))) if self.is_plain else run
+
+    def _find_starts(self, start: Floats) -> None:
+        tables, run, (states, length, blocks) = self.tables, self._run, self.tables.emissions.shape
         most = MOST_TRANSFERRED_FOR_MAXIMA if tables.arithmetic is MAXIMUM else MOST_TRANSFERRED_STATES
         if states > most // (2 if run > 2 else 1):
             self._start_in_turn(run)
             return
-        if not tables.shortcuts and self.is_plain and run > 1 and states >= FEWEST_STATES_FOR_WORDS:
-            tables.shortcuts.append(self._words(run).transfers(self._unscaled(run)))
-        elif not tables.shortcuts:
-            logs = self._advanced(tables.arithmetic.encode(np.eye(states), None), length, blocks)
-            tables.shortcuts.append(logs.swapaxes(0, 1) if self._is_backward else logs)
-        logs = tables.shortcuts[0].swapaxes(0, 1)[..., ::-1] if self._is_backward else tables.shortcuts[0]
-        if self._is_mixing:
-            found = starts.by_pairs(np.exp(start), np.exp(logs - peak(logs, (0, 1))), PLAIN)
-        elif self.is_plain:
-            found = starts.scaled(np.exp(starts.by_pairs(start, logs, LOGARITHMIC)), 0, PLAIN)
-        else:
-            found = starts.by_pairs(start, logs, tables.arithmetic)
-        self._starts[:, 1:] = found[:, 1:]
+        if not tables.shortcuts:
+            if run > 1:
+                logs = self._words(run).transfers(self._unscaled(run))
+            else:
+                logs = self._advanced(tables.arithmetic.encode(np.eye(states), None), length, blocks)
+                logs = logs.swapaxes(0, 1) if self._is_backward else logs
+            is_wide = self.is_plain and not self._is_mixing  # the entries of a long product may lie any way apart
+            tables.shortcuts.append(starts.Transfers(logs, LOGARITHMIC if is_wide else tables.arithmetic))
+        found = tables.shortcuts[0].starts(start, self._is_backward)[:, self._flow][:, 1:]
+        self._starts[:, 1:] = starts.scaled(np.exp(found), 0, PLAIN) if self.is_plain else found
 
     def _start_in_turn(self, run: int) -> None:
         """Along the whole chain, `run` slices at a time, where transfer matrices would cost more."""
@@ -213,7 +224,7 @@ class Sweeps:
         every = self._unscaled(run)
         for done, block in enumerate(range(blocks)[self._flow][:-1], 1):
             count = tables.last if block == blocks - 1 else length
-            own = tables.shortcuts[0].codes[block] if run else codes[:count, block]
+            own = tables.shortcuts[0].codes[:, block] if run else codes[:count, block]
             steps = [matrices[code] for code in own.tolist()]
             if not run:
                 emissions = tables.emissions[:, :count, block].T.copy()
@@ -225,38 +236,37 @@ class Sweeps:
 
     def _words(self, run: int) -> starts.Words:
         tables, states = self.tables, len(self._usual)
-        singles = self._times(tables.transitions[:, None], tables.emits.T[:, None]).reshape(-1, states, states)
-        letters = self._codes() * tables.emits.shape[1] + (0 if tables.emit_codes is None else tables.emit_codes)
+        emits = tables.arithmetic.encode(tables.emits.logs.view(Logs), None)
+        singles = self._times(tables.transitions[:, None], emits.T[:, None]).reshape(-1, states, states)
+        letters = self._codes() if tables.emit_codes is None else tables.emit_codes
+        if tables.codes is not None and tables.emit_codes is not None:
+            letters = letters + tables.codes * emits.shape[1]
         return starts.Words(singles, letters, tables.last, run, tables.arithmetic)
 
     def _unscaled(self, run: int) -> int:
         """How many runs of slices a guess may go without scaling. Its sum falls far more slowly than an entry may."""
-        sums = self.tables.emits, self._matrices.sum(axis=1)
-        fall = -sum(floor_of(logs_of(each)) for each in sums) if self.is_plain else 0
+        fall = -self.tables.emits.floor - floor_of(logs_of(self._matrices.sum(axis=1))) if self.is_plain else 0
         return int(np.clip(max(300 / max(1, -self.tables.log_floor), 100 / max(1, fall)) // max(1, run), 1, 32))
 
     def _advanced(self, messages: Floats, count: int, blocks: int) -> Floats:
         """The logarithms of each message after so many steps of the first blocks. These are only for guesses, so an
         underflow here does no harm."""
         source = messages[:, :, None].repeat(blocks, axis=2)
-        target, scales = np.empty_like(source), np.zeros(source.shape[::2])
-        every = int(np.clip(300 // max(1, -self.tables.log_floor), 1, 32))
+        target, scales = np.empty_like(source), np.zeros(1)
+        every = int(np.clip(300 // max(1, -self.tables.log_floor), self._every, 32))
         for start in range(0, count, every):
             steps = self._order[start : min(start + every, count)]
             self._steps(steps, [source, target] * every)
             source, target = (target, source) if len(steps) % 2 else (source, target)
             if self.is_plain and len(steps) == every:
-                scale = source.sum(axis=1)
-                source /= np.where(scale > 0, scale, 1)[:, None]
-                scales += np.log(scale)
-                scales -= peak(scales, 0)
-        return np.log(source) + scales[:, None] if self.is_plain else source
+                scales = scales + starts.rescale_rows(source)
+        return np.log(source) + scales if self.is_plain else source
 
     def links(self) -> list[list[int]] | None:
         """If there are transfer matrices: for each block and each state that it may end in, the best to start in."""
-        if not self.tables.shortcuts or not isinstance(transfers := self.tables.shortcuts[0], np.ndarray):
+        if not self.tables.shortcuts or not isinstance(transfers := self.tables.shortcuts[0], starts.Transfers):
             return None
-        return list((transfers + self.messages[0][:, None]).argmax(axis=0).T.tolist())
+        return list((transfers.logs + self.messages[0][:, None]).argmax(axis=0).T.tolist())
 
     def logs(self, messages: Floats) -> Floats:
         return logs_of(messages) if self.is_plain else messages

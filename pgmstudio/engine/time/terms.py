@@ -1,15 +1,16 @@
 """The factors of a stage's slices. Slices with the same findings share one, so a long sequence needs few."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.engine.kernel import Logs
+from pgmstudio.engine.kernel.arithmetic import PLAIN
 from pgmstudio.engine.memory import require_bytes
 from pgmstudio.engine.mixtures import law_rows
 from pgmstudio.engine.rounding import require_sharp
@@ -21,6 +22,8 @@ from pgmstudio.model.laws import ATOM, Normal
 from pgmstudio.model.links import Link
 
 CHUNK = 2**17
+FEW_VALUES = 16
+"""For no more, preparing a normal law costs more than it saves."""
 ALIKE = 3.0
 """Patterns whose largest logarithms lie this close share one scale, which saves a pass over the slices."""
 
@@ -33,7 +36,7 @@ def logs_of(values: Any) -> Floats:
 def peak(logs: Floats, axis: Any = None) -> Floats:
     """The largest, or 0 where all are impossible."""
     largest = np.maximum.reduce(logs, axis)
-    return np.where(largest > -np.inf, largest, 0.0)
+    return np.asarray(largest if largest.min(initial=0) > -np.inf else np.where(largest > -np.inf, largest, 0.0))
 
 
 def floor_of(logs: Floats) -> float:
@@ -41,11 +44,11 @@ def floor_of(logs: Floats) -> float:
     return float(least if least > -np.inf else logs.min(where=logs > -np.inf, initial=0))
 
 
-@dataclass
+@dataclass(eq=False)
 class Term:
     scope: tuple[Slot, ...]
     logs: Floats
-    """Entries by patterns. It is scaled on creation, so that no pattern has an entry above 0."""
+    """Entries by patterns. It is scaled in place on creation, so that no pattern has an entry above 0."""
     codes: Indices | None
     """The pattern of each slice, unless there is only one. The integers may be narrow."""
     atoms: Floats | None = None
@@ -54,14 +57,19 @@ class Term:
     def __post_init__(self) -> None:
         peaks = peak(self.logs, 0)
         self._peaks = peaks.max(keepdims=True) if len(peaks) > 1 and peaks.max() - peaks.min() < ALIKE else peaks
-        self.logs = self.logs - self._peaks if self._peaks.any() else self.logs
+        self.logs -= self._peaks
         self._only = self.logs[:, 0].view(Logs)
 
     def log_scale(self, count: int) -> float:
         """What the scaling took from so many slices."""
         if self.codes is None or len(self._peaks) == 1:
             return float(self._peaks[0] * count)
-        return float(self._peaks.take(self.codes).sum())
+        return float((self._peaks if self.is_in_order else self._peaks.take(self.codes)).sum())
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether each slice has a pattern of its own. The codes then count up."""
+        return self.codes is not None and len(self.codes) == self.logs.shape[1]
 
     @cached_property
     def floor(self) -> float:
@@ -81,7 +89,10 @@ class Term:
 
 
 def patterns(columns: Sequence[NDArray[Any]], count: int) -> tuple[Indices, Indices | None]:
-    """A place for each distinct row of these columns, and the number of each place's row."""
+    """A place for each distinct row of these columns, and the number of each place's row.
+
+    If all differ, or may, they are numbered in order.
+    """
     codes: Any = None
     size = 1
     for column in (each for each in columns if len(each) > 1):
@@ -97,6 +108,8 @@ def patterns(columns: Sequence[NDArray[Any]], count: int) -> tuple[Indices, Indi
         return np.zeros(1, dtype=np.intp), None
     examples = _examples(codes, size)
     is_there = examples >= 0
+    if np.count_nonzero(is_there) == count:
+        return (every := np.arange(count)), every
     return examples[is_there], codes if is_there.all() else (is_there.cumsum() - 1)[codes]
 
 
@@ -144,11 +157,15 @@ class Terms:
         width = cases * (len(variable.states) or variable.domain.length**2)
         limits.require_table(name, width)
         grid, length = combinations(sizes), max(1, CHUNK // width)
-        for chunk in (slice(start, start + length) for start in range(0, len(times), length)):
-            known = {key: each for key, each in course.parent_values(name, times[chunk]).items() if key not in grid}
-            count = max(map(len, known.values()), default=1)
+        chunks = [slice(start, start + length) for start in range(0, len(times), length)]
+        if all(len(each) == 1 for each in course.parent_values(name, times[:2], grid).values()):
+            law = course.law(name, step, course.parent_values(name, times[:1], grid) | grid)
+            yield from ((chunk, law, True) for chunk in chunks)
+            return
+        for chunk in chunks:
+            known, count = course.parent_values(name, times[chunk], grid), len(times[chunk])
             values = {key: each if len(each) == 1 else each.repeat(cases, axis=0) for key, each in known.items()}
-            yield chunk, course.law(name, step, values | {key: np.tile(grid[key], count) for key in grid}), count == 1
+            yield chunk, course.law(name, step, values | {key: np.tile(grid[key], count) for key in grid}), False
 
     def _columns(self, name: str, stage: Stage) -> list[NDArray[Any]]:
         record = self._course.records[name]
@@ -183,8 +200,8 @@ class Terms:
     def _distribution(self, name: str, stage: Stage) -> Term:
         course, is_free, record = self._course, name in self._free, self._course.records[name]
         sizes, states = self.parents(name, stage.start), len(course.variables[name].states)
-        columns = [] if is_free else self._columns(name, stage)
-        columns += [record.forced[course.span(name, stage)]] if record.forced.any() else []
+        columns, span = [] if is_free else self._columns(name, stage), course.span(name, stage)
+        columns += [record.forced[span]] if record.forced.any() else []
         for link in course.links(name, stage.start):
             if link.parent not in self._free:
                 columns.append(course.records[link.parent].values[course.span(link.parent, stage, link.lag)])
@@ -194,13 +211,14 @@ class Terms:
         require_bytes(32 * len(times) * cases * (states if is_free else 1), self._limit)
         logs, atoms = np.zeros((cases * (states if is_free else 1), len(times))), None
         places, is_loose = course.places(name, times), self.is_loose(name, times)
+        is_drawn = (~record.forced[span] if is_free else record.informs[span]).take(examples, mode="clip")
         if is_free:  # no finding depends on a loose node, so any distribution will do
-            logs[:, is_loose & ~record.forced[places]] = -math.log(states)
-        used = np.flatnonzero((~record.forced[places] if is_free else record.informs[places]) & ~is_loose)
-        for chunk, law, is_shared in self.laws(name, times[used]):
-            own, count = (chunk if len(used) == len(times) else used[chunk]), len(used[chunk])
+            logs[:, is_loose & is_drawn] = -math.log(states)
+        used = None if (is_used := is_drawn > is_loose).all() else np.flatnonzero(is_used)
+        for chunk, law, is_shared in self.laws(name, times if used is None else times[used]):
+            own = chunk if used is None else used[chunk]
             if states:
-                rows, shape = law.probabilities, ((1 if is_shared else count) * cases, states)
+                rows, shape = law.probabilities, ((1 if is_shared else len(times[own])) * cases, states)
                 rows = (rows if rows.shape == shape else np.broadcast_to(rows, shape)).reshape(-1, cases, states)
                 if not is_free and is_shared and not record.soft:
                     rows = rows[0].T[record.values[places[own]]]
@@ -208,8 +226,10 @@ class Terms:
                     rows = rows @ self.weights(name, times[own])[:, :, None]
                 logs[:, own] = logs_of(rows.reshape(len(rows), -1).T)
                 continue
-            densities, extra = _densities(law, is_shared, record.values.take(places[own], axis=0), cases)
-            if extra.any():
+            if not (is_shared and chunk.start):
+                weigh = _weigher(law, is_shared, cases, len(times))
+            densities, extra = weigh(record.values.take(places[own], axis=0))
+            if extra is not None:
                 atoms = np.zeros_like(logs) if atoms is None else atoms
                 atoms[:, own], densities = extra, densities + ATOM * extra
             logs[:, own] = densities
@@ -228,22 +248,34 @@ class Terms:
         )
 
 
-def _densities(law: Any, is_shared: bool, values: Floats, cases: int) -> tuple[Floats, Floats]:
-    """Cases by slices; and the atoms beyond those that every possible case has."""
-    if is_shared and isinstance(law, Normal):
+def _weigher(law: Any, is_shared: bool, cases: int, count: int) -> Callable[[Floats], tuple[Floats, Floats | None]]:
+    """What gives `_densities` of values. A normal law for many is worked out once, and not again for each slice."""
+    if is_shared and count > FEW_VALUES and isinstance(law, Normal):
         heights, atoms = law.log_density(law.mean)
-        if not atoms.any():  # each case is worked out once, and not again for each slice
-            whitening = np.linalg.inv(np.linalg.qr(law.root.swapaxes(1, 2), mode="r")) * math.sqrt(0.5)
-            with np.errstate(over="ignore"):
-                scores = np.einsum("cij,cin->cjn", whitening, np.ascontiguousarray(values.T) - law.mean[:, :, None])
-                np.subtract(heights[:, None], logs := np.einsum("cjn,cjn->cn", scores, scores), out=logs)
-            return np.broadcast_to(logs, (cases, len(values))), np.zeros(1)
+        if not atoms.any():
+            whitening = np.linalg.inv(np.linalg.qr(law.root.swapaxes(1, 2), mode="r")).swapaxes(1, 2) * math.sqrt(0.5)
+            return partial(_normal_densities, heights[:, None], law.mean[:, :, None], whitening)
+    return partial(_densities, law, is_shared, cases)
+
+
+def _normal_densities(logs: Floats, means: Floats, whitening: Floats, values: Floats) -> tuple[Floats, None]:
+    misses = np.subtract(values.T, means, out=np.empty((len(logs), *values.T.shape)))
+    with np.errstate(over="ignore"):
+        PLAIN.matrix_product(whitening, misses, scores := misses if len(values.T) == 1 else np.empty_like(misses))()
+        for squares in np.square(scores, out=scores).swapaxes(0, 1):
+            logs = np.subtract(logs, squares, out=squares)
+    return logs, None
+
+
+def _densities(law: Any, is_shared: bool, cases: int, values: Floats) -> tuple[Floats, Floats | None]:
+    """Cases by slices; and the atoms beyond those that every possible case has."""
     law = law_rows(law, np.tile(np.arange(cases), len(values))) if is_shared else law
     logs, atoms = (
         np.broadcast_to(each, len(values) * cases).reshape(-1, cases).T
         for each in law.log_density(values.repeat(cases, axis=0))
     )
     if not atoms.any():
-        return logs, np.zeros(1)
+        return logs, None
     is_possible = logs > -np.inf
-    return logs, np.where(is_possible, atoms - atoms.min(axis=0, where=is_possible, initial=atoms.max()), 0.0)
+    extra = np.where(is_possible, atoms - atoms.min(axis=0, where=is_possible, initial=atoms.max()), 0.0)
+    return logs, extra if extra.any() else None
