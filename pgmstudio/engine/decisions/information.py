@@ -104,6 +104,14 @@ def information_values(
     return sorted(found, key=lambda each: 1 if each.value is None else -each.value)
 
 
+def unvalued(model: Model) -> list[Prospect]:
+    """The continuous chance nodes, to follow `information_values`."""
+    note = "It is continuous, so no table could hold a policy that sees it. Discretise it."
+    chance = (name for name, each in model.variables.items() if each.role == "random" and not each.is_parameter)
+    names = (name for name in chance if not model.variables[name].states and name not in model.evidence)
+    return [Prospect(name, "", None, note) for name in names]
+
+
 def _require_open(base: Solution, decision: str | None) -> None:
     if decision is not None and base.diagram.model.variables[decision].name not in base.order:
         raise InvalidQuery(f"{decision} is not a decision that is still open.")
