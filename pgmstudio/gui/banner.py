@@ -15,6 +15,7 @@ class Banner(QFrame):
         self.setProperty("role", "banner")
         self.message = ""
         self._is_error = False
+        self._about: object = None
         self._icon, self._text = QLabel(), label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         copy = tool_button("content-copy", "Copy the whole message", lambda: clipboard.put_text(self.message))
@@ -32,14 +33,20 @@ class Banner(QFrame):
     def show_error(self, message: str) -> None:
         self._show(message, True)
 
-    def show_notice(self, message: str) -> None:
-        self._show(message, False)
+    def show_notice(self, message: str, about: object = None) -> None:
+        self._show(message, False, about)
+
+    def hide_outdated(self, present: object) -> None:
+        if self._about is not None and self._about is not present:
+            self._about = None
+            self.hide()
 
     def hide_error(self) -> None:
         if self._is_error:
             self.hide()
 
-    def _show(self, message: str, is_error: bool) -> None:
+    def _show(self, message: str, is_error: bool, about: object = None) -> None:
+        self._about = about
         self.message, self._is_error, lines = message, is_error, [line[:500] for line in message.splitlines()]
         if len(lines) > MOST_LINES:
             lines[MOST_LINES - 1 :] = [f"… and {len(lines) - MOST_LINES + 1} more. Copy the message to read them all."]

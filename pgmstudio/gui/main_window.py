@@ -1,5 +1,6 @@
 """The main window. It only wires the parts together."""
 
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -44,8 +45,6 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.repetition import plate_size
 
 USUAL_SIZE = QSize(1440, 900)
-SLACK = 30
-"""A diagram counts as in view if no more than a frame's edge is cut off."""
 
 
 class MainWindow(QMainWindow):
@@ -94,6 +93,8 @@ class MainWindow(QMainWindow):
         workspace.selection_changed.connect(self.commands.refresh)
         workspace.failed.connect(self.banner.show_error)
         workspace.noticed.connect(self.banner.show_notice)
+        workspace.explained.connect(lambda message: self.banner.show_notice(message, self._nodes()))
+        workspace.content_changed.connect(lambda: self.banner.hide_outdated(self._nodes()))
         workspace.reveal_requested.connect(lambda selection: self.canvas.reveal(selection))
         workspace.row_requested.connect(lambda row, step: self.docks.bring_up(TableEditor).show_row(row, step))
         workspace.rule_requested.connect(lambda rule: self.canvas.start_arrow_tool(rule))
@@ -109,6 +110,9 @@ class MainWindow(QMainWindow):
         self.docks[Palette].chosen.connect(partial(add_stock, self))
         self.status.problems_clicked.connect(lambda: self.docks.bring_up(Problems))
         QApplication.styleHints().colorSchemeChanged.connect(self.apply_theme)
+
+    def _nodes(self) -> object:
+        return self.workspace.current and self.workspace.current.proposed.variables
 
     def _connect_canvas(self, canvas: Canvas) -> None:
         canvas.hint_changed.connect(self.status.hint)
@@ -135,6 +139,7 @@ class MainWindow(QMainWindow):
         self.workspace.long_jobs.start()
         self.answers.worker.start()
         warm_up_soon(self)
+        sys.setswitchinterval(0.001)  # how long painting waits, at each of its pauses, for a thread that sends or saves
 
     def apply_theme(self) -> None:
         theme.apply(self.workspace.settings.text("theme", "system"))
@@ -164,11 +169,8 @@ class MainWindow(QMainWindow):
 
     def _keep_in_view(self, lost_height: int) -> None:
         """A diagram that was all in view stays so."""
-        if (canvas := self.tabs.canvas) is not None and (bounds := canvas.diagram.bounds()):
-            area = canvas.camera.screen_rect(bounds).toRect()
-            is_in_view = canvas.rect().adjusted(-SLACK, -SLACK, SLACK, SLACK).contains(area)
-            if is_in_view and area.bottom() > canvas.height() - lost_height:
-                canvas.fit()
+        if (canvas := self.tabs.canvas) is not None and canvas.shows_all() and not canvas.shows_all(lost_height):
+            canvas.fit()
 
     def _follow_status(self) -> None:
         document = self.workspace.current

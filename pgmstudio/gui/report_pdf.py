@@ -1,6 +1,6 @@
 """A report as a PDF, with vector figures, numbered pages, and a table's headings again on each page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from PySide6.QtCore import QBuffer, QMarginsF, Qt
 from PySide6.QtGui import QFontMetricsF, QPageLayout, QPageSize, QPainter, QPdfWriter
@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontMetricsF, QPageLayout, QPageSize, QPainter, QPdfW
 from pgmstudio.figure.report.blocks import ACCENT, MUTED, Paragraph, Picture, Report, Table
 from pgmstudio.gui.picture import UNITS_PER_INCH, ensure_application
 from pgmstudio.gui.report_strips import Strip, Type, rule, strips_of, text_strips
+from pgmstudio.model.progress import Progress
 
 MARGIN = 60
 
@@ -42,7 +43,7 @@ def paginated(strips: list[Strip], height: float) -> list[list[Strip]]:
     return [page for page in pages if any(strip.paint and strip.height for strip in page)]
 
 
-def to_pdf(report: Report, paper: str, progress: Callable[[float], None]) -> bytes:
+def to_pdf(report: Report, paper: str, progress: Progress) -> bytes:
     ensure_application()
     buffer, size = QBuffer(), QPageSize(getattr(QPageSize.PageSizeId, paper))
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)

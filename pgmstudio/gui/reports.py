@@ -62,7 +62,7 @@ def make_report(model: Model, path: Path, choices: Choices, progress: Callable[[
         if ending == ".pdf":
             from pgmstudio.gui.report_pdf import to_pdf
 
-            file.write(to_pdf(made, choices.paper, writing))  # type: ignore[arg-type]
+            file.write(to_pdf(made, choices.paper, writing))
         else:
             file.write(to_workbook(made) if ending == ".xlsx" else to_html(made).encode(errors="replace"))
     return list(made.gaps)

@@ -43,6 +43,8 @@ class Workspace(QObject):
     failed = Signal(str)
     noticed = Signal(str)
     """Something that the user should read, though nothing went wrong."""
+    explained = Signal(str)
+    """A notice about the step just taken, which the next change to the nodes outdates."""
     hinted = Signal(str)
     """A passing remark for the status bar."""
     reveal_requested = Signal(object)
@@ -87,7 +89,7 @@ class Workspace(QObject):
     def add(self, document: Document) -> None:
         self.documents.append(document)
         document.refused.connect(self.failed)
-        document.noticed.connect(self.noticed)
+        document.noticed.connect(self.explained)
         self.added.emit(document)
         self.switch_to(document)
 

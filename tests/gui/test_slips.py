@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint
 
 import pgmstudio as pgm
 from pgmstudio.gui.dialogs.export_figure import ExportFigure
+from pgmstudio.gui.dialogs.picker import Picker
 from pgmstudio.gui.docks.data.columns import Columns
 from pgmstudio.gui.docks.data.dock import Data
 from pgmstudio.gui.docks.independence.separation import Separation
@@ -89,3 +90,35 @@ def test_a_large_unrolled_view_starts_small_enough_to_read(user):
     user.open("lda")
     user.keys("Ctrl+5")
     assert 3 <= user.document.project.looks.copies < 8 and len(user.model.variables) <= 48
+
+
+def test_enter_goes_from_strength_to_strength_of_a_noisy_or(user):
+    model = pgm.Model().add("A").add("B")
+    user.show(model.add("C", distribution=pgm.noisy_or({"A": 0.9, "B": 0.9}, leak=0)))
+    user.click(user.title("C"))
+    user.keys("P")
+    user.type(".6", ".5", ".05")
+    assert user.model.variables["C"].distribution.rows[:, 0].tolist() == [0.6, 0, 0.5, 0, 0.05]
+
+
+def test_a_notice_about_a_step_goes_with_the_next_change_to_the_nodes(user):
+    user.open("burglary")
+    user.document.noticed.emit("So it was.")
+    user.click(user.state("John", "yes"))
+    assert user.window.banner.isVisible()
+    user.document.edit("Rename", lambda model: pgm.edits.rename_node(model, "John", "Jo"))
+    assert not user.window.banner.isVisible()
+
+
+def test_redo_keeps_in_view_a_diagram_that_was(user):
+    user.open("burglary")
+    user.document.edit("Move", lambda model: pgm.edits.place(model, {"John": (3000, 0)}))
+    assert not user.canvas.shows_all()
+    user.keys("Ctrl+Z", "Ctrl+Shift+Z")
+    assert user.canvas.shows_all() and user.model.looks.positions["John"] == (3000, 0)
+
+
+def test_the_command_finder_prefers_the_start_of_a_word(user):
+    user.keys("Ctrl+N", "Ctrl+K")
+    user.type("bif", enter=False)
+    assert "XML" not in user.window.findChild(Picker).list.topLevelItem(0).text(0)

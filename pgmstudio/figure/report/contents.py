@@ -78,13 +78,14 @@ def compose(
     for target in targets:
         node_of(model.variables, target)
     keys, limit, empty = _chosen(model, sections, targets), budget(memory), lacks(model)
-    made, gaps = [], []
+    made: list[Section] = []
+    gaps: dict[str, list[str]] = {}
 
     def guarded(key: str, blocks: Iterable[Block]) -> Iterator[Block]:
         try:
             yield from blocks
         except PGMError as error:
-            gaps.append(f"{SECTIONS[key]}: {error}")
+            gaps.setdefault(str(error), []).append(SECTIONS[key])
             yield Paragraph(f"This could not be computed. {error}", "warning")
 
     def blocks_of(key: str, report: Progress) -> Iterator[Block]:
@@ -120,7 +121,8 @@ def compose(
     links = len(model.variables.undirected)
     counts = {"node": len(model.variables), "arrow": len(model.all_arrows) - links, "link": links}
     size = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
-    return Report(title, f"{size} · {date.today()} · PGM Studio {__version__}", made, gaps)
+    reasons = [f"{'; '.join(dict.fromkeys(titles))}: {reason}" for reason, titles in gaps.items()]
+    return Report(title, f"{size} · {date.today()} · PGM Studio {__version__}", made, reasons)
 
 
 def _single(model: Model, target: str) -> str:

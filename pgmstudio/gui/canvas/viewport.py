@@ -18,6 +18,8 @@ from pgmstudio.model.looks import Point, Selection
 
 FIT_MARGIN = 24
 LEGIBLE_ZOOM = 0.5
+SLACK = 30
+"""A diagram counts as in view if no more than a frame's edge is cut off."""
 
 
 class Viewport(QWidget):
@@ -42,6 +44,10 @@ class Viewport(QWidget):
 
     def visible(self) -> Bounds:
         return self.camera.visible(self.size())
+
+    def shows_all(self, lost_height: int = 0) -> bool:
+        bounds, view = self.diagram.bounds(), self.rect().adjusted(-SLACK, -SLACK, SLACK, -lost_height or SLACK)
+        return bounds is None or view.contains(self.camera.screen_rect(bounds).toRect())
 
     def centre(self) -> Point:
         return self.camera.to_diagram(QRectF(self.rect()).center())

@@ -24,6 +24,7 @@ from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.outline import Outline
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.results import Results
+from pgmstudio.gui.document import Document
 from pgmstudio.gui.workers import Job
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
@@ -74,10 +75,10 @@ def _copy(window: MainWindow) -> None:
 def _delete(window: MainWindow, title: str = "Delete") -> None:
     document = window.document
     looks, box_of = document.model.looks, hiding_of(document.drawn).box_of
-    if unseen := [member for member in with_contents(looks, document.selection).members if member in box_of]:
+    unseen = [member for member in with_contents(looks, document.selection).members if member in box_of]
+    if document.edit(title, lambda model: edits.remove(model, document.selection, document.priors)) and unseen:
         boxes = listed([title_of(looks, box) for box in dict.fromkeys(box_of[member] for member in unseen)], 4)
         document.noticed.emit(f"This removes {count_text(unseen)} inside {boxes}. Undo brings that back.")
-    document.edit(title, lambda model: edits.remove(model, document.selection, document.priors))
 
 
 def _cut(window: MainWindow) -> None:
@@ -85,9 +86,14 @@ def _cut(window: MainWindow) -> None:
     _delete(window, "Cut")
 
 
-def _undo(window: MainWindow) -> None:
-    window.banner.hide()  # it told of the step that is now taken back
-    window.document.undo()
+def _travel(window: MainWindow, step: Callable[[Document], object]) -> None:
+    """Undo or redo. A diagram that was all in view stays so."""
+    window.banner.hide()  # it told of another step
+    canvas = window.canvas
+    was_in_view = canvas.shows_all()
+    step(window.document)
+    if was_in_view and not canvas.shows_all():
+        canvas.fit()
 
 
 def _paste(window: MainWindow) -> None:
@@ -184,7 +190,7 @@ EDIT = Menu(
         Command(
             "undo",
             "Undo",
-            _undo,
+            lambda w: _travel(w, Document.undo),
             (Standard.Undo,),
             "undo",
             lambda w: has_document(w) and (w.document.history.done or w.document.proposal),
@@ -192,7 +198,7 @@ EDIT = Menu(
         Command(
             "redo",
             "Redo",
-            lambda w: w.document.redo(),
+            lambda w: _travel(w, Document.redo),
             ("Ctrl+Shift+Z", "Ctrl+Y"),
             "redo",
             lambda w: has_document(w) and w.document.history.undone,

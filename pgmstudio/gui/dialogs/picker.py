@@ -93,7 +93,14 @@ class Picker(QFrame):
 
         def rank(entry: Entry) -> tuple[bool, ...]:
             title = entry.title.casefold()
-            return entry.run is None, title != wanted, not title.startswith(wanted), wanted not in title
+            starts_a_word = f" {wanted}" in title
+            return (
+                entry.run is None,
+                title != wanted,
+                not title.startswith(wanted),
+                not starts_a_word,
+                wanted not in title,
+            )
 
         words = wanted.split()
         found = [e for e in self._entries if all(word in f"{e.title} {e.detail}".casefold() for word in words)]

@@ -177,7 +177,7 @@ class Gaussian(Linear):
     def columns(self, site: Site) -> Sequence[str]:
         own = element_names(site.name, site.domain.length or 1)
         if len(own) == 1:
-            return ["Bias", *(f"× {name}" for name in site.inputs), "Variance"]
+            return ["Bias" if site.inputs else "Mean", *(f"× {name}" for name in site.inputs), "Variance"]
         means = [f"{element}: {title}" for element in own for title in ("bias", *(f"× {name}" for name in site.inputs))]
         return means + [f"Var {a}" if a == b else f"Cov {a}, {b}" for a in own for b in own]
 

@@ -78,6 +78,10 @@ class NoisyMax(ProbabilityRows):
                 return f"{parent} = {site.parents[parent].states[row - span.start]}"
         return "the leak"
 
+    def is_absence(self, row: int) -> bool:
+        """Whether this row is for a parent's state that has no effect."""
+        return row < len(self.rows) - 1 and bool(self.rows[row, self.ranking[-1]] == 1)
+
     def free_parameters(self, site: Site) -> int:
         """One state of each parent can always be taken to have no effect."""
         return (len(self.rows) - len(site.parents)) * (len(self.ranking) - 1)

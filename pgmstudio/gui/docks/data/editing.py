@@ -69,7 +69,7 @@ class Editor(QObject):
     def _tell_losses(self, before: Model, after: Model) -> None:
         had = [name for name, variable in before.variables.items() if variable.distribution is not None]
         if lost := [name for name in had if after.variables[name].distribution is None]:
-            self._workspace.noticed.emit(
+            self._workspace.explained.emit(
                 f"The numbers of {listed(lost, 4)} were for other states. Fit the model again, or undo."
             )
 

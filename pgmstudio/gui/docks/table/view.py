@@ -22,6 +22,7 @@ from pgmstudio.gui.docks.table.grid import COUNT, Grid, cell_text
 from pgmstudio.gui.docks.table.headers import PADDING, Bands, Corner, Heading
 from pgmstudio.gui.widgets import configure
 from pgmstudio.model.arrays import SUM_TOLERANCE
+from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.table import ProbabilityRows
 from pgmstudio.model.errors import PGMError
 
@@ -142,11 +143,13 @@ class TableView(QTableView):
         """Where a small table is too wide, its columns give up what their texts do not need, so that the sums show."""
         grid, frame, top = self.grid, self.grid.frame, self.headings[0]
         is_small = 0 < len(frame.rows) * len(frame.states) <= MOST_MEASURED
-        self.is_narrowed = is_small and top.length() > room and not frame.transposed and not frame.is_fitted
+        self.is_narrowed = is_small and top.length() > room and not frame.transposed
         if not self.is_narrowed:
             return
         numbers = grid.numbers(frame.rows)
-        texts = [list(map(cell_text, column)) for column in numbers.T.tolist()]
+        interval = " 0.012 to 0.34" * frame.is_fitted
+        texts = [[cell_text(number) + interval for number in column] for column in numbers.T.tolist()]
+        texts += [list(map(grid.count, frame.rows.tolist()))] if frame.is_fitted else []
         texts += [[_sum_text(total) for total in numbers.sum(axis=1).tolist()]] * frame.has_sums
         needed = [width(title, *column) - PADDING // 2 for title, column in zip(frame.titles, texts, strict=True)]
         spare = max(0, room - sum(needed)) // len(needed)
@@ -186,7 +189,12 @@ class TableView(QTableView):
         line, state = frame.oriented(current.row(), current.column())
         if len(frame.rows) == 1 and (len(frame.states) > 2 or not frame.has_sums):
             state = min(state + 1, len(frame.states) - 1)
-        self.setCurrentIndex(self.grid.cell(min(line + 1, len(frame.rows) - 1), state))
+        later = range(line + 1, len(frame.rows))
+        if isinstance(table := self.grid.table, NoisyMax):  # one types the strengths and the leak
+            line = next((each for each in later if not table.is_absence(int(frame.rows[each]))), line)
+        else:
+            line = next(iter(later), line)
+        self.setCurrentIndex(self.grid.cell(line, state))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in _ENTER:
