@@ -51,7 +51,7 @@ def draw(user):
         user.push(user.window.docks[Inspector].notes.field)
         user.type("Rangers' <b>log</b>", enter=False)
     choose_kind(user, DECLINE, "Noisy-OR or MAX")
-    type_cells(user, 0, ".6", "0", ".5", "0", ".3", "0", ".05")
+    type_cells(user, 0, ".6", ".5", ".3", ".05")
 
 
 def soften(user, kind, *numbers):

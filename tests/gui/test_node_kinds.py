@@ -115,7 +115,7 @@ def test_experts_noisy_or_and_its_conversion_to_a_table(user):
     )
     user.show(model.add("Fire", table=[0.1, 0.9]))
     choose_kind(user, decline, "Noisy-OR or MAX")
-    type_cells(user, 0, ".6", "0", ".5", "0", ".3", "0", ".05")
+    type_cells(user, 0, ".6", ".5", ".3", ".05")
     assert first(user, decline) == 0.383032
     user.push(user.table.bar.as_table)
     assert column_texts(user.table.view)[0] == "0.867"

@@ -1,5 +1,6 @@
 """A pop-up list that narrows as one types: the command palette, Find, and choosing a node by keyboard."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -93,7 +94,7 @@ class Picker(QFrame):
 
         def rank(entry: Entry) -> tuple[bool, ...]:
             title = entry.title.casefold()
-            starts_a_word = f" {wanted}" in title
+            starts_a_word = re.search(rf"\b{re.escape(wanted)}", title)
             return (
                 entry.run is None,
                 title != wanted,
