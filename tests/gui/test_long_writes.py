@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QApplication, QProgressDialog
+from PySide6.QtWidgets import QApplication, QProgressDialog, QToolButton
 
 import pgmstudio as pgm
 from pgmstudio import edits
@@ -17,6 +17,7 @@ from pgmstudio.figure.pdf import to_pdf
 from pgmstudio.formats import files
 from pgmstudio.formats.examples import example_path
 from pgmstudio.gui import clipboard, picture, saving
+from pgmstudio.gui.docks.inspector import Inspector
 from pgmstudio.gui.figures import Contents, Output, figure_of, file_contents
 from pgmstudio.model.errors import FileError
 
@@ -149,3 +150,13 @@ def test_a_pdf_looks_as_qt_paints_it(app, example):
     drawing = figure_of(pgm.load(example_path(example)), Contents(legend=True))
     ours, theirs = pixels(to_pdf(drawing)), pixels(picture.pdf_of(drawing))
     assert (abs(ours - theirs) > 100).sum() < 0.04 * (theirs < 128).sum()
+
+
+def test_copying_in_a_page_whose_button_is_called_copy_is_no_fault(large):
+    inspector = large.window.docks.bring_up(Inspector)
+    inspector.copy = QToolButton(inspector)
+    inspector.copy.show()
+    inspector.copy.setFocus()
+    clipboard.put_text("earlier")
+    large.window.commands.run("copy")
+    assert QApplication.focusWidget() is inspector.copy and clipboard.text() == "earlier"
