@@ -123,7 +123,7 @@ class Utilities:
         """For each row: the mean if the unknown parents are 0, then the weight of each of their elements."""
         variables, form, unknown = self._variables, self._variables[name].distribution, self._unknown[name]
         if type(form) is Amounts and len(sizes) + len(unknown) == len(variables[name].parents):
-            return [form.rows[:, at] for at in range(form.rows.shape[1])]
+            return list(form.rows.T)
         zeros = {parent: np.zeros((1, variables[parent].domain.length)) for parent in unknown}
         values = {**self._known, **combinations(sizes), **zeros}
         slopes = linear_weights(variables, name, values, spans_of(variables, unknown))

@@ -74,7 +74,8 @@ class Logarithmic:
 
     def _matrix_product(self, left: Floats, right: Floats, out: Floats) -> None:
         """A product of scaled rows and columns, with the few entries that came out too small done again."""
-        row_scale, column_scale = (_scale(left.max(axis=2, keepdims=True)), _scale(right.max(axis=1, keepdims=True)))
+        row_scale = scale_of(left.max(axis=2, keepdims=True))
+        column_scale = scale_of(right.max(axis=1, keepdims=True))
         scaled_left, scaled_right = left - row_scale, right - column_scale
         np.matmul(np.exp(scaled_left, out=scaled_left), np.exp(scaled_right, out=scaled_right), out=out)
         doubtful = out < self.TRUSTED
@@ -92,7 +93,7 @@ class Logarithmic:
     def sums(self, terms: Floats, targets: Indices, count: int) -> Floats:
         largest = np.full(count, -np.inf)
         np.maximum.at(largest, targets, terms)
-        scale = _scale(largest)
+        scale = scale_of(largest)
         return np.log(np.bincount(targets, np.exp(terms - scale[targets]), count)) + scale
 
 
@@ -127,8 +128,9 @@ class Maximum(Logarithmic):
         return largest
 
 
-def _scale(largest: Floats) -> Floats:
-    return np.where(largest == -np.inf, 0.0, largest)
+def scale_of(largest: Floats) -> Floats:
+    """The largest logarithms, with 0 where all are impossible, so that they can be subtracted."""
+    return largest if largest.min(initial=0) > -np.inf else np.where(largest == -np.inf, 0.0, largest)
 
 
 PLAIN, LOGARITHMIC, MAXIMUM = Plain(), Logarithmic(), Maximum()

@@ -120,7 +120,8 @@ class Blockwise:
         return out, codes
 
     def _swept(self, start: Floats, is_backward: bool) -> Sweeps:
-        if not self._slices.is_maximum and False not in self._tables and self._moves.floor + self._emits.floor > -600:
+        is_narrow = self._emits.floor > -340 and self._moves.floor + self._emits.floor > -600
+        if is_narrow and not self._slices.is_maximum and False not in self._tables:
             try:
                 return Sweeps(self._tabled(True), start, is_backward)
             except Underflow:

@@ -7,13 +7,14 @@ second sweep achieves if the chain forgets its start. Otherwise the starts come 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pgmstudio.engine.kernel.arithmetic import LOGARITHMIC, MAXIMUM, PLAIN, Arithmetic, Logs
 from pgmstudio.engine.time import starts
+from pgmstudio.engine.time.products import product_with
 from pgmstudio.engine.time.terms import ALIKE, Term, floor_of, logs_of, peak
 from pgmstudio.model.arrays import Floats, Indices
 
@@ -22,7 +23,6 @@ MERGED, AGREED = 1e-13, 1e-11
 MOST_TRANSFERRED_STATES, MOST_TRANSFERRED_FOR_MAXIMA = 48, 14
 CHEAP_TRANSFERS = 4
 """Up to so many entries of a matrix for each slice, transfer matrices cost less than a trial and a second sweep."""
-CACHED_ENTRIES = 2**16
 STICKY = 0.9
 """If two states are kept with more than this probability, a short trial first shows whether the chain forgets."""
 TRIED_BLOCKS, REMEMBERED, MOST_REPAIRS = 15, 0.7, 6
@@ -72,8 +72,7 @@ class Sweeps:
         _, length, blocks = tables.emissions.shape
         self._matrices = tables.transitions if is_backward else tables.transitions.swapaxes(1, 2)
         self._usual, self._emissions = self._matrices[tables.usual].copy(), tables.emissions.swapaxes(0, 1)
-        product: Any = np.matmul if self.is_plain else _maxima if tables.arithmetic is MAXIMUM else _log_sums
-        self._product = partial(product, self._usual)
+        self._product = product_with(self._usual, tables.arithmetic)
         self._times = np.multiply if self.is_plain else np.add
         self._least = math.exp(max(-340, -690 - tables.log_floor)) if self.is_plain else 0
         # Where any state can follow any other, one step bounds how far the entries of a message lie apart.
@@ -108,7 +107,8 @@ class Sweeps:
         usual = self.tables.transitions[self.tables.usual]
         moves = usual if self.is_plain else np.exp(usual)
         is_sticky = np.count_nonzero(moves.diagonal() > STICKY * moves.sum(axis=1)) > 1
-        if is_sticky and (len(first) ** 2 <= CHEAP_TRANSFERS * max(1, self._run) or self._remembers()):
+        is_cheap = len(first) ** 2 <= CHEAP_TRANSFERS * max(self._run, 1 if self.is_plain else 0)
+        if is_sticky and (is_cheap or self._remembers()):
             return False
         self._starts[:], self._starts[:, 0] = self.tables.arithmetic.one, first
         self._sweep()
@@ -270,17 +270,3 @@ class Sweeps:
 
     def logs(self, messages: Floats) -> Floats:
         return logs_of(messages) if self.is_plain else messages
-
-
-def _maxima(matrix: Floats, messages: Floats, out: Floats) -> None:
-    columns, group = matrix.T[:, :, None], max(1, CACHED_ENTRIES // out.size)
-    for at in range(0, len(matrix), group):
-        terms = columns[at : at + group] + messages[..., at : at + group, None, :]
-        if at:
-            np.maximum(terms[..., 0, :, :], out, out=terms[..., 0, :, :])
-        np.maximum.reduce(terms, axis=-3, out=out)
-
-
-def _log_sums(matrix: Floats, messages: Floats, out: Floats) -> None:
-    stack = messages.reshape(-1, *messages.shape[-2:])
-    LOGARITHMIC.matrix_product(np.broadcast_to(matrix, (len(stack), *matrix.shape)), stack, out.reshape(stack.shape))()

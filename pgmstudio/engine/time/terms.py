@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmstudio.engine.kernel import Logs
-from pgmstudio.engine.kernel.arithmetic import PLAIN
+from pgmstudio.engine.kernel.arithmetic import PLAIN, scale_of
 from pgmstudio.engine.memory import require_bytes
 from pgmstudio.engine.mixtures import law_rows
 from pgmstudio.engine.rounding import require_sharp
@@ -34,9 +34,7 @@ def logs_of(values: Any) -> Floats:
 
 
 def peak(logs: Floats, axis: Any = None) -> Floats:
-    """The largest, or 0 where all are impossible."""
-    largest = np.maximum.reduce(logs, axis)
-    return np.asarray(largest if largest.min(initial=0) > -np.inf else np.where(largest > -np.inf, largest, 0.0))
+    return scale_of(np.maximum.reduce(logs, axis))
 
 
 def floor_of(logs: Floats) -> float:
