@@ -1,9 +1,11 @@
 """A figure's SVG as a PDF. Each letter is stored once, where Qt's writer would store its outline at every use."""
 
 import re
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from io import BytesIO
 from xml.etree.ElementTree import Element, fromstring
+
+from pydyf import PDF, Array, Dictionary, Stream, String
 
 from pgmstudio.figure.lettering import EM, one_line
 from pgmstudio.figure.marks import Drawing, short
@@ -31,35 +33,17 @@ def to_pdf(drawing: Drawing, transparent: bool = False) -> bytes:
     _title, letters, *body = fromstring(to_svg(drawing, transparent))
     (width, height), (across, down) = page_size(drawing), size_of(drawing)
     start = f"{width / across:.8f} 0 0 {-height / down:.8f} 0 {height} cm 4 M"
-    names = " ".join(f"/{letter.get('id')} {number} 0 R" for number, letter in enumerate(letters, start=6))
-    form = f"/Subtype /Form /BBox [{-4 * EM} {-4 * EM} {4 * EM} {4 * EM}]"
-    title = one_line(drawing.title).encode("utf-16-be").hex()
-    page = f"/MediaBox [0 0 {width} {height}] /Resources << /XObject << {names} >> >> /Contents 5 0 R"
-    return _file(
-        [
-            b"<< /Type /Catalog /Pages 3 0 R >>",
-            f"<< /Title <feff{title}> /Creator (PGM Studio) >>".encode(),
-            b"<< /Type /Pages /Kids [4 0 R] /Count 1 >>",
-            f"<< /Type /Page /Parent 3 0 R {page} >>".encode(),
-            _stream("", "\n".join([start, *(line for element in body for line in _painted(element))])),
-            *(_stream(form, "\n".join(_painted(letter))) for letter in letters),
-        ]
-    )
-
-
-def _stream(entries: str, content: str) -> bytes:
-    packed = zlib.compress(content.encode())
-    return f"<< {entries} /Filter /FlateDecode /Length {len(packed)} >>\nstream\n".encode() + packed + b"\nendstream"
-
-
-def _file(objects: list[bytes]) -> bytes:
-    """The first is the catalogue, and the second the title."""
-    data, table, size = bytearray(b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n"), "0000000000 65535 f \n", len(objects) + 1
-    for number, content in enumerate(objects, start=1):
-        table += f"{len(data):010} 00000 n \n"
-        data += b"%d 0 obj\n%b\nendobj\n" % (number, content)
-    trailer = f"trailer\n<< /Size {size} /Root 1 0 R /Info 2 0 R >>\nstartxref\n{len(data)}\n%%EOF\n"
-    return bytes(data) + f"xref\n0 {size}\n{table}{trailer}".encode()
+    document, forms, file = PDF(), Dictionary(), BytesIO()
+    for letter in letters:
+        bounds = Array([-4 * EM, -4 * EM, 4 * EM, 4 * EM])
+        document.add_object(form := Stream(list(_painted(letter)), {"Subtype": "/Form", "BBox": bounds}, compress=True))
+        forms[letter.get("id")] = form.reference
+    document.add_object(marks := Stream([start, *(line for each in body for line in _painted(each))], compress=True))
+    page = {"Type": "/Page", "Parent": document.pages.reference, "MediaBox": Array([0, 0, width, height])}
+    document.add_page(Dictionary(page | {"Resources": Dictionary({"XObject": forms}), "Contents": marks.reference}))
+    document.info.update(Title=String(one_line(drawing.title)), Creator=String("PGM Studio"))
+    document.write(file, version=b"1.4")
+    return file.getvalue()
 
 
 def _painted(element: Element) -> Iterator[str]:
