@@ -148,6 +148,7 @@ def kinds(user: User) -> None:
 
 def samples(user: User) -> None:
     dock = user.window.docks.bring_up(Samples)
+    dock.count.setValue(10_000)
     user.wait_for_answer()
     jobs = user.window.workspace.analyses.jobs
     report(

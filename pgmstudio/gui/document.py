@@ -11,7 +11,6 @@ from PySide6.QtCore import Signal
 
 from pgmstudio.figure.neighbourhood import Neighbourhood
 from pgmstudio.figure.opening import closed_round, with_collapsed
-from pgmstudio.gui.answered import DIM_AFTER_MS as DIM_AFTER_MS
 from pgmstudio.gui.answered import Answered
 from pgmstudio.gui.attached import Attached
 from pgmstudio.gui.history import History

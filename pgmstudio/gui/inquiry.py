@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 
-from pgmstudio.gui.document import DIM_AFTER_MS
+from pgmstudio.gui.answered import DIM_AFTER_MS
 from pgmstudio.gui.workers import Job, Worker
 from pgmstudio.model.errors import PGMError
 

@@ -104,7 +104,7 @@ class Worker(QObject):
 
     def _relay(self, connection: Connection, outbox: "SimpleQueue[Job | None]") -> None:
         """On a thread of its own, since sending and receiving both block."""
-        with connection:
+        with connection, suppress(RuntimeError):  # which emitting raises once the window has gone
             while job := outbox.get():
                 try:
                     connection.send((job.function, job.arguments))

@@ -23,6 +23,7 @@ from pgmstudio.model.variables import Variables
 
 USUAL_SAMPLES, USUAL_VALUES, MOST_AUTOMATIC_VALUES = 100_000, 20_000_000, 200_000_000
 TRUSTED_SIZE, COMFORTABLE_SIZE = 50, 2000
+MOST_SUGGESTED = 10_000_000
 PILOT_SAMPLES = 4096
 UNSEEN = 2
 """A state drawn seldom or never has more error than its count suggests: this many draws' worth is added."""
@@ -256,8 +257,10 @@ class Tally:
         """Weights can look even while the rare cause that explains the evidence was never drawn. A pilot run that
         tries rare states on purpose then finds more probability than the main run did."""
         if size < min(TRUSTED_SIZE, 0.5 * self._count):
+            enough = 10 ** math.ceil(math.log10(2 * TRUSTED_SIZE * self._count / size))
             raise Unreliable(
                 f"The evidence is too rare for likelihood weighting: {self._count:,} samples are worth only {size:.3g}."
+                + f" Try {enough:,}." * (enough <= MOST_SUGGESTED)
             )
         free = sum(name not in self._query.known for name in source.core)
         if not free:

@@ -91,7 +91,8 @@ def ask_for_binding(
     used = {name: (False, node) for node, name in guess.columns.items()}
     used |= {name: (True, region) for region, name in guess.keys.items()}
     names = list(dict.fromkeys([*used, *(name for name in table.columns if name.rpartition("[")[0] not in used)]))
-    cells = {n: (table.find(n) or table.columns[f"{n}[0]"]).texts(0, PREVIEWED) for n in names[:MOST_COLUMNS]}
+    found = {name: table.find(name) for name in names[:MOST_COLUMNS]}
+    cells = {n: (table.columns[f"{n}[0]"] if own is None else own).texts(0, PREVIEWED) for n, own in found.items()}
     remark = f"{counted(len(table), 'row')}, each for one instance. A key column names the instances of its plate."
     chosen = _ask_for_uses(parent, f"Bind {table.name or 'the pasted table'}", reason or remark, cells, uses, used)
     return None if chosen is None else Binding(_side(chosen, False), _side(chosen, True))

@@ -44,7 +44,7 @@ class Samples(Paged):
         self.drawn: Drawn | None = None
         self._inquiry = Inquiry(self, workspace.analyses, self._receive)
         self.method = chooser("Method", METHODS)
-        self.count = spinner("The number of samples", 1, 1_000_000_000, 10_000, suffix=" rows")
+        self.count = spinner("The number of samples", 1, 1_000_000_000, 100_000, suffix=" rows")
         self.seed = seed_spinner()
         self.blank = spinner("The share of cells that an export leaves empty", 0, 100, 0, suffix="% blank cells")
         self.export = tool_button("download-outline", "Export the rows as CSV or xlsx", self._export, "Export…")
