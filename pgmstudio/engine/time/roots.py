@@ -90,4 +90,6 @@ def advance(mean: Floats, root: Floats, system: Floats, seen: Floats, size: int,
             logs -= 0.5 * row[0] ** 2 + np.log(np.where(is_used, deviation * math.sqrt(2 * math.pi), 1))
         else:
             loadings[at - count, at - count], loadings[at - count + 1 :, at - count] = deviation * is_used, shares
+    # What rounding leaves of a certain element would be the next slice's whole scale, and so pass for a true spread.
+    loadings[:size] *= (norms(loadings[:size]) > CERTAIN * scales[count:])[:, None]
     return Step(rows[count:, :width], loadings, rows[count:, width:], rows[:count, :width], logs)
