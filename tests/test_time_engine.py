@@ -118,6 +118,13 @@ def test_random_models_agree_with_their_unrolled_networks(seed, is_linear):
     assert joint + sum(map(math.log, weights)) == pytest.approx(best.log_probability)
 
 
+@pytest.mark.parametrize(("seed", "steps"), [(1928, 3), (1678, 20), (2008, 20)])
+def test_rounding_in_a_certain_state_tells_nothing(seed, steps):
+    """In these models a noise-free finding follows from an earlier one, while other nodes stay unknown."""
+    rng = np.random.default_rng(seed)
+    assert_as_unrolled(random_question(rng, random_model(rng, True), steps))
+
+
 def test_the_umbrella_gives_the_textbook_numbers():
     model, seen = umbrella(), {"Umbrella": ["yes", "yes", "no", "yes", "yes"]}
     filtered, smoothed = pgm.infer(model, seen, filtered=True), pgm.infer(model, seen, steps=6)
