@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from pgmstudio.cli import common, findings
 from pgmstudio.engine.decisions.advice import BEST, SHARES, options_of
-from pgmstudio.engine.decisions.information import Prospect, information_values, reading_table, worth
+from pgmstudio.engine.decisions.information import Prospect, information_values, reading_table, unvalued, worth
 from pgmstudio.engine.decisions.outcome import Outcome
 from pgmstudio.engine.decisions.policy import Policy, cell_text
 from pgmstudio.engine.decisions.solution import Solution, solve
-from pgmstudio.engine.decisions.unvalued import unvalued
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import describe_all
 from pgmstudio.model.numbers import parse_number

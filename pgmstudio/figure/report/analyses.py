@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from pgmstudio.engine.decisions.information import information_values
+from pgmstudio.engine.decisions.information import information_values, unvalued
 from pgmstudio.engine.decisions.solution import Solution, solve
-from pgmstudio.engine.decisions.unvalued import unvalued
 from pgmstudio.engine.matters.findings import finding_impacts
 from pgmstudio.engine.matters.information import mutual_information
 from pgmstudio.engine.matters.tables import format_figure

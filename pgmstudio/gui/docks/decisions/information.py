@@ -3,8 +3,7 @@
 import math
 
 from pgmstudio.engine.decisions.advice import Advice, Sheet, format_utility, prospects
-from pgmstudio.engine.decisions.information import Prospect
-from pgmstudio.engine.decisions.unvalued import unvalued
+from pgmstudio.engine.decisions.information import Prospect, unvalued
 from pgmstudio.gui.choosers import fitted_picker, offer_again
 from pgmstudio.gui.docks.decisions.page import ALL_CHOSEN, MEASURED_ROWS, Page
 from pgmstudio.gui.docks.pages import controls

@@ -1,5 +1,0 @@
-"""See `information.unvalued`."""
-
-from pgmstudio.engine.decisions.information import unvalued
-
-__all__ = ["unvalued"]
