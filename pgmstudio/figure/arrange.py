@@ -9,6 +9,7 @@ from pgmstudio.figure.shapes import Bounds, Outline
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import move, place
+from pgmstudio.model.edits.looks import with_regions_fitted
 from pgmstudio.model.grouping import groups_round, lineage
 from pgmstudio.model.looks import Point, Selection
 
@@ -35,10 +36,15 @@ def _outermost(diagram: Diagram, selection: Selection) -> dict[Item, Outline]:
 
 
 def _placed(model: Model, outlines: dict[Item, Outline], centres: dict[Item, Point]) -> Model:
+    """The regions round these nodes are fitted to them anew."""
+    before = model.looks.positions
     for item, (x, y) in centres.items():
         if isinstance(item, tuple):
             model = move(model, Selection(groups=item), x - outlines[item].x, y - outlines[item].y)
-    return place(model, {item: at for item, at in centres.items() if not isinstance(item, tuple)})
+    model = place(model, {item: at for item, at in centres.items() if not isinstance(item, tuple)})
+    arranged = {name for name, at in model.looks.positions.items() if name in centres or at != before.get(name)}
+    touched = [region for region in model.looks.regions if not arranged.isdisjoint(model.members(region))]
+    return with_regions_fitted(model, touched) if touched else model
 
 
 def align(diagram: Diagram, selection: Selection, axis: Axis, side: float) -> Model:

@@ -1,7 +1,7 @@
 """The bars view for print: each card plain, with its posterior and nothing that only helps editing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,11 +13,13 @@ from pgmstudio.figure.marks import BLACK, CENTRE, GREY, LEFT, RIGHT, WHITE, Labe
 from pgmstudio.figure.shapes import Bounds, Outline
 from pgmstudio.model.domains import Discrete
 from pgmstudio.model.findings import Excluded, Finding, Intervention, Measured, Observed
-from pgmstudio.model.numbers import format_numbers, format_percent
+from pgmstudio.model.numbers import format_number, format_numbers, format_percent
 from pgmstudio.model.variable import Variable
 
 SIZE, SMALL = 13.5, 10.5
 SHOWN_ELEMENTS, STAR = 4, 5.5
+STEPS, SLACK = 5, 0.05
+"""An axis ends on a round step, of which it has at least so many. A histogram may overhang it by a share of one."""
 STARS = {
     BEST: Style("best", fill=BLACK, width=0.7),
     BEST_BLIND: Style("best single", fill=WHITE, width=0.7),
@@ -51,10 +53,35 @@ def card_contents(card: Outline, title: Words, fill: str, variable: Variable, re
     yield from _columns(plot, line, variable.states, reading) if variable.states else _density(plot, line, reading)
 
 
+class Axis(NamedTuple):
+    low: float
+    high: float
+    labels: tuple[str, str]
+
+
+def density_axis(summaries: Sequence[Summary], *values: float) -> Axis:
+    """It holds these histograms and values. Those of counts and of a few amounts end where they do."""
+    ends = [*(end for each in summaries for end in (each.edges[0], each.edges[-1])), *values]
+    low, high = min(ends), max(ends)
+    if low == high or not math.isfinite(high - low) or any(map(_is_stepped, summaries)):
+        return Axis(low, high, (f"{low + 0.5 * (low % 1 == 0.5):.4g}", f"{high - 0.5 * (high % 1 == 0.5):.4g}"))
+    if abs(low + high) < 0.05 * (high - low):  # the ends of a histogram are only roughly its quantiles
+        low, high = min(low, -high), max(high, -low)
+    unit = 10 ** math.floor(math.log10((high - low) / STEPS))
+    step = max(each * unit for each in (1, 2, 5) if each == 1 or each * unit <= (high - low) / STEPS)
+    low, high = step * math.floor(low / step + SLACK), step * math.ceil(high / step - SLACK)
+    return Axis(low, high, (format_number(low, 7), format_number(high, 7)))
+
+
+def _is_stepped(summary: Summary) -> bool:
+    """As a count is, or a few amounts."""
+    return summary.edges[0] % 1 == summary.edges[1] % 1 == 0.5 or 2 * summary.masses.count(0) > len(summary.masses)
+
+
 def density_points(summary: Summary) -> list[tuple[float, float]]:
     """Values, and the density at each."""
     bins = [(a, b, mass / (b - a or 1)) for (a, b), mass in zip(pairwise(summary.edges), summary.masses, strict=True)]
-    if bins[0][0] % 1 == bins[0][1] % 1 == 0.5 or 2 * summary.masses.count(0) > len(bins):  # a count, or a few amounts
+    if _is_stepped(summary):
         return [(end, height) for *ends, height in bins for end in ends]
     return [((a + b) / 2, height) for a, b, height in bins]
 
@@ -129,12 +156,11 @@ def _density(plot: Bounds, line: Bounds, reading: Reading) -> Iterator[Mark]:
             yield from _line(row, f"[{at}]", f"{about}{without_noise(mean, sd):.4g}, sd {sd:.3g}", size=SMALL)
     elif summary is not None and summary.edges and summary.sd[0]:
         points = density_points(summary)
-        low, high, most = points[0][0], points[-1][0], max(height for _, height in points) or 1
+        (low, high, labels), most = density_axis([summary]), max(height for _, height in points) or 1
         across, base = (right - left - 12) / (high - low or 1), bottom - 13
         curve = [(left + 6 + (x - low) * across, base - height / most * (base - top - 4)) for x, height in points]
         yield Polygon(styles.DENSITY, [(curve[0][0], base), *curve, (curve[-1][0], base)])
-        half = 0.5 * (low % 1 == high % 1 == 0.5)
-        yield from _line((left, base, right, bottom), f"{low + half:.4g}", f"{high - half:.4g}", GREY, SMALL)
+        yield from _line((left, base, right, bottom), *labels, GREY, SMALL)
     elif summary is not None:  # a certain value is a spike
         yield Shape(styles.CHOSEN, Outline((left + right) / 2, (top + bottom) / 2 + 2, 2, bottom - top - 4))
     if isinstance(reading.finding, Measured):

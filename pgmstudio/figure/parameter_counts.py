@@ -8,6 +8,7 @@ from pgmstudio.model.errors import MissingNumbers, counted
 from pgmstudio.model.misfits import widest
 from pgmstudio.model.repetition import instances_of, steps_of
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.variables import Variables
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _EXACT_DIGITS = 15
@@ -60,11 +61,25 @@ def parameter_counts(model: Model) -> Counts:
     return Counts(variables.parameter_count(), sum(unshared(*each) for each in variables.items()), joint * is_discrete)
 
 
+def is_countable(variables: Variables, name: str) -> bool:
+    """States settle the size of a table, unless the node is a misfit, as one that takes all instances of a parent."""
+    variable = variables[name]
+    is_settled = bool(variable.states) or variable.distribution is not None or variable.role == "decision"
+    return is_settled and name not in variables.misfits
+
+
 def count_summary(model: Model) -> str:
-    variables, (shared, unshared, joint) = model.variables, parameter_counts(model)
-    text = f"{format_count(shared)} free parameters{', hidden causes aside' * bool(variables.two_headed)}"
+    variables = model.variables
+    if open_nodes := [name for name in variables if not is_countable(variables, name)]:
+        return f"No count of parameters yet: the distribution of {open_nodes[0]} is not settled"
+    shared, unshared, joint = parameter_counts(model)
+    fixed = sum(map(variables.parameter_count, variables.parameters))
+    text = f"{format_count(shared)} {'free ' * (not fixed)}parameter{'s' * (shared != 1)}"
+    text += f", {fixed:,} of them fixed" * bool(fixed)
+    text += ", hidden causes aside" * bool(variables.two_headed)
     if unshared is None:
-        return f"{text}, whatever the sizes of the plates"
+        is_sketch = any(each.distribution is None or each.invented_count for each in variables.values())
+        return f"{text}, {'counting placeholders' if is_sketch else 'whatever the sizes of the plates'}"
     if variables.repeats:
         slices = f" over {counted(steps_of(model), 'slice')}" * bool(variables.in_time)
         text += f"; unshared{slices} there would be {format_count(unshared)}"

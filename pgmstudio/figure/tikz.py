@@ -18,7 +18,7 @@ PREAMBLE = r"\usepackage{tikz,amsmath,amssymb}", r"\usetikzlibrary{arrows.meta,s
 _FONTS = ((19, ""), (17, r"\small "), (15, r"\footnotesize "), (13, r"\scriptsize "), (0, r"\tiny "))
 _STAND_IN = (
     "% pdflatex shows a character that it has no font for as its code. XeLaTeX and LuaLaTeX print it, given a font.",
-    rf'\providecommand{{{UNKNOWN_CHARACTER}}}[1]{{\ifdefined\Umathchar\symbol{{"#1}}\else{{\tiny\ttfamily[#1]}}\fi}}',
+    rf'\providecommand{{{UNKNOWN_CHARACTER}}}[1]{{\ifdefined\Umathchar\symbol{{"#1}}\else{{\tiny\ttfamily[#1]}}\fi}}%',
 )
 
 
@@ -29,9 +29,9 @@ def to_tikz(drawing: Drawing, standalone: bool = True) -> str:
     limits.require(side, LONGEST_CENTIMETRES, "A side of this TikZ picture", "centimetres")
     writer = _Writer(drawing)
     body = [f"  {line};" for line in writer.commands()]
-    picture = [
+    picture = [  # without its %, the end of a line would be a space to the left of the picture
         *(_STAND_IN if any(UNKNOWN_CHARACTER in line for line in body) else ()),
-        *(rf"\definecolor{{{name}}}{{HTML}}{{{color[1:].upper()}}}" for color, name in writer.colors.items()),
+        *(rf"\definecolor{{{name}}}{{HTML}}{{{color[1:].upper()}}}%" for color, name in writer.colors.items()),
         r"\begin{tikzpicture}[",
         "    inner sep=0pt, size/.style 2 args={minimum width=#1cm, minimum height=#2cm},",
         *(f"    {name}/.style={{{options}}}," for name, options in writer.styles.items()),

@@ -6,6 +6,7 @@ from pgmstudio.figure.shapes import enclosing, node_size
 from pgmstudio.model.core import Model, require_model, topological_order
 from pgmstudio.model.edits.looks import place, with_looks
 from pgmstudio.model.edits.parts import everything
+from pgmstudio.model.focus import outer_first
 from pgmstudio.model.inputs import require_input_data
 from pgmstudio.model.looks import TIME, Point, Unfolding
 from pgmstudio.model.repetition import steps_of
@@ -44,14 +45,22 @@ def laid_out(model: Model, steps: int) -> Unrolled:
 def _layered(model: Model, flat: Unrolled) -> Model:
     if flat.model.regions or not (crossing := _crossing(model)):
         return automatic_layout(flat.model)
-    return facing_layout(flat.model, {copy for name in crossing for copy in flat.members[name]}, flat.members.values())
+    below = {copy for name in crossing for copy in flat.members[name]}
+    return facing_layout(flat.model, below, (_by_outer_plate(flat, name) for name in flat.members))
+
+
+def _by_outer_plate(flat: Unrolled, name: str) -> list[str]:
+    """A node's copies, with those of one instance of the outer plate together."""
+    plates = flat.source.plates.in_order(flat.source.variables[name].plates)
+    axes = [plates.index(plate) for plate in outer_first(flat.source, plates)]
+    return sorted(flat.members[name], key=lambda copy: [flat.origins[copy].coordinates[axis] for axis in axes])
 
 
 def _crossing(model: Model) -> set[str]:
     """The nodes that feed the main plate from another, and what feeds only them."""
     variables = model.variables
     deepest = max(variables.values(), key=lambda variable: (len(variable.plates), len(variable.links))).plates
-    main = next((plate for plate in model.plates if plate in deepest), None)
+    main = next(iter(outer_first(model, deepest)), None)
     found: set[str] = set()
     for name in reversed(topological_order(variables)):
         plates, children = variables[name].plates, [child for child, v in variables.items() if name in v.parents]

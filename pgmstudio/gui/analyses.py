@@ -23,6 +23,7 @@ from pgmstudio.model.core import Model
 
 SECONDS_PER_ITEM = 0.05
 SETS_PER_PAIR = 4
+COPY_SECONDS = 10
 
 
 def _page(search: Search[T], count: int) -> Page[T]:
@@ -62,10 +63,20 @@ def separator_page(dag: Dag, xs: Nodes, ys: Nodes, count: int) -> Page[Nodes]:
     return _page(Separators(dag, xs, ys).smallest_first(), count)
 
 
-def independence_page(dag: Dag, unmeasured: list[str], is_local: bool, count: int) -> Page[Independence]:
+def _independences(dag: Dag, unmeasured: list[str], is_local: bool) -> Search[Independence]:
     if is_local:
-        return _page(independences.local_independences(dag), count)
-    return _page(independences.pairwise_independences(dag, unmeasured, SETS_PER_PAIR), count)
+        return independences.local_independences(dag)
+    return independences.pairwise_independences(dag, unmeasured, SETS_PER_PAIR)
+
+
+def independence_page(dag: Dag, unmeasured: list[str], is_local: bool, count: int) -> Page[Independence]:
+    return _page(_independences(dag, unmeasured, is_local), count)
+
+
+def independence_lines(dag: Dag, unmeasured: list[str], is_local: bool, most: int) -> tuple[str, int, bool]:
+    """One text, the number of independences in it, and whether those are all."""
+    items, is_complete = first_page(_independences(dag, unmeasured, is_local), most, COPY_SECONDS)
+    return "\n".join(map(str, items)), len(items), is_complete
 
 
 def adjustment_page(study: Study, effect: Effect, count: int) -> Page[Nodes]:

@@ -87,8 +87,15 @@ def tool_button(icon: str, title: str, run: Callable[[], object] | None = None, 
     return button
 
 
+def end_hover(button: QWidget) -> None:
+    """Qt does not tell a button that the pointer left it while a popup was open."""
+    button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    button.update()
+
+
 def with_menu(button: QToolButton, menu: QMenu) -> QToolButton:
     """A button with words also gets a chevron."""
+    menu.aboutToHide.connect(lambda: end_hover(button))
     button.setProperty("role", "menu" if button.text() else "")
     return configure(button, menu=menu, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from pgmstudio import edits
-from pgmstudio.gui.canvas.emphasis_painter import box_tag
+from pgmstudio.gui.canvas.tag_painter import box_tag
 from pgmstudio.gui.emphasis import Emphasis, Tone
 
 

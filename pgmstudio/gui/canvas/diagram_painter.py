@@ -12,7 +12,7 @@ from pgmstudio.figure.shapes import Curve, Outline
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.node_painter import RADIUS
 from pgmstudio.gui.canvas.number_painter import paint_parameter_label
-from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, NO_PEN, draw_text, font, pen
+from pgmstudio.gui.canvas.pens import NO_BRUSH, NO_PEN, draw_text, pen
 from pgmstudio.gui.theme import Theme, mix
 from pgmstudio.model.looks import Arrow, Note, View, head_count
 
@@ -87,38 +87,6 @@ def paint_parameter_labels(painter: QPainter, diagram: Diagram, theme: Theme) ->
     model = diagram.model
     for name in filter(diagram.nodes.__contains__, model.variables.parameters):
         paint_parameter_label(painter, diagram.nodes[name], model.variables[name], model.looks.view, theme)
-
-
-def paint_tag(painter: QPainter, centre: QPointF, text: str, color: QColor, theme: Theme, scale: float = 1) -> None:
-    width = round(font(10, True)[1].horizontalAdvance(text)) + 12
-    painter.save()
-    painter.translate(centre)
-    painter.scale(scale, scale)
-    painter.setPen(NO_PEN)
-    painter.setBrush(color)
-    painter.drawRoundedRect(area := QRectF(-width / 2, -8, width, 16), 8, 8)
-    draw_text(painter, area, text, 10, theme.on_accent, CENTRE, bold=True)
-    painter.restore()
-
-
-def tag_growth(scale: float) -> float:
-    """How far an enlarged tag must move outward to cover no more of its node."""
-    return 8 * (scale - 1)
-
-
-def paint_marks(painter: QPainter, diagram: Diagram, names: Iterable[str], theme: Theme, scale: float = 1) -> None:
-    colors = {"exposure": theme.good, "outcome": theme.accent, "adjusted": theme.text, "unmeasured": theme.muted}
-    for name in names:
-        if mark := diagram.model.marks.get(name):
-            outline = diagram.nodes[name]
-            paint_tag(
-                painter,
-                QPointF(outline.x, outline.bounds[1] + (9 if outline.is_round else -1) - tag_growth(scale)),
-                mark,
-                colors[mark],
-                theme,
-                scale,
-            )
 
 
 def paint_note(painter: QPainter, outline: Outline, note: Note, theme: Theme, with_text: bool = True) -> None:

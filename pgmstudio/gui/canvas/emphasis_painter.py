@@ -1,21 +1,10 @@
 """Drawing a dock's emphasis. It may lag an edit by a moment, so names that are gone are passed over."""
 
-from collections.abc import Iterable
-
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.shapes import Bounds, Outline, curve_between
-from pgmstudio.gui import theme
-from pgmstudio.gui.canvas.diagram_painter import (
-    paint_arrow,
-    paint_line,
-    paint_marks,
-    paint_rings,
-    paint_tag,
-    tag_growth,
-)
+from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_line, paint_rings
 from pgmstudio.gui.canvas.overlay import paint_highlights
 from pgmstudio.gui.canvas.pens import pen, translucent
 from pgmstudio.gui.emphasis import Emphasis, Tone
@@ -23,8 +12,6 @@ from pgmstudio.model.grouping import selection_of
 from pgmstudio.model.looks import head_count
 
 MANY_LINES = 150
-TAGS_ZOOM = 0.25
-LONGEST_NAME = 16
 
 
 def paint_under_nodes(painter: QPainter, diagram: Diagram, emphasis: Emphasis, zoom: float) -> None:
@@ -55,41 +42,11 @@ def paint_shade(painter: QPainter, outline: Outline, shade: float, zoom: float) 
     paint_rings(painter, [outline], ring, 3, translucent(color, 0.03 + 0.25 * shade))
 
 
-def paint_tags(painter: QPainter, diagram: Diagram, emphasis: Emphasis, names: list[str], zoom: float) -> None:
-    """The causal marks too."""
-    if zoom < TAGS_ZOOM:
-        return
-    paint_marks(painter, diagram, names, theme.current(), _tag_scale(zoom))
-    for name in filter(emphasis.tags.__contains__, names):
-        _paint_tag_below(painter, diagram.nodes[name], *emphasis.tags[name], zoom)
-
-
 def paint_box_emphasis(painter: QPainter, diagram: Diagram, emphasis: Emphasis, visible: Bounds, zoom: float) -> None:
-    """A box has the first tint and the deepest shade of what it hides. Its tag names the node that it belongs to."""
-    for group in diagram.boxes.touching(visible) if emphasis.tints or emphasis.shades or emphasis.tags else ():
+    """A box has the first tint and the deepest shade of what it hides."""
+    for group in diagram.boxes.touching(visible) if emphasis.tints or emphasis.shades else ():
         outline, nodes = diagram.boxes[group], selection_of(diagram.hiding.boxes[group]).nodes
         if tone := next(filter(None, map(emphasis.tints.get, nodes)), None):
             paint_highlights(painter, [outline], pen(tone.color, 1.5 / min(1, zoom), tone.line), 0.16)
         if shades := [emphasis.shades[name] for name in nodes if name in emphasis.shades]:
             paint_shade(painter, outline, max(shades), zoom)
-        if zoom >= TAGS_ZOOM and (tag := box_tag(nodes, emphasis)):
-            _paint_tag_below(painter, outline, *tag, zoom)
-
-
-def box_tag(nodes: Iterable[str], emphasis: Emphasis) -> tuple[str, Tone] | None:
-    if not (tagged := [name for name in nodes if name in emphasis.tags]):
-        return None
-    name = max(tagged, key=lambda each: emphasis.shades.get(each, 0))
-    text, tone = emphasis.tags[name]
-    title = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
-    return f"{title}: {text}" + f", and {len(tagged) - 1:,} more" * (len(tagged) > 1), tone
-
-
-def _paint_tag_below(painter: QPainter, outline: Outline, text: str, tone: Tone, zoom: float) -> None:
-    centre = QPointF(outline.x, outline.bounds[3] + (-3 if outline.is_round else 3) + tag_growth(_tag_scale(zoom)))
-    paint_tag(painter, centre, text, tone.color, theme.current(), _tag_scale(zoom))
-
-
-def _tag_scale(zoom: float) -> float:
-    """Tags shrink more slowly than nodes, to stay legible."""
-    return 1 / min(1, zoom / 0.8)

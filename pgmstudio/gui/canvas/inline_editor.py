@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from pgmstudio.figure import shapes
 from pgmstudio.figure.spacing import free_position
+from pgmstudio.figure.typed_names import name_as_typed, name_for, with_typed_name
 from pgmstudio.gui import group_actions
 from pgmstudio.gui.canvas.membership import settled
 from pgmstudio.gui.widgets import configure
@@ -65,7 +66,16 @@ class InlineEditor(QObject):
             self.rename(name, gesture)
 
     def rename(self, name: str, gesture: object = None) -> None:
-        commit = partial(self._commit_name, name, edits.rename_node, lambda now: Selection(nodes=(now,)), gesture)
+        def change(model: Model, text: str) -> Model:
+            return with_typed_name(model, name, text.strip() or shown, replaces_label=True)
+
+        def commit(text: str) -> bool:
+            new_name = name_for(self._document.committed, name, text.strip() or shown)
+            renamed = self._document.edit("Rename", lambda model: change(model, text), gesture)
+            self._document.select(Selection(nodes=(new_name if renamed else name,)))
+            return renamed
+
+        shown = name_as_typed(self._document.committed.variables[name])
         self._canvas.workspace.reveal(Selection(nodes=(name,)))
         outline = self._canvas.diagram.nodes[name]
         area = self._canvas.camera.screen_rect(outline.bounds)
@@ -73,9 +83,9 @@ class InlineEditor(QObject):
             area.center().y() if outline.is_round else area.top() + shapes.CARD_HEADER / 2 * self._canvas.camera.zoom
         )
         width = max(area.width() - 6, 130)
-        field = configure(QLineEdit(name, self._canvas), accessibleName="Name of the node")
+        field = configure(QLineEdit(shown, self._canvas), accessibleName="Name of the node")
         self._open(field, QRectF(area.center().x() - width / 2, middle - 13, width, 28), commit)
-        self._keep_draft(field, lambda model, text: edits.rename_node(model, name, text.strip()))
+        self._keep_draft(field, change)
 
     def rename_plate(self, name: str, gesture: object = None) -> None:
         def change(model: Model, text: str) -> Model:
@@ -86,7 +96,10 @@ class InlineEditor(QObject):
         def commit(text: str) -> bool:
             if text.strip().isdecimal():
                 return self._document.edit("Resize plate", lambda model: change(model, text), gesture)
-            return self._commit_name(name, edits.rename_plate, lambda now: Selection(regions=(now,)), gesture, text)
+            new_name = text.strip() or name
+            renamed = self._document.edit("Rename", lambda model: edits.rename_plate(model, name, new_name), gesture)
+            self._document.select(Selection(regions=(new_name if renamed else name,)))
+            return renamed
 
         self._document.uncover(Selection(regions=(name,)))
         area = self._canvas.camera.screen_rect(self._canvas.diagram.regions[name].caption_bounds)
@@ -102,19 +115,6 @@ class InlineEditor(QObject):
         commit = partial(group_actions.rename, self._document, name, gesture=gesture)
         self._open(field, QRectF(area.left() + 2, area.top(), 150, 28), commit)
         self._keep_draft(field, lambda model, text: edits.rename_group(model, name, text.strip()))
-
-    def _commit_name(
-        self,
-        name: str,
-        rename: Callable[[Model, str, str], Model],
-        selection: Callable[[str], Selection],
-        gesture: object,
-        text: str,
-    ) -> bool:
-        new_name = text.strip() or name
-        renamed = self._document.edit("Rename", lambda model: rename(model, name, new_name), gesture)
-        self._document.select(selection(new_name if renamed else name))
-        return renamed
 
     def observe(self, name: str, is_forced: bool = False) -> None:
         """Type the value of a continuous node. Nothing retracts it."""

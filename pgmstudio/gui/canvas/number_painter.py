@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from pgmstudio.engine.decisions.advice import format_utility
 from pgmstudio.engine.summaries import Summary
 from pgmstudio.figure import shapes
-from pgmstudio.figure.cards import SHOWN_ELEMENTS, density_points, without_noise
+from pgmstudio.figure.cards import SHOWN_ELEMENTS, density_axis, density_points, without_noise
 from pgmstudio.figure.shapes import Outline
 from pgmstudio.gui.canvas.camera import rect
 from pgmstudio.gui.canvas.faces import Face
@@ -58,9 +58,8 @@ def paint_density(painter: QPainter, outline: Outline, face: Face, theme: Theme)
 def _paint_curves(painter: QPainter, plot: QRectF, posterior: Summary, prior: Summary | None, theme: Theme) -> None:
     """The prior is a faint line on the same axes. A certain value is a spike."""
     shaped = [each for each in (prior, posterior) if each is not None and each.edges]
-    ends = [*(end for each in shaped for end in (each.edges[0], each.edges[-1])), posterior.mean[0]]
-    low, width = min(ends), max(ends) - min(ends)
-    area = plot.adjusted(3, 4, -3, -12)
+    low, high, (first, last) = density_axis(shaped, posterior.mean[0])
+    width, area = high - low, plot.adjusted(3, 4, -3, -12)
 
     def across(x: float) -> float:
         return area.x() + area.width() * ((x - low) / width if width else 0.5)
@@ -82,6 +81,5 @@ def _paint_curves(painter: QPainter, plot: QRectF, posterior: Summary, prior: Su
         painter.fillRect(QRectF(across(posterior.mean[0]) - 1, area.y(), 2, area.height()), theme.accent)
     if width:
         axis = QRectF(area.x(), area.bottom(), area.width(), 12)
-        first, last = low + 0.5 * (low % 1 == 0.5), low + width - 0.5 * ((low + width) % 1 == 0.5)
-        draw_text(painter, axis, f"{first:.4g}", 9, theme.muted)
-        draw_text(painter, axis, f"{last:.4g}", 9, theme.muted, RIGHT)
+        draw_text(painter, axis, first, 9, theme.muted)
+        draw_text(painter, axis, last, 9, theme.muted, RIGHT)

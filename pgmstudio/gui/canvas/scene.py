@@ -32,7 +32,7 @@ from pgmstudio.gui.canvas.diagram_painter import (
     paint_unusual_arrow,
     weighted_width,
 )
-from pgmstudio.gui.canvas.emphasis_painter import paint_box_emphasis, paint_tags, paint_tints, paint_under_nodes
+from pgmstudio.gui.canvas.emphasis_painter import paint_box_emphasis, paint_tints, paint_under_nodes
 from pgmstudio.gui.canvas.faces import Face, answered_face
 from pgmstudio.gui.canvas.group_painter import Signs, paint_boxes, paint_bundles, paint_focus, paint_frames
 from pgmstudio.gui.canvas.learning_painter import Learnt, paint_doubts, paint_locks
@@ -40,6 +40,7 @@ from pgmstudio.gui.canvas.node_painter import fill_color, paint_node
 from pgmstudio.gui.canvas.overlay import paint_selection
 from pgmstudio.gui.canvas.pens import CENTRE, NO_PEN, draw_text, pen, translucent
 from pgmstudio.gui.canvas.region_painter import paint_ghosts, paint_link_tags, paint_regions
+from pgmstudio.gui.canvas.tag_painter import paint_tags
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis
 from pgmstudio.gui.theme import Theme, mix
@@ -135,7 +136,7 @@ class Scene:
         paint_tints(painter, diagram, emphasis, names, camera.zoom)
         paint_box_emphasis(painter, diagram, emphasis, visible, camera.zoom)
         paint_selection(painter, diagram, selection, names, camera.zoom)
-        paint_tags(painter, diagram, emphasis, names, camera.zoom)
+        paint_tags(painter, diagram, emphasis, visible, camera.zoom)
         if (lens := self.document.lens) is not None:
             paint_focus(painter, diagram, lens.neighbourhood.node, lens.beyond, theme)
         return is_complete

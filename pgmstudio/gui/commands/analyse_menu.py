@@ -14,6 +14,7 @@ from pgmstudio.gui.docks.explanation import Explanation
 from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.independence.dock import Independence
 from pgmstudio.gui.docks.matters.dock import Matters
+from pgmstudio.gui.docks.outline import Outline
 from pgmstudio.gui.docks.pages import Paged
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.samples.dock import Samples
@@ -53,6 +54,7 @@ def _mark(mark: Mark, key: str) -> Command:
         lambda w: has_document(w) and w.document.selection.nodes,
         is_marked,
         on_canvas=True,
+        also_in=(Outline, Causal),
     )
 
 

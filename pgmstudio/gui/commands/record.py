@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeySequence
 
 if TYPE_CHECKING:
+    from pgmstudio.gui.docks.panel import Panel
     from pgmstudio.gui.main_window import MainWindow
 
 Condition = Callable[["MainWindow"], object]
@@ -47,6 +48,8 @@ class Command:
     checked: Condition | None = None
     on_canvas: bool = False
     """Its shortcut is a bare key, which must not fire in a dock."""
+    also_in: tuple[type[Panel], ...] = ()
+    """The docks where it does."""
 
 
 @dataclass(frozen=True)

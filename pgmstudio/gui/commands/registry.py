@@ -64,7 +64,8 @@ class Registry:
             action.setIconVisibleInMenu(command.checked is None)
         if command.on_canvas:
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-            self._window.tabs.stack.addAction(action)
+            for widget in (self._window.tabs.stack, *(self._window.docks.frames[dock] for dock in command.also_in)):
+                widget.addAction(action)
         return on_trigger(action, partial(self.run, command.id))
 
     def run(self, name: str) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from pgmstudio.gui import theme
-from pgmstudio.gui.widgets import column, configure, label
+from pgmstudio.gui.widgets import column, configure, end_hover, label
 
 MOST_SHOWN = 200
 
@@ -49,6 +49,7 @@ class Picker(QFrame):
         self.resize(560, 400)
         self.move(window.mapToGlobal(QPoint((window.width() - self.width()) // 2, 80)))
         if below is not None:
+            end_hover(below)
             has_details = any(entry.detail or len(entry.title) > 30 for entry in entries)
             width = min(560, max(300, self.fontMetrics().horizontalAdvance(prompt) + 50, 380 * has_details))
             self.resize(width, 52 + theme.ROW_HEIGHT * min(10, max(3, len(entries))))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea
 
 from pgmstudio.figure.shapes import caption
+from pgmstudio.figure.typed_names import name_for, with_typed_name
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.fields import LiveText
 from pgmstudio.gui.docks.group_section import GroupSection, selected_group
@@ -152,16 +153,17 @@ class Inspector(Panel):
 
     def _keep_draft(self, text: str) -> None:
         if (document := self.workspace.current) and (old := self._node) and not document.is_unrolled:
-            document.draft = lambda model: edits.rename_node(model, old, text.strip())
+            document.draft = lambda model: with_typed_name(model, old, text.strip())
 
     def _rename(self) -> None:
-        old, new, document = self._node, self.name.text().strip(), self.workspace.current
+        old, text, document = self._node, self.name.text().strip(), self.workspace.current
         if not self.name.isModified() or document is None:
             return
         document.draft = None
         if document.node != old:
             return
         self.name.setModified(False)
-        if document.edit("Rename", lambda model: edits.rename_node(model, old, new)):
+        new = name_for(document.committed, old, text)
+        if document.edit("Rename", lambda model: with_typed_name(model, old, text)):
             document.select(Selection(nodes=(new,)))
         self.catch_up()

@@ -11,7 +11,7 @@ from pgmstudio.gui.data_views import Survey
 from pgmstudio.gui.docks.data.columns import Columns
 from pgmstudio.gui.docks.data.editing import Editor
 from pgmstudio.gui.docks.data.matching import Match
-from pgmstudio.gui.docks.data.opening import choose_data
+from pgmstudio.gui.docks.data.opening import choose_data, name_table
 from pgmstudio.gui.docks.data.page import DataPage
 from pgmstudio.gui.docks.data.reading import Reading
 from pgmstudio.gui.docks.data.rows import Cases
@@ -19,7 +19,7 @@ from pgmstudio.gui.docks.pages import Paged, controls
 from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry, Working
-from pgmstudio.gui.widgets import ElidedLabel, boxed, column, label, menu_text, row, set_role, tool_button, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, boxed, column, label, row, set_role, tool_button, tooltip
 from pgmstudio.gui.workers import Cancelled
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
@@ -91,8 +91,7 @@ class Data(Paged):
             self._owner = document.key
             self._inquiry.settle(Survey(sheets=self.survey.sheets if data else ()))
         if data is not None:
-            self.file.setText(menu_text(data.path.name if len(data.path.name) < 40 else data.path.name[:36] + "…"))
-            self.file.setToolTip(tooltip(f"{data.path}\nClick to open another table."))
+            name_table(self.file, data.path)
             self._inquiry.ask(data_jobs.survey, self._as_read(document.proposed), data)
 
     def _as_read(self, project: Model) -> Model:

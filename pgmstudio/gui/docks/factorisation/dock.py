@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
 from pgmstudio.figure.factorisation import as_latex, as_text
-from pgmstudio.figure.parameter_counts import count_summary, format_count
+from pgmstudio.figure.parameter_counts import count_summary, format_count, is_countable
 from pgmstudio.gui import clipboard
 from pgmstudio.gui.dialogs.shape import ShapeDialog
 from pgmstudio.gui.docks.factorisation.product import Product
@@ -78,6 +78,10 @@ class Factorisation(Panel):
             if role != Role.DisplayRole or not part:
                 return name if role == Role.DisplayRole else None
             variable = variables[name]
+            if variable.is_parameter:
+                return f"{variables.parameter_count(name)} fixed"
+            if not is_countable(variables, name):
+                return "not settled"
             if variable.tie is not None and (first := variables.ties[variable.tie][0]) != name:
                 return f"shared with {first}"
             count = variables.form_parameter_count(name, None)

@@ -4,7 +4,8 @@ from PySide6.QtCore import QModelIndex
 
 from pgmstudio.formats.spreadsheet import Cell
 from pgmstudio.gui import clipboard, learning_jobs, theme
-from pgmstudio.gui.docks.learn.source import data_for
+from pgmstudio.gui.docks.data.opening import name_table
+from pgmstudio.gui.docks.learn.source import choose_table, data_for
 from pgmstudio.gui.docks.pages import controls
 from pgmstudio.gui.docks.panel import Role, RowList
 from pgmstudio.gui.docks.task import Task
@@ -15,7 +16,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.learning.structure.testing import Check, Tested
 
 TITLES = "Independence", "Verdict", "Adjusted p", "Effect", "Rows", "Test"
-PLACEHOLDER = "Data can contradict a diagram. Press Test and choose a table with a column for each measured node."
+PLACEHOLDER = "Data can contradict a diagram. Test it on a table with a column for each measured node."
 MOST_LINES = 60
 
 
@@ -30,15 +31,15 @@ class AgainstData(Task[Check]):
         super().__init__(workspace, "Test")
         levels = {f"level {level:g}": level for level in (0.05, 0.01, 0.001)}
         self.alpha = chooser("The chance of any false alarm, by Holm's correction", levels)
+        self.file = tool_button("table", "Open another table", lambda: choose_table(self), " ")
         self.copy = tool_button("content-copy", "Copy the tests as a table", self._copy)
         self.list, self.notes = RowList("Tests", TITLES, PLACEHOLDER), label(role="muted", wrap=True)
         self.list.rows.numeric = 2, 3, 4
         for part, width in enumerate((104, 84, 56, 56, 84), start=1):
             self.list.fix_column(part, width)
         self.notes.setContentsMargins(10, 2, 10, 4)
-        self.setLayout(
-            column(controls(self.button, self.alpha, self.remark, self.copy), self.list, self.notes, spacing=0)
-        )
+        top = controls(self.button, self.file, self.alpha, self.remark, self.copy)
+        self.setLayout(column(top, self.list, self.notes, spacing=0))
         self.list.clicked.connect(self._point_out)
 
     def basis(self, document: Document) -> tuple[object, ...]:
@@ -50,6 +51,7 @@ class AgainstData(Task[Check]):
 
     def show_result(self, document: Document, result: Check | None) -> None:
         tests = result.tests if result else ()
+        name_table(self.file, document.data.path if document.data else None, 20)
 
         def cell(position: int, part: int, role: int) -> object:
             if role == Role.ForegroundRole:

@@ -66,7 +66,7 @@ class Page(AskingPage, Generic[E]):
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         line = self.fontMetrics().lineSpacing() + 1
         configure(self.sentence, minimumWidth=100, minimumHeight=2 * line, maximumHeight=4 * line)
-        self.copy = tool_button("content-copy", "Copy as a table", lambda: clipboard.put_table(self.as_table()), "Copy")
+        self.copy = tool_button("content-copy", "Copy as a table", self._copy, "Copy")
 
     def ask(self, document: Document) -> None:
         """Put the question to `inquiry`, or raise a PGMError that says what is missing."""
@@ -77,6 +77,13 @@ class Page(AskingPage, Generic[E]):
 
     def as_table(self) -> Sequence[Sequence[Cell]]:
         raise NotImplementedError
+
+    def _copy(self) -> None:
+        clipboard.put_table(self.as_table())
+        is_full = len(self.items) == MOST_ROWS
+        self.workspace.hinted.emit(
+            f"Copied the first {MOST_ROWS} entries, as listed." if is_full else "Copied the table."
+        )
 
     def lay_out(self, settings: Sequence[Part], body: QWidget, *buttons: QWidget) -> None:
         top = controls(*settings, self.note, self.retry, self.copy)

@@ -8,7 +8,7 @@ from weakref import WeakSet, ref
 
 import numpy as np
 from PySide6.QtCore import QMargins, QStringListModel
-from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QSpinBox, QToolButton
+from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu, QSpinBox
 
 from pgmstudio.formats.data import TABLE_FILTER
 from pgmstudio.formats.sequences.choice import Choice
@@ -21,7 +21,7 @@ from pgmstudio.gui.docks.series.saving import save_table
 from pgmstudio.gui.docks.series.sheet import Column, Sheet
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.inquiry import Inquiry
-from pgmstudio.gui.widgets import ElidedLabel, column, configure, on_trigger, set_role, tool_button, tooltip
+from pgmstudio.gui.widgets import ElidedLabel, column, configure, on_trigger, set_role, tool_button, tooltip, with_menu
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits, limits
 from pgmstudio.model.core import Model
@@ -80,8 +80,7 @@ class Timeline(SeriesPanel):
         )
         self.summary = configure(ElidedLabel(), contentsMargins=QMargins(8, 0, 0, 0))
         self.more = tool_button("dots-horizontal", "Add, rename, remove or simulate a sequence")
-        self.more.setMenu(self._menu())
-        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        with_menu(self.more, self._menu())
         self.load_button = tool_button(
             "upload-outline", "Load sequences from a spreadsheet or CSV file", self.load, "Load…"
         )

@@ -5,22 +5,29 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
-from PySide6.QtWidgets import QAbstractItemView, QAbstractSlider, QHeaderView, QScrollArea, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QScrollArea, QSizePolicy, QWidget
 
 from pgmstudio.engine.workbench import Derived
 from pgmstudio.gui import theme
 from pgmstudio.gui.docks.pages import controls
-from pgmstudio.gui.docks.panel import Role, RowList
+from pgmstudio.gui.docks.panel import CELL_PADDING, Role, RowList
 from pgmstudio.gui.widgets import ElidedLabel, boxed, column, configure, label, row
 from pgmstudio.model.arrays import Floats, Indices
 
-MOST_INPUTS, MOST_MARKED = 8, 500
+MOST_INPUTS, MOST_MARKED, MOST_MEASURED = 8, 500, 64
+WIDEST_NUMBERS = "0.000444444", "4.44444e-444"
+ROW, SCROLL_BAR, WIDEST_TITLE = 22, 12, 170
+
+
+def _text(value: float) -> str:
+    return "undefined" if math.isnan(value) else f"{value:.6g}"
 
 
 class FactorTable(RowList):
     def __init__(self, name: str = "Factor") -> None:
         super().__init__(name, ("Value",))
-        self.verticalHeader().setDefaultSectionSize(22)
+        self.verticalHeader().setDefaultSectionSize(ROW)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
 
     def show_values(self, states: Mapping[str, Sequence[str]], values: Floats, title: str) -> None:
@@ -32,12 +39,14 @@ class FactorTable(RowList):
                 return None
             if part < len(columns):
                 return columns[part][int(np.unravel_index(entry, values.shape)[part])]
-            return "undefined" if math.isnan(flat[entry]) else f"{flat[entry]:.6g}"
+            return _text(flat[entry])
 
         self.rows.numeric = (len(columns),)
         self.show_rows(len(flat), cell, [*states, title])
-        for part, texts in enumerate([*((name, *each) for name, each in states.items()), (title, "0.00123456")]):
-            self.setColumnWidth(part, min(320, self.fontMetrics().horizontalAdvance(max(texts, key=len)) + 18))
+        numbers = [*map(_text, flat.tolist())] if len(flat) <= MOST_MEASURED else WIDEST_NUMBERS
+        for part, texts in enumerate([*((name, *each) for name, each in states.items()), (title, *numbers)]):
+            widest = max(map(self.fontMetrics().horizontalAdvance, sorted(set(texts), key=len)[-MOST_MEASURED:]))
+            self.setColumnWidth(part, min(320, widest + CELL_PADDING))
 
     def mark(self, entries: Indices) -> None:
         chosen, last = QItemSelection(), self.rows.columnCount() - 1
@@ -47,21 +56,35 @@ class FactorTable(RowList):
         self.scrollTo(self.rows.index(int(entries[0]), 0), QAbstractItemView.ScrollHint.EnsureVisible)
 
 
+def _titled(table: FactorTable, name: str, role: str) -> QWidget:
+    """As wide as the table's columns, and as high as there is room for."""
+    title = configure(ElidedLabel(role), text=name, indent=0)
+    title.setContentsMargins(theme.SPACE, 3, 0, 0)
+    table.horizontalHeader().setFixedHeight(ROW + 2)
+    table.setMinimumHeight(3 * ROW + 2)
+    table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    both = column(title, table, spacing=0)
+    both.setStretch(1, 1)
+    both.setContentsMargins(0, 0, 1, 0)  # or the table would cover the border
+    width = table.horizontalHeader().length() + SCROLL_BAR * (table.rows.rowCount() > 2)
+    title_width = min(WIDEST_TITLE, title.sizeHint().width() + theme.SPACE)
+    return configure(boxed(both, "column"), fixedWidth=max(width, title_width) + 1)
+
+
 class Derivation(QWidget):
-    """A result and what it was made from, left to right. Choosing an entry marks its sources."""
+    """A result and what it was made from, in lines that share the height. Choosing an entry marks its sources."""
 
     def __init__(self) -> None:
         super().__init__()
         self.tables: dict[Derived, FactorTable] = {}
         self.sum = ElidedLabel("muted")
         self._scroller = configure(QScrollArea(), widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self._scroller.horizontalScrollBar().rangeChanged.connect(
-            lambda _, end: self._scroller.horizontalScrollBar().setValue(end)
-        )
+        self._parts: list[QWidget] = []
+        self._lines: list[list[QWidget]] = []
         self.setLayout(column(self._scroller, controls(self.sum), spacing=0))
 
     def say(self, remark: str) -> None:
-        self.tables = {}
+        self.tables, self._parts, self._lines = {}, [], []
         self._scroller.setWidget(
             boxed(
                 row(configure(label(remark, "muted", wrap=True), alignment=Qt.AlignmentFlag.AlignCenter), margin=16),
@@ -76,22 +99,32 @@ class Derivation(QWidget):
         for _ in range(depth):
             generation = [source for each in generation for source in each.inputs[:MOST_INPUTS]]
             shown = generation + shown
-        self.tables, parts = {}, []
+        self.tables, self._parts, self._lines = {}, [], []
         for derived in dict.fromkeys(shown):
             table = self.tables[derived] = FactorTable(derived.name)
             table.show_values(derived.factor.states, derived.factor.values, "")
-            table.setFixedWidth(table.horizontalHeader().length() + 12)
             table.selectionModel().currentRowChanged.connect(
                 lambda index, _, derived=derived: self._trace(derived, index.row())
             )
-            title = configure(ElidedLabel("heading" if derived is result else "muted"), text=derived.name, indent=0)
-            title.setContentsMargins(theme.SPACE, 3, 0, 0)
-            both = column(title, table, spacing=0)
-            both.setContentsMargins(0, 0, 1, 0)  # or the table would cover the border
-            parts.append(boxed(both, "column"))
-        self._scroller.setWidget(boxed(row(*parts, None, spacing=0), "panel"))
-        self._scroller.horizontalScrollBar().triggerAction(QAbstractSlider.SliderAction.SliderToMaximum)
+            self._parts.append(_titled(table, derived.name, "heading" if derived is result else "muted"))
+        self._wrap()
         self.tables[result].selectRow(0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap()
+
+    def _wrap(self) -> None:
+        lines: list[list[QWidget]] = []
+        for part in self._parts:
+            if not lines or sum(each.width() for each in (*lines[-1], part)) > self.width() - SCROLL_BAR:
+                lines.append([])
+            lines[-1].append(part)
+        if lines != self._lines:
+            self._lines, whole = lines, column()
+            for line in lines:
+                entries = max(table.rows.rowCount() for part in line for table in part.findChildren(FactorTable))
+                whole.addLayout(row(*line, None, spacing=0), 2 + min(entries, 16))  # 2 for the headings
+            self._scroller.setWidget(boxed(whole, "panel"))
 
     def _trace(self, derived: Derived, entry: int) -> None:
         for other, table in self.tables.items():
