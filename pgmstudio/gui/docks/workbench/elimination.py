@@ -42,7 +42,7 @@ class EliminationSteps(Panel):
         self.setLayout(
             column(
                 header,
-                side_by_side((self.order, 1), (column(controls(self.formula), self.derivation, spacing=0), 5)),
+                side_by_side((self.order, 1), (column(controls(self.formula), self.derivation, spacing=0), 4)),
                 spacing=0,
             )
         )

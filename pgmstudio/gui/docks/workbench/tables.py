@@ -67,7 +67,7 @@ def _titled(table: FactorTable, name: str, role: str) -> QWidget:
     both.setStretch(1, 1)
     both.setContentsMargins(0, 0, 1, 0)  # or the table would cover the border
     width = table.horizontalHeader().length() + SCROLL_BAR * (table.rows.rowCount() > 2)
-    title_width = min(WIDEST_TITLE, title.sizeHint().width() + theme.SPACE)
+    title_width = min(WIDEST_TITLE, title.sizeHint().width() + 1)
     return configure(boxed(both, "column"), fixedWidth=max(width, title_width) + 1)
 
 
