@@ -118,11 +118,24 @@ def test_random_models_agree_with_their_unrolled_networks(seed, is_linear):
     assert joint + sum(map(math.log, weights)) == pytest.approx(best.log_probability)
 
 
-@pytest.mark.parametrize(("seed", "steps"), [(1928, 3), (1678, 20), (2008, 20)])
+@pytest.mark.parametrize(("seed", "steps"), [(1928, 3), (1678, 20), (2008, 20), (1397, 71), (1499, 71), (5099, 71)])
 def test_rounding_in_a_certain_state_tells_nothing(seed, steps):
     """In these models a noise-free finding follows from an earlier one, while other nodes stay unknown."""
     rng = np.random.default_rng(seed)
     assert_as_unrolled(random_question(rng, random_model(rng, True), steps))
+
+
+@pytest.mark.parametrize("weight", [0.5, 1, 2])
+def test_a_moving_average_without_noise_is_inverted_unless_rounding_would_grow(weight):
+    shocks = np.random.default_rng(0).normal(size=2000)
+    model = pgm.Model().add("e", distribution=pgm.gaussian(0, sd=1), in_time=True)
+    model = model.add("y", distribution=pgm.formula(f"e + {weight} * e[t-1]"), initial=pgm.formula("e"), in_time=True)
+    seen = {"y": shocks + weight * np.r_[0, shocks[:-1]]}
+    if weight > 1:
+        with pytest.raises(pgm.NoExactAnswer, match="small variance"):
+            pgm.infer(model, seen)
+    else:
+        assert pgm.infer(model, seen)["e"].mean == pytest.approx(shocks, abs=1e-9)
 
 
 def test_the_umbrella_gives_the_textbook_numbers():

@@ -5,7 +5,7 @@ each block then ends where the next one begins.
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -16,28 +16,41 @@ from pgmstudio.engine.time import roots
 from pgmstudio.engine.time.course import Course
 from pgmstudio.engine.time.linear import System
 from pgmstudio.engine.time.slices import impossible_at
-from pgmstudio.model.arrays import Floats
-from pgmstudio.model.errors import TooLarge
+from pgmstudio.model.arrays import Floats, Indices
+from pgmstudio.model.errors import NoExactAnswer, TooLarge
 from pgmstudio.model.laws import Normal, Point
 
 STEP_ENTRIES = 2**18
 REPAIRS = 3
+NUDGE, MOST_MOVED = 1e-13, 1e-8
+"""Findings changed by the first share, some 500 times their rounding, may move the state by the second."""
 State = tuple[Floats, Floats]
 
 
 class _Run:
     """One stage. Its arrays are steps by rows by columns by blocks; the rows are the shown nodes', then the last u."""
 
-    def __init__(self, system: System, start: State) -> None:
-        self.system, count = system, system.stage.stop - system.stage.start
+    def __init__(self, system: System, start: State, nudge: float) -> None:
+        self.system, self._nudge, count = system, nudge, system.stage.stop - system.stage.start
         blocks = min(
             int(2 * count**0.5), count // 16, STEP_ENTRIES // ((system.height + system.before) * system.width + 1)
         )
+        self.is_ever_certain = False
+        """Whether some part of the state has no spread in some slice."""
         if blocks < 4 or not self._filter(start, count, blocks):
             self._filter(start, count, 1)
-        if (logs := _flat(self._logs, count)).min() == -math.inf:
-            raise impossible_at(system.stage.start + int(logs.argmin()))
+        logs = _flat(self._logs, count)
         self.log_density = float(logs.sum())
+        self.impossible = int(logs.argmin()) if logs.min() == -math.inf else None
+
+    @property
+    def states(self) -> Floats:
+        """The filtered means, up to where the findings are impossible."""
+        return _flat(self._states, self.system.stage.stop - self.system.stage.start)[: self.impossible]
+
+    def _findings(self, times: Indices) -> Floats:
+        seen = self.system.findings(times)
+        return seen * (1 + self._nudge * np.sin(times**2.0 + np.arange(len(seen))[:, None])) if self._nudge else seen
 
     def _filter(self, start: State, count: int, blocks: int) -> bool:
         system, length = self.system, -(-count // blocks)
@@ -48,7 +61,7 @@ class _Run:
         self._means = [np.empty((length, size, 1, blocks)) for size in sizes]
         self._loadings = [np.empty((length, size, system.after, blocks)) for size in sizes]
         self._noises = [np.empty((length, size, size, blocks)) for size in sizes]
-        self._logs = np.empty((length, blocks))
+        self._logs, self._states = np.empty((length, blocks)), np.empty((length, system.after, blocks))
         mean, root = self._starts(start) if blocks > 1 else start
         for _ in range(1 + REPAIRS):
             ends = self._sweep(mean, root)
@@ -64,8 +77,10 @@ class _Run:
     def _sweep(self, mean: Floats, root: Floats) -> State:
         system, size = self.system, self.system.after
         for j, times in enumerate(self._times):
-            step = roots.advance(mean, root, system.matrices(times), system.findings(times), size, looks_back=True)
+            step = roots.advance(mean, root, system.matrices(times), self._findings(times), size, looks_back=True)
             mean, root, self._logs[j], at = step.means[:size], step.loadings[:size], step.log_density, size
+            self._states[j] = mean[:, 0]
+            self.is_ever_certain = self.is_ever_certain or not root.diagonal().all()
             for means, loadings, noises in zip(self._means, self._loadings, self._noises, strict=True):
                 rows = slice(at, at := at + means.shape[1])
                 means[j], loadings[j], noises[j] = (
@@ -85,7 +100,7 @@ class _Run:
         mean, root = np.eye(size, 1 + size, 1)[:, :, None].repeat(blocks, axis=2), np.zeros((size, size, blocks))
         surprises = [np.zeros((size, 1 + size, blocks))]
         for times in self._times:
-            seen = system.findings(times)
+            seen = self._findings(times)
             step = roots.advance(mean, root, system.matrices(times)[: len(seen) + size], seen, size)
             mean, root = step.means, step.loadings
             surprises.append(step.surprises.copy())
@@ -148,6 +163,28 @@ def _flat(array: Floats, count: int) -> Floats:
     return np.moveaxis(array, -1, 0).reshape(len(array) * array.shape[-1], *array.shape[1:-1])[:count]
 
 
+def _runs(systems: list[System], nudge: float = 0) -> Iterator[_Run]:
+    state: State = np.empty((0, 1, 1)), np.empty((0, 0, 1))
+    for system in systems:
+        yield (run := _Run(system, state, nudge))
+        state = run.end
+
+
+def _is_stable(runs: list[_Run]) -> bool:
+    """What is certain is never corrected by later findings, so rounding in it may grow from slice to slice."""
+    if not any(run.is_ever_certain for run in runs):
+        return True
+    size = 0.0
+    for run, nudged in zip(runs, _runs([run.system for run in runs], NUDGE), strict=True):
+        ours = run.states
+        theirs = _flat(nudged._states, len(ours))
+        sizes = np.fmax.accumulate(abs(ours).max(axis=1, initial=size))
+        if (abs(ours - theirs) > MOST_MOVED * sizes[:, None]).any():
+            return False
+        size = sizes.max(initial=size)
+    return True
+
+
 class Kalman:
     """The filter over one independent group of linear nodes, and what follows from it."""
 
@@ -155,16 +192,24 @@ class Kalman:
         self._course, hidden = course, set(members) - course.full
         systems = [System(course, stage, hidden.intersection(wanted)) for stage in course.stages(members, hidden)]
         floats = (
-            (s.stage.stop - s.stage.start) * (2 + sum(n * (3 * n + s.after + 3) for n in (*s.shown.values(), s.before)))
+            (s.stage.stop - s.stage.start)
+            * (2 + s.after + sum(n * (3 * n + s.after + 3) for n in (*s.shown.values(), s.before)))
             for s in systems
         )
         require_bytes(8 * sum(floats), limit)
         self._runs: list[_Run] = []
         with np.errstate(all="ignore"):
-            for system in systems:
-                self._runs.append(
-                    _Run(system, self._runs[-1].end if self._runs else (np.empty((0, 1, 1)), np.empty((0, 0, 1))))
+            for run in _runs(systems):
+                self._runs.append(run)
+                if run.impossible is not None:
+                    break
+            if not _is_stable(self._runs):
+                raise NoExactAnswer(
+                    f"There is no accurate answer for {min(hidden)}: findings without noise fix the state in slice "
+                    "after slice, and their rounding grows. Give the observed nodes a small variance."
                 )
+        if run.impossible is not None:
+            raise impossible_at(run.system.stage.start + run.impossible)
         self._require_finite(members[0], np.array(self.log_total()))
 
     @staticmethod

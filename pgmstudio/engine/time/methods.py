@@ -67,7 +67,12 @@ class Group:
         is_chained = any(course.sources[name] for name in linear)
         if is_chained and course.informed.intersection(self.members).issubset(linear):
             self.diagnostics = Diagnostics(estimates.KALMAN_FILTER if self.filtered else estimates.KALMAN_SMOOTHER)
-            kalman = Kalman(course, linear, self.wanted, self.limit)
+            try:
+                kalman = Kalman(course, linear, self.wanted, self.limit)
+            except NoExactAnswer:
+                with suppress(NoExactAnswer, TooLarge):
+                    return self._by_unrolling()
+                raise
             self.beliefs = {
                 name: kalman.belief(name, self._is_smoothed(name)) for name in self.wanted if name in linear
             }

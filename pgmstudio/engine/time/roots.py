@@ -40,6 +40,8 @@ def cholesky(covariance: Floats) -> Floats:
     for at in range(len(root)):
         column = covariance[at:, at] - np.einsum("ijb,jb->ib", root[at:, :at], root[at, :at])
         is_free = column[0] > 1e-14 * covariance[at, at]
+        # Where the variance is only rounding, the covariances may imply a correlation above 1.
+        column[1:] *= column[1:] ** 2 <= 1.01 * column[0] * covariance.diagonal().T[at + 1 :]
         root[at:, at] = column * is_free / np.sqrt(np.where(is_free, column[0], 1))
     return root
 
