@@ -118,7 +118,9 @@ def test_random_models_agree_with_their_unrolled_networks(seed, is_linear):
     assert joint + sum(map(math.log, weights)) == pytest.approx(best.log_probability)
 
 
-@pytest.mark.parametrize(("seed", "steps"), [(1928, 3), (1678, 20), (2008, 20), (1397, 71), (1499, 71), (5099, 71)])
+@pytest.mark.parametrize(
+    ("seed", "steps"), [(1928, 3), (1678, 20), (2008, 20), (1397, 71), (1499, 71), (5099, 71), (13391, 71)]
+)
 def test_rounding_in_a_certain_state_tells_nothing(seed, steps):
     """In these models a noise-free finding follows from an earlier one, while other nodes stay unknown."""
     rng = np.random.default_rng(seed)

@@ -174,12 +174,12 @@ def _is_stable(runs: list[_Run]) -> bool:
     """What is certain is never corrected by later findings, so rounding in it may grow from slice to slice."""
     if not any(run.is_ever_certain for run in runs):
         return True
-    size = 0.0
+    size, most = 0.0, MOST_MOVED if runs[-1].impossible is None else MOST_MOVED / 100  # a small miss is enough for that
     for run, nudged in zip(runs, _runs([run.system for run in runs], NUDGE), strict=True):
         ours = run.states
         theirs = _flat(nudged._states, len(ours))
         sizes = np.fmax.accumulate(abs(ours).max(axis=1, initial=size))
-        if (abs(ours - theirs) > MOST_MOVED * sizes[:, None]).any():
+        if (abs(ours - theirs) > most * sizes[:, None]).any():
             return False
         size = sizes.max(initial=size)
     return True
