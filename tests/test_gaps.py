@@ -7,6 +7,7 @@ import pytest
 
 import pgmstudio as pgm
 from pgmstudio import edits
+from pgmstudio.engine.elimination import eliminate
 from pgmstudio.engine.likeliest import likeliest_path
 
 
@@ -46,3 +47,9 @@ def test_the_likeliest_path_sums_out_the_emissions_in_gaps():
     best, found = max(weights, key=weights.get), likeliest_path(model)
     assert tuple(found.positions["Die"]) == best != tuple(pgm.most_probable(model).positions["Die"])
     assert found.probability == pytest.approx(weights[best])
+
+
+def test_a_shaded_node_has_no_value_and_is_eliminated_like_any_other():
+    model = pgm.Model().add("A", table=[0.2, 0.8]).add("B", parents=["A"], table=[[0.9, 0.1], [0.3, 0.7]])
+    found = eliminate(edits.set_finding(model, "A", pgm.Shaded()), ["B"])
+    assert found.answer.values == pytest.approx([0.42, 0.58])

@@ -15,7 +15,7 @@ from pgmstudio.graph.questions import require_no_hidden_causes
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, PGMError, listed
-from pgmstudio.model.findings import as_evidence, is_forced, state_weights
+from pgmstudio.model.findings import Shaded, as_evidence, is_forced, state_weights
 from pgmstudio.model.variables import Scope
 
 
@@ -67,7 +67,8 @@ def eliminate(
     """
     potentials, families = _scopes(model, "Elimination")
     variables, kept = model.variables, model.variables.checked(targets)
-    findings = dict(model.evidence) if evidence is None else as_evidence(variables, evidence)
+    given = model.evidence if evidence is None else as_evidence(variables, evidence)
+    findings = {name: finding for name, finding in given.items() if not isinstance(finding, Shaded)}
     weights = {name: state_weights(variables[name], finding) for name, finding in findings.items()}
     seen = {
         n: variables[n].states[int(np.argmax(w))]
