@@ -1,5 +1,6 @@
 """Gaps that must not turn into numbers that nobody gave."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ import pgmstudio as pgm
 from pgmstudio import edits
 from pgmstudio.engine.elimination import eliminate
 from pgmstudio.engine.likeliest import likeliest_path
+from pgmstudio.model.edits.regions import place_region
 
 
 def line(x, t):
@@ -53,3 +55,11 @@ def test_a_shaded_node_has_no_value_and_is_eliminated_like_any_other():
     model = pgm.Model().add("A", table=[0.2, 0.8]).add("B", parents=["A"], table=[[0.9, 0.1], [0.3, 0.7]])
     found = eliminate(edits.set_finding(model, "A", pgm.Shaded()), ["B"])
     assert found.answer.values == pytest.approx([0.42, 0.58])
+
+
+def test_a_frame_without_its_plate_never_keeps_a_project_from_opening(tmp_path):
+    model = place_region(edits.add_plate(pgm.Model(), "N"), "N", (0, 0, 90, 90))
+    pgm.save(stray := replace(model, plates=pgm.Model().plates), tmp_path / "a.pgms")
+    assert not pgm.load(tmp_path / "a.pgms").looks.regions
+    with pytest.raises(pgm.PGMError, match="no plate"):
+        place_region(stray, "N", (0, 0, 9, 9))

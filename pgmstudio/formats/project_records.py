@@ -63,7 +63,7 @@ def to_record(model: Model) -> schema.Project:
             ],
             [schema.Note(key, note.text, note.position, note.color) for key, note in looks.notes.items()],
             looks.shows_factors,
-            dict(looks.regions.without([TIME])),
+            {name: box for name, box in looks.regions.items() if name in model.plates},
             looks.regions.get(TIME),
             looks.unfolding,
             looks.copies,

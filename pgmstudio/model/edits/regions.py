@@ -85,6 +85,8 @@ def set_in_time(model: Model, names: str | Iterable[str], in_time: bool = True) 
 
 def place_region(model: Model, region: str, bounds: Bounds) -> Model:
     """It does not change which nodes are in it."""
+    if region != TIME:
+        model.plates[region]
     return with_looks(model, regions=model.looks.regions.updated({region: tidy_bounds(bounds)}))
 
 
