@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Sequence
-from itertools import zip_longest
 
 import msgspec
 from PySide6.QtCore import QByteArray, QLocale, QMimeData
@@ -75,21 +74,8 @@ def put_table(rows: Sequence[Sequence[Cell]]) -> None:
     """The first row is the headings."""
     data = QMimeData()
     data.setText(_tab_separated(rows))
-    point = QLocale.system().decimalPoint()
-    columns = (_lined_up(cells, point) for cells in zip_longest(*rows[1:], fillvalue=""))
-    data.setHtml(spreadsheet.to_html(list(map(str, rows[0])), zip(*columns, strict=True), point))
+    data.setHtml(spreadsheet.to_html(list(map(str, rows[0])), rows[1:], QLocale.system().decimalPoint()))
     QGuiApplication.clipboard().setMimeData(data)
-
-
-def _lined_up(cells: Sequence[Cell], point: str) -> Sequence[Cell]:
-    """A column of probabilities gets six decimals throughout. One that is too small for them gets an exponent."""
-    numbers = [cell for cell in cells if not isinstance(cell, str)]
-    if not all(isinstance(number, float) and 0 <= number <= 1 for number in numbers):
-        return cells
-    return [
-        cell if isinstance(cell, str) else format(cell + 0.0, ".5e" if 0 < cell < 1e-4 else ".6f").replace(".", point)
-        for cell in cells
-    ]
 
 
 def _tab_separated(rows: Sequence[Sequence[Cell]]) -> str:

@@ -1,9 +1,7 @@
 """What a newcomer expects of copying, typing, keys and narrow docks."""
 
-import re
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QScrollArea
+from PySide6.QtWidgets import QScrollArea
 
 import pgmstudio as pgm
 from pgmstudio.gui import clipboard
@@ -95,14 +93,6 @@ def test_a_button_is_not_left_hovered_by_its_menu(user):
     button.menu().show()
     button.menu().hide()
     assert not button.underMouse()
-
-
-def test_pasted_probabilities_line_up(app):
-    clipboard.put_table([["P", "Mean"], [0.001, -2.5], [0.00251644, 10.0], [1.0, ""], [3e-9, ""]])
-    cells = re.findall(r"<td[^>]*>([^<]+)", QApplication.clipboard().mimeData().html())
-    assert cells == ["0.001000", "-2.5", "0.002516", "10", "1.000000", "3.00000e-09"]
-    assert "0.00251644" in clipboard.text()
-    app.clipboard().clear()
 
 
 def test_no_line_of_a_product_ends_in_a_product_sign(app):
