@@ -145,3 +145,36 @@ def test_a_large_diagram_is_capped_and_says_so(monkeypatch):
     check = pgm.check_independences(sketch("ABCDEFGH"), random_data(0, [2] * 8)[1])
     assert len(check.tests) == 10 and not check.is_complete and "only 10 pairs" in check.notes[0]
     assert {end for each in check.tests for end in (each.x, each.y)} == set("ABCDEFGH")
+
+
+def test_missing_values_for_a_given_model_go_by_column_or_node_and_no_other_name():
+    noise = np.random.default_rng(0).normal(size=(2, 200))
+    rows = pd.DataFrame({"a": np.where(np.arange(200) < 6, -999, noise[0]), "b": noise.sum(axis=0)})
+    model = pgm.edits.rename_node(pgm.from_columns(rows), "a", "Age")
+    for name in ("a", "Age"):
+        assert len(pgm.learn(rows, model, missing={name: -999}).arrows) == 1
+        assert pgm.check_independences(model, rows, missing={name: -999}).contradicted
+    for option in ("missing", "keep"):
+        with pytest.raises(pgm.PGMError, match="no column “aa”"):
+            pgm.learn(rows, model, **{option: {"aa": -999}})
+    with pytest.raises(pgm.PGMError, match="bins by column"):
+        pgm.from_columns(rows, bins=3)
+
+
+def test_case_counts_may_be_named_as_the_weights_of_a_given_model():
+    rows = {"a": ["x", "y"], "NumCases": [30, 10]}
+    sketched = pgm.from_columns(rows)
+    for model in (pgm.learn(rows, sketched, weights="NumCases", prior=0), pgm.fit(sketched, rows, weights="NumCases")):
+        assert pgm.infer(model)["a"].probabilities == pytest.approx([0.75, 0.25])
+
+
+def test_a_comparison_gives_no_scores_that_ignore_what_was_asked():
+    apart = pgm.Model().add("S").add("T")
+    joined, rows = pgm.edits.add_arrow(apart, "S", "T"), {"S": ["yes", "no"] * 9, "T": ["yes", "no"] * 9}
+    with pytest.raises(pgm.PGMError, match="arrows of S, for want of data"):
+        pgm.compare_structures(apart, joined, {"T": rows["T"]})
+    implied, bdeu, bic = (
+        pgm.compare_structures(apart, joined, rows, **options).scores
+        for options in ({"sample_size": 50}, {"sample_size": 50, "score": "bdeu"}, {})
+    )
+    assert implied == bdeu != bic

@@ -157,3 +157,9 @@ def test_the_command(model, tmp_path, capsys, target, measure, words):
     assert main([*line, "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)["measures"][measure.lower().replace(" ", "_")]
     assert printed["folds"] == list(pgm.validate(model, data, target, 3, 4).measures[measure].folds)
+
+
+def test_the_confusion_matrix_of_a_target_with_hundreds_of_states():
+    rows = {"y": [f"s{at}" for at in range(300)] * 2, "x": ["a", "b"] * 300}
+    result = pgm.validate(pgm.from_columns(rows, ["y", "x"]), rows, "y", folds=2)
+    assert result.confusion.sum(axis=1).tolist() == [2] * 300

@@ -48,8 +48,9 @@ def from_columns(
     """
     table = read_table(data)
     _require_named(table, missing, keep)
-    is_set_apart = not weights or (table.case_counts is not None and table.case_counts.name == weights)
-    learning = Learning(weight_column="" if is_set_apart else _column(table, weights or "").name)
+    if not isinstance(bins, Mapping | None):
+        raise InvalidModel("Give the bins by column, such as bins={“Age”: 4}.")
+    learning = Learning(weight_column=weight_heading(table, weights) if weights else "")
     model = add_columns(Model(learning=learning), table, columns, bins, missing=missing, keep=keep)
     if not model.variables:
         reasons = listed([f"{each.name} ({each.flag})" for each in profile(table, missing, keep) if each.flag])
@@ -70,12 +71,12 @@ def add_columns(
 
     Without `names`, all columns are taken but the weights, and the flagged ones that are not in `kinds`.
     """
-    chosen = {_column(table, name).name: kind for name, kind in (kinds or {}).items()}
+    chosen = {column_named(table, name).name: kind for name, kind in (kinds or {}).items()}
     listing = table.columns if names is None else [names] if isinstance(names, str) else names
     used = {column for columns in bound_columns(model, table).values() for column in columns}
     weighing, taken = weight_column(model, table), set(model.variables)
     nodes, bindings, binned = [], dict(model.learning.bindings), {}
-    for column in dict.fromkeys(_column(table, name) for name in listing):
+    for column in dict.fromkeys(column_named(table, name) for name in listing):
         kind, gaps = chosen.get(column.name), texts_for(column.name, missing)
         if column in used or (names is None and column is weighing):
             continue
@@ -116,7 +117,7 @@ def set_kind(
             cuts = cuts_of(old.discrete)
         if bins.by == "target" and bins.target and bins.target not in model.variables:
             owners = {columns[0]: name for name, columns in bound_columns(model, table).items()}
-            bins = bins.but(target=owners.get(_column(table, bins.target), bins.target))
+            bins = bins.but(target=owners.get(column_named(table, bins.target), bins.target))
         domain = binned_domain(model, table, node, bins, cuts)
     aliases = {text: state for text, state in binding.aliases.items() if state in domain.states}
     model = with_domain(model, node, domain)
@@ -153,7 +154,12 @@ def _domain(found: Profile, kind: Kind) -> Domain:
     return Continuous()
 
 
-def _column(table: DataTable, name: str) -> Column:
+def weight_heading(table: DataTable, name: str) -> str:
+    """What to save as the column of weights. Case counts weigh the rows without that."""
+    return "" if table.case_counts is not None and table.case_counts.name == name else column_named(table, name).name
+
+
+def column_named(table: DataTable, name: str) -> Column:
     if (column := table.find(str(name))) is None:
         hint = suggestion(name, table.columns) or f" The columns are {listed(list(table.columns))}."
         raise UnknownName(f"There is no column {quoted(str(name))}.{hint}")
@@ -162,4 +168,4 @@ def _column(table: DataTable, name: str) -> Column:
 
 def _require_named(table: DataTable, *options: ByColumn) -> None:
     for name in (name for option in options if isinstance(option, Mapping) for name in option):
-        _column(table, name)
+        column_named(table, name)

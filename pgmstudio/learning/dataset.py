@@ -74,6 +74,12 @@ def weight_column(model: Model, table: DataTable) -> Column | None:
     return table.case_counts if chosen is None else chosen
 
 
+def free_columns(model: Model, table: DataTable, bound: Mapping[str, list[Column]]) -> list[Column]:
+    """Those that are neither `bound` to a node nor the weights."""
+    used = {weight_column(model, table), *(column for columns in bound.values() for column in columns)}
+    return [column for column in table.columns.values() if column not in used]
+
+
 def weights_of(model: Model, table: DataTable) -> Floats:
     """0 where a weight is faulty."""
     column = weight_column(model, table)
@@ -121,8 +127,7 @@ def _encoded(model: Model, table: DataTable, *, is_strict: bool) -> Dataset:
         parts = [checked(*each) for each in readings(variable, model.learning.binding(name), columns)]
         values[name] = parts[0] if variable.states else np.column_stack(parts)
     weights = np.ones(len(table)) if weighing is None else checked(weighing, weighing.try_weights())
-    used = {weighing, *(column for columns in found.values() for column in columns)}
-    unused = tuple(name for name, column in table.columns.items() if column not in used)
+    unused = tuple(column.name for column in free_columns(model, table, found))
     hidden = tuple(name for name, v in model.variables.items() if name not in found and not v.is_parameter)
     notes = [*table.notes, *[f"No node takes {listed(list(map(quoted, unused)))}."] * bool(unused)]
     if model.learning.weight_column and weighing is None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pgmstudio.formats.data import Column, DataTable
 from pgmstudio.formats.data.words import folded
-from pgmstudio.learning.dataset import bound_columns, readings, weight_column
+from pgmstudio.learning.dataset import bound_columns, free_columns, readings
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import Discrete
 from pgmstudio.model.errors import FileError
@@ -47,8 +47,7 @@ def match(model: Model, table: DataTable) -> dict[str, Match]:
     problems = {name: _problem(model, name, table) for name, v in model.variables.items() if not v.is_parameter}
     clear = Variables({name: model.variables[name] for name, problem in problems.items() if not problem})
     found = bound_columns(Model(clear, learning=model.learning), table)
-    used = {weight_column(model, table), *(column for columns in found.values() for column in columns)}
-    free = [column for column in table.columns.values() if column not in used]
+    free = free_columns(model, table, found)
     return {
         name: _matched(model, name, found[name])
         if name in found

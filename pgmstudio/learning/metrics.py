@@ -69,7 +69,7 @@ def state_scores(logs: Floats, truth: Indices) -> dict[str, Floats]:
 def confusion_matrix(logs: Floats, truth: Indices, weights: Floats) -> Floats:
     """True states down, most probable ones across."""
     size = logs.shape[1]
-    cells = np.bincount(truth * size + most_probable_states(logs), weights, size**2)
+    cells = np.bincount(np.ravel_multi_index((truth, most_probable_states(logs)), (size, size)), weights, size**2)
     return np.asarray(cells, dtype=np.float64).reshape(size, size)
 
 

@@ -9,7 +9,7 @@ from pgmstudio.learning.structure.climbing import differing_parts
 from pgmstudio.learning.structure.patterns import Pattern, arrows_of
 from pgmstudio.learning.structure.sample import Sample
 from pgmstudio.learning.structure.scores import Graph, Scores
-from pgmstudio.learning.structure.settings import checked, require_plain
+from pgmstudio.learning.structure.settings import require_plain, with_options
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, counted, listed
 from pgmstudio.model.learning import Pair, Score, Search
@@ -59,7 +59,12 @@ class Comparison:
 
 
 def compare_structures(
-    a: Model, b: Model, data: "Source | Dataset | None" = None, *, score: Score = "bic", sample_size: float = 1.0
+    a: Model,
+    b: Model,
+    data: "Source | Dataset | None" = None,
+    *,
+    score: Score | None = None,
+    sample_size: float | None = None,
 ) -> Comparison:
     """Nodes are matched by name. With `data`, which is read as the first model reads it, each gets a score."""
     for model in (a, b):
@@ -73,7 +78,8 @@ def compare_structures(
         if only_first or only_second:
             lone = listed([*only_first, *only_second])
             raise InvalidQuery(f"Scores can be compared only over the same nodes, and only one model has {lone}.")
-        scores = _both_scores(_scores(a, data, Search(score=score, sample_size=sample_size)), first, second)
+        given = {name: value for name, value in (("score", score), ("sample_size", sample_size)) if value is not None}
+        scores = _both_scores(Scores(Sample.of(a, encode(a, data)), with_options(Search(), given)), first, second)
     return Comparison(
         shared=tuple(arrow for arrow in new if arrow in old),
         added=tuple((p, c) for p, c in new if (p, c) not in old and (c, p) not in old),
@@ -84,10 +90,6 @@ def compare_structures(
         only_second=only_second,
         scores=scores,
     )
-
-
-def _scores(model: Model, data: "Source | Dataset", settings: Search) -> Scores:
-    return Scores(Sample.of(model, encode(model, data)), checked(settings))
 
 
 def _total(scores: Scores, graph: Graph) -> float:
@@ -107,11 +109,14 @@ def _require_scorable(sample: Sample, graph: Graph, node: int) -> None:
 
 
 def _both_scores(scores: Scores, first: Graph, second: Graph) -> tuple[float, float]:
-    measured, total = scores.sample.columns, _total(scores, first)
+    measured, names = scores.sample.columns, scores.sample.names
+    ends = {end for arrow in {*arrows_of(first)} ^ {*arrows_of(second)} for end in arrow}
+    if lacking := [names[node] for node in sorted(ends.difference(measured))]:
+        raise InvalidQuery(f"No score can tell the two apart in the arrows of {listed(lacking)}, for want of data.")
+    total = _total(scores, first)
     for node in measured:
         _require_scorable(scores.sample, second, node)
-    parts = ({node: part[node] for node in part if node in measured} for part in differing_parts(first, second))
-    return total, total + sum(scores.change(first, part) for part in parts)
+    return total, total + sum(scores.change(first, part) for part in differing_parts(first, second))
 
 
 def _arrows(model: Model) -> list[Pair]:

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from pgmstudio.formats.data import DataTable
-from pgmstudio.formats.data.words import folded, quoted
-from pgmstudio.learning.columns import Kind, add_columns, from_columns, set_kind
-from pgmstudio.learning.dataset import bound_columns, weight_column
+from pgmstudio.formats.data.words import folded
+from pgmstudio.learning.columns import Kind, add_columns, column_named, from_columns, set_kind, weight_heading
+from pgmstudio.learning.dataset import bound_columns, free_columns
 from pgmstudio.learning.profiles import ByColumn, profile_of, texts_for
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Discrete
 from pgmstudio.model.edits.learning import with_learning
-from pgmstudio.model.errors import InvalidQuery, UnknownName, listed, suggestion
+from pgmstudio.model.errors import InvalidQuery, listed
 from pgmstudio.model.learning import Pair
 
 Names = str | Iterable[str]
@@ -33,6 +33,8 @@ def with_nodes(
     weights: str | None,
 ) -> Model:
     """A given model gains only the `columns` that are named. Its placeholders take their kinds from the data."""
+    if model is not None:
+        missing, keep = (_by_heading(model, table, each) for each in (missing, keep))
     if bins is not None and not isinstance(bins, Mapping):
         saved = {name for name, binding in model.learning.bindings.items() if binding.bins} if model else set()
         model = with_nodes(model, table, columns, None, missing, keep, weights)
@@ -57,12 +59,21 @@ def with_nodes(
     return model
 
 
+def _by_heading(model: Model, table: DataTable, texts: ByColumn) -> ByColumn:
+    """A node's name stands for its column. Any other name is refused, or its gaps would pass for values."""
+    if not isinstance(texts, Mapping):
+        return texts
+    bound = bound_columns(model, table)
+    return {
+        (bound[name][0] if name in bound and table.find(name) is None else column_named(table, name)).name: own
+        for name, own in texts.items()
+    }
+
+
 def with_reading(model: Model, table: DataTable, missing: ByColumn, weights: str | None) -> Model:
     """With more texts that mean a gap, and a column of weights."""
     if weights:
-        if (column := table.find(weights)) is None:
-            raise UnknownName(f"There is no column {quoted(weights)}.{suggestion(weights, table.columns)}")
-        model = with_learning(model, weight_column=column.name)
+        model = with_learning(model, weight_column=weight_heading(table, weights))
     bindings = dict(model.learning.bindings)
     for name, columns in bound_columns(model, table).items():
         if texts := texts_for(columns[0].name, missing):
@@ -87,11 +98,10 @@ def _is_invented(distribution: object) -> bool:
 
 def left_out(model: Model, table: DataTable, missing: ByColumn, keep: ByColumn) -> str:
     """A sentence that names every column that no node takes, or nothing."""
-    used = {weight_column(model, table), *(each for found in bound_columns(model, table).values() for each in found)}
+    free = {column.name: column for column in free_columns(model, table, bound_columns(model, table))}
     reasons = [
         f"{name} ({profile_of(column, texts_for(name, missing), texts_for(name, keep)).flag or 'no node for it'})"
-        for name, column in table.columns.items()
-        if column not in used
+        for name, column in free.items()
     ]
     return f"Columns left out: {listed(reasons, len(reasons))}." if reasons else ""
 

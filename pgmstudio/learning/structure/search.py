@@ -27,13 +27,13 @@ from pgmstudio.learning.structure.preparation import (
 from pgmstudio.learning.structure.rules import CLASSIFIERS, Rules
 from pgmstudio.learning.structure.sample import Sample
 from pgmstudio.learning.structure.scores import Graph, Scores
-from pgmstudio.learning.structure.settings import checked, require_plain
+from pgmstudio.learning.structure.settings import checked, require_plain, with_options
 from pgmstudio.learning.structure.significance import Tests
 from pgmstudio.learning.structure.trees import best_forest
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.looks import with_looks
-from pgmstudio.model.errors import InvalidQuery, LossWarning, suggestion
+from pgmstudio.model.errors import InvalidQuery, LossWarning
 from pgmstudio.model.learning import Fitting, Found, Pair, Search
 from pgmstudio.model.links import Link
 from pgmstudio.model.progress import Progress, part_of
@@ -65,12 +65,7 @@ def learn(
         raise InvalidQuery("The data comes first, and then the model: pgm.learn(data, model).")
     if model is not None:
         require_plain(model, "Learning a structure")
-    for name in search.keys() - Search.__struct_fields__:
-        raise InvalidQuery(f"There is no setting “{name}”.{suggestion(name, Search.__struct_fields__)}")
-    implied = {"method": "naive-bayes"} if search.get("target") else {}
-    if "sample_size" in search:
-        implied["score"] = "bdeu"
-    settings = checked(((model and model.learning.search) or Search()).but(**implied | search))
+    settings = with_options((model and model.learning.search) or Search(), search)
     if search.get("target") and settings.method not in CLASSIFIERS:
         raise InvalidQuery(f"Only naive-bayes and tan have a class, and {settings.method} has none.")
     table = read_table(data)

@@ -1,11 +1,13 @@
 """Checks on what a search is given."""
 
+from collections.abc import Mapping
+
 import msgspec
 import numpy as np
 
 from pgmstudio.graph.questions import require_directed, require_no_hidden_causes
 from pgmstudio.model.core import Model, require_model
-from pgmstudio.model.errors import InvalidQuery
+from pgmstudio.model.errors import InvalidQuery, suggestion
 from pgmstudio.model.learning import Search
 
 _EXPECTED = {
@@ -15,6 +17,16 @@ _EXPECTED = {
     "alpha": "between 0 and 1",
     "target": "the name of a node",
 }
+
+
+def with_options(settings: Search, options: Mapping[str, object]) -> Search:
+    """A target alone asks for naive Bayes, and a sample size for BDeu."""
+    for name in options.keys() - Search.__struct_fields__:
+        raise InvalidQuery(f"There is no setting “{name}”.{suggestion(name, Search.__struct_fields__)}")
+    implied = {"method": "naive-bayes"} if options.get("target") else {}
+    if "sample_size" in options:
+        implied["score"] = "bdeu"
+    return checked(settings.but(**{**implied, **options}))
 
 
 def checked(settings: Search) -> Search:
