@@ -15,6 +15,7 @@ from pgmstudio import edits
 from pgmstudio.cli import main
 from pgmstudio.figure import styles
 from pgmstudio.figure.marks import MARGIN, Label, Link, Shape
+from pgmstudio.figure.report.tornado import tornado
 from pgmstudio.figure.svg import to_svg
 from pgmstudio.figure.tex import tex_maths, tex_text
 from pgmstudio.figure.tikz import to_tikz
@@ -273,3 +274,26 @@ def test_a_notebook_needs_no_qt_and_a_png_no_display(tmp_path):
     assert (tmp_path / "a.png").read_bytes()[1:4] == b"PNG"
     assert pgm.textbook_shape("independent", 2, 2)._repr_svg_() and pgm.Model()._repr_svg_() is None
     assert pgm.unroll(pgm.hidden_markov_model(), 200)._repr_svg_() is None
+
+
+def test_a_parameter_is_printed_as_a_small_dot_that_its_arrow_reaches():
+    marks = drawn(edits.add_arrow(pgm.Model().add("sigma", distribution=pgm.parameter()).add("y"), "sigma", "y")).marks
+    dot = next(mark.outline for mark in marks if isinstance(mark, Shape) and mark.name == "sigma")
+    arrow = next(mark for mark in marks if isinstance(mark, Link))
+    assert dot.width == dot.height == 9 and dot.distance(arrow.curve.start) == pytest.approx(0)
+
+
+@pytest.mark.parametrize(
+    ("label", "earlier"),
+    [("x_t", "x_{t-1}"), ("x_{t,n}", "x_{t-1,n}"), ("x^{(t)}", "x^{(t-1)}"), (r"t_{out,\tau}", r"t_{out,\tau}")],
+)
+def test_a_label_in_the_earlier_slice_says_so(label, earlier):
+    model = edits.describe_node(pgm.Model().add("x", in_time=True), "x", label=label, label_is_latex=True)
+    marks = drawn(with_looks(model, unfolding="slices")).marks
+    assert [mark.label.words.text for mark in marks if isinstance(mark, Shape) and mark.label] == [label, earlier]
+
+
+def test_a_tornado_chart_is_well_formed_whatever_the_names():
+    model = pgm.Model().add("a\x01<b>", table=[0.3, 0.7])
+    chart = tornado(pgm.sensitivity(model, "a\x01<b>").bars(3))
+    assert "<b>" in "".join(ElementTree.fromstring(chart.svg).itertext())

@@ -10,6 +10,7 @@ from pgmstudio.figure.layers import Layer, as_array
 from pgmstudio.figure.marks import box
 from pgmstudio.figure.regions import Frame, frames_of
 from pgmstudio.figure.shapes import (
+    DOT,
     Bounds,
     Curve,
     Outline,
@@ -21,7 +22,6 @@ from pgmstudio.figure.shapes import (
     parameter_label_width,
 )
 from pgmstudio.figure.skeleton import Skeleton, curve_of
-from pgmstudio.figure.skeleton import node_outlines as node_outlines
 from pgmstudio.figure.slices import Ghost, ghost_outlines, ghost_shifts
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
@@ -42,6 +42,9 @@ def _hull(*parts: Floats) -> Bounds | None:
 
 class Diagram:
     """With every group open. `Shown` is the one that hides."""
+
+    dot: float = DOT
+    """The width of a fixed parameter."""
 
     def __init__(self, model: Model | None = None, has_arrows: bool = True) -> None:
         """Only frames in time depend on the arrows."""
@@ -120,7 +123,7 @@ class Diagram:
             same = {key for key, note in looks.notes.items() if note is old.looks.notes.get(key)}
             self.notes = Layer({k: self.notes[k] if k in same else note_outline(n) for k, n in looks.notes.items()})
         if variables is not old.variables or looks is not old.looks:
-            self.skeleton = Skeleton(model, self.skeleton, self._has_arrows)
+            self.skeleton = Skeleton(model, self.skeleton, self._has_arrows, self.dot)
         self.nodes, self.arrows = self.skeleton.nodes, self.skeleton.arrows
 
     def _curve(self, arrow: Arrow) -> Curve:

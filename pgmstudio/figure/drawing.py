@@ -87,8 +87,7 @@ def _names(model: Model, selection: Selection) -> set[str]:
 class _Printed(Shown):
     """On the canvas a parameter is large enough to grab. In print it is a small dot, which its arrows reach."""
 
-    def _outline(self, name: str, size: tuple[float, float]) -> Outline:
-        return super()._outline(name, (DOT, DOT) if self.model.variables[name].is_parameter else size)
+    dot = DOT
 
     def extent(self, name: str) -> Bounds:
         is_dot = self.model.variables[name].is_parameter and name in self.nodes

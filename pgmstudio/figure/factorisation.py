@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from pgmstudio.figure.indices import Indexing, Range, Subscripted, Symbol
+from pgmstudio.figure.tex import SPECIALS
 from pgmstudio.figure.typeset import implied_latex
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.potential import Weights
@@ -13,11 +14,7 @@ from pgmstudio.model.looks import TIME
 from pgmstudio.model.unrolling.copies import with_subscripts
 
 T = TypeVar("T")
-_TEX_SPECIALS = {
-    **{character: f"\\{character}" for character in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "\n": " "},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
-}
+_AS_TEXT = str.maketrans(SPECIALS | {"\n": " "})
 LETTER_AND_NUMBER = re.compile(r"([A-Za-z])(?:_?([0-9]+))?")
 _IN_INDEX = re.compile(
     r"(?P<subscript>(?<=[A-Za-z])_(\{[\w,]+\}|[A-Za-z0-9]$))|[^\W\d_]{2}\w*( [^\W\d]\w*)*|[^A-Za-z0-9 :,()+*/.-]"
@@ -154,7 +151,7 @@ def latex_symbol(model: Model, symbol: Symbol) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return rf"\text{{{text.translate(str.maketrans(_TEX_SPECIALS))}}}"
+    return rf"\text{{{text.translate(_AS_TEXT)}}}"
 
 
 def _latex_index(text: str) -> str:

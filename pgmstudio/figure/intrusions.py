@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from pgmstudio.figure.diagram import Diagram
-from pgmstudio.figure.shapes import Bounds
+from pgmstudio.figure.shapes import meet
 
 
 def outsiders(diagram: Diagram) -> set[tuple[str, str]]:
@@ -21,7 +21,7 @@ def collisions(diagram: Diagram) -> set[tuple[str, str]]:
     return {
         (a, b)
         for a, b in combinations(sorted(members), 2)
-        if members[a].isdisjoint(members[b]) and _meet(diagram.regions[a].bounds, diagram.regions[b].bounds)
+        if members[a].isdisjoint(members[b]) and meet(diagram.regions[a].bounds, diagram.regions[b].bounds)
     }
 
 
@@ -32,7 +32,3 @@ def intrusion_count(diagram: Diagram) -> int:
         for group in diagram.boxes.touching(frame.bounds)
     )
     return len(outsiders(diagram)) + len(collisions(diagram)) + sum(boxes)
-
-
-def _meet(a: Bounds, b: Bounds) -> bool:
-    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]

@@ -10,18 +10,20 @@ import numpy as np
 
 from pgmstudio.figure.boxed_layout import boxed_layout
 from pgmstudio.figure.detours import detours
-from pgmstudio.figure.diagram import Diagram, Item, node_outlines
+from pgmstudio.figure.diagram import Diagram, Item
 from pgmstudio.figure.framed_layout import with_empty_regions_aside
 from pgmstudio.figure.group_spacing import arranged
 from pgmstudio.figure.intrusions import intrusion_count
 from pgmstudio.figure.packing import Block, packed
 from pgmstudio.figure.shapes import Outline, note_outline
 from pgmstudio.figure.shown import Shown
+from pgmstudio.figure.skeleton import node_outlines
 from pgmstudio.figure.spacing import GAP, separated, switch_view, with_groups_apart_in_regions
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits import bend_arrow, place
 from pgmstudio.model.edits.looks import with_looks, with_regions_fitted
 from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.grouping import groups_round
 from pgmstudio.model.looks import Arrow, Point, lag_of
 
 COLUMN_GAP, ROW_GAP = 28, 48
@@ -102,11 +104,7 @@ def _grouped_layout(model: Model) -> Model:
     arrows: dict[str, dict[frozenset[Item], tuple[Item, Item]]] = defaultdict(dict)
 
     def path(name: str) -> list[Item]:
-        found: list[Item] = [name]
-        group = looks.group_of.get(name, "")
-        while group:
-            found, group = [(group,), *found], looks.groups[group].inside
-        return found
+        return [*((group,) for group in groups_round(looks, name)), name]
 
     for arrow in model.arrows:
         level = ""

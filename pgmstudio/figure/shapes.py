@@ -46,6 +46,10 @@ def holds(bounds: Bounds, point: Point) -> bool:
     return bounds[0] <= point[0] <= bounds[2] and bounds[1] <= point[1] <= bounds[3]
 
 
+def meet(a: Bounds, b: Bounds) -> bool:
+    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
+
+
 @dataclass(frozen=True, slots=True)
 class Outline:
     x: float
@@ -64,9 +68,6 @@ class Outline:
     @property
     def bounds(self) -> Bounds:
         return (self.x - self.width / 2, self.y - self.height / 2, self.x + self.width / 2, self.y + self.height / 2)
-
-    def at(self, x: float, y: float) -> "Outline":
-        return Outline(x, y, self.width, self.height, self.is_round, self.role)
 
     def edge_towards(self, point: Point) -> Point:
         """Where the ray from the centre through a point meets the outline."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from pgmstudio.figure.crowding import Crowd
 from pgmstudio.figure.layers import Layer, as_array, rows_by_key
-from pgmstudio.figure.shapes import ARROW_HEAD, Curve, Outline, curve_between, free_turn, loop, node_size
+from pgmstudio.figure.shapes import ARROW_HEAD, DOT, Curve, Outline, curve_between, free_turn, loop, node_size
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.looks import TWO_HEADED_BEND, Arrow, Lagged, TwoHeaded
@@ -16,10 +16,11 @@ LAGGED_BEND = 0.2
 """Keeps a lagged arrow off one within the slice."""
 
 
-def outline_of(model: Model, name: str) -> Outline:
+def outline_of(model: Model, name: str, dot: float = DOT) -> Outline:
     looks, variable = model.looks, model.variables[name]
     is_round = looks.view == "notation" or variable.is_parameter
-    return Outline(*looks.positions.get(name, (0, 0)), *node_size(variable, looks.view), is_round, variable.role)
+    size = (dot, dot) if variable.is_parameter else node_size(variable, looks.view)
+    return Outline(*looks.positions.get(name, (0, 0)), *size, is_round, variable.role)
 
 
 def node_outlines(model: Model) -> dict[str, Outline]:
@@ -38,7 +39,10 @@ def curve_of(model: Model, nodes: Layer[str, Outline], arrow: Arrow) -> Curve:
 
 
 class Skeleton:
-    def __init__(self, model: Model, earlier: "Skeleton | None" = None, has_arrows: bool = True) -> None:
+    def __init__(
+        self, model: Model, earlier: "Skeleton | None" = None, has_arrows: bool = True, dot: float = DOT
+    ) -> None:
+        """`dot` is the width of a fixed parameter."""
         self.model, variables, looks = model, model.variables, model.looks
         same = earlier if earlier is not None and earlier.model.variables is variables else None
         alike = same if same is not None and same.model.looks.view == looks.view else None
@@ -46,10 +50,11 @@ class Skeleton:
         self.sizes: Floats = (
             alike.sizes if alike else as_array([node_size(each, looks.view) for each in variables.values()], 2)
         )
+        self.sizes[[self._rows[name] for name in variables.parameters]] = dot
         self.centres = as_array([looks.positions.get(name, (0, 0)) for name in variables], 2)
         bounds = np.hstack([self.centres - self.sizes / 2, self.centres + self.sizes / 2])
         self.nodes: Layer[str, Outline] = Layer.on_demand(
-            list(variables), bounds, partial(outline_of, model), self._rows
+            list(variables), bounds, partial(outline_of, model, dot=dot), self._rows
         )
         arrows = same.arrows.keys if same else model.all_arrows if has_arrows else []
         self.ends: Indices = (

@@ -10,6 +10,8 @@ from pgmstudio.model.variable import Variable
 GHOST_GAP = 36
 Ghost = tuple[str, int]
 """A node and a lag."""
+_SCRIPT = re.compile(r"([_^])(?:(t)|\{([^{}]+)\})")
+_STEP = re.compile(r"(?<![A-Za-z\\])t(?![A-Za-z])")
 
 
 def ghost_lags(model: Model) -> list[int]:
@@ -35,8 +37,8 @@ def ghost_outlines(model: Model, nodes: dict[str, Outline], shifts: dict[int, fl
 
 def ghost_variable(variable: Variable, lag: int) -> Variable:
     """Its label says t-1 where the node's says t. A plain name stays, since the slice has a title."""
-    return (
-        replace(variable, label=re.sub(r"_(?:t|\{t\})", f"_{{t-{lag}}}", variable.label))
-        if variable.latex
-        else variable
-    )
+
+    def shifted(script: re.Match[str]) -> str:
+        return f"{script[1]}{{{_STEP.sub(f't-{lag}', script[2] or script[3])}}}"
+
+    return replace(variable, label=_SCRIPT.sub(shifted, variable.label)) if variable.latex else variable

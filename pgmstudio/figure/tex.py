@@ -11,11 +11,15 @@ _SIGNS = {
     **{"≈": "approx", "≠": "neq", "≤": "leq", "≥": "geq", "×": "times", "±": "pm", "→": "to", "←": "leftarrow"},
     **{"↔": "leftrightarrow", "∞": "infty", "·": "cdot", "µ": "mu", "∈": "in", "∼": "sim"},
 }
-_TEXT = {
+SPECIALS = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
-    **{character: f"$\\{name}$" for character, name in _SIGNS.items()},
     **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": "{`}", "−": "$-$", "°": r"$^\circ$"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}"},
+}
+_TEXT = {
+    **SPECIALS,
+    **{character: f"$\\{name}$" for character, name in _SIGNS.items()},
+    **{'"': r"\texttt{\char34}", "`": "{`}", "−": "$-$", "°": r"$^\circ$"},
     **{"–": "{--}", "—": "{---}", "“": "{``}", "”": "{''}", "‘": "{`}", "’": "{'}", "…": r"\dots{}"},
     **{character: f"$^{digit}$" for digit, character in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{character: f"$_{digit}$" for digit, character in enumerate("₀₁₂₃₄₅₆₇₈₉")},

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from pgmstudio.engine.sensitivity.records import Bar
+from pgmstudio.figure.lettering import one_line
 from pgmstudio.figure.report.blocks import ACCENT, INK, LIGHT, MUTED, Picture
 from pgmstudio.figure.text import wrap
 
@@ -30,7 +31,7 @@ def tornado(bars: Sequence[Bar]) -> Picture:
     now = x(watched.posterior)
     parts = [_text(now, _TOP - 10, f"now {watched.format(watched.posterior)}", "middle")]
     for position, bar in enumerate(bars):
-        middle, lines = _TOP + _ROW * (position + 0.5), wrap(" ".join(bar.text.split()), _SIZE, _LEFT - 66)
+        middle, lines = _TOP + _ROW * (position + 0.5), wrap(one_line(bar.text), _SIZE, _LEFT - 66)
         lines = lines if len(lines) <= 2 else [lines[0], lines[1][:-1] + "…"]
         parts += [
             _text(_LEFT - 66, middle + 4 + 13 * at - 6.5 * (len(lines) - 1), line, "end")
