@@ -11,7 +11,7 @@ from pgmstudio.formats.data.words import quoted
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
-from pgmstudio.model.edits.regions import with_instances_carried
+from pgmstudio.model.edits.instances import with_instances_carried
 from pgmstudio.model.errors import InvalidQuery, counted, listed
 from pgmstudio.model.looks import TIME
 from pgmstudio.model.plates import Cells

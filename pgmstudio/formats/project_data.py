@@ -33,7 +33,8 @@ def write_data(model: Model) -> bytes:
 def without_data(model: Model) -> Model:
     """Only fit to be written. A series leaves a stand-in, which keeps the order of the evidence."""
     evidence = model.evidence.updated(dict.fromkeys(_series(model), Shaded()))
-    return replace(model, evidence=evidence, time=Time(model.time.steps), plates=Plates(), cells=())
+    plates = Plates({name: replace(plate, instances=()) for name, plate in model.plates.items()})
+    return replace(model, evidence=evidence, time=Time(model.time.steps), plates=plates, cells=())
 
 
 def with_data(record: schema.Project, data: bytes) -> schema.Project:

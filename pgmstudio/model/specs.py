@@ -205,11 +205,12 @@ def _mentions(texts: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(term.word for text in texts for term in syntax.names_in(text)))
 
 
-def _trial(text: str, parents: Parents) -> evaluation.Value:
+def _trial(text: str, parents: Parents, length: int = 1) -> evaluation.Value:
+    """A text that is wrong gives a vector of this length."""
     try:
         return evaluation.evaluate(text, parents, evaluation.any_values(parents))
     except syntax.FormulaError:
-        return np.zeros((1, 1))
+        return np.zeros((1, length))
 
 
 def formula(text: str) -> Spec:
@@ -218,7 +219,7 @@ def formula(text: str) -> Spec:
     def domain(present: Domain | None, parents: Parents) -> Domain:
         if isinstance(present, Discrete):
             return present
-        value = _trial(text, parents)
+        value = _trial(text, parents, present.length if present else 1)  # a typo must not cost the children's weights
         if isinstance(value, evaluation.Named):
             return present or Discrete(tuple(dict.fromkeys(value.domain.states)))
         is_test = (

@@ -63,6 +63,8 @@ def _carried(old: Domain, new: Domain, finding: Finding) -> Finding | None:
     match finding:
         case Shaded():
             return finding
+        case _ if max(old.length, new.length) > 1:
+            return None
         case Measured(value, is_forced):
             heir = _heir(old, new, value[0])
         case Observed(state) | Intervention(state):

@@ -18,9 +18,9 @@ from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Continuous, Discrete, Domain, Interval, Site
 from pgmstudio.model.edits.arrows import add_link, change_arrow, remove_arrow
 from pgmstudio.model.edits.evidence import with_each_finding
-from pgmstudio.model.edits.regions import with_instances_carried
+from pgmstudio.model.edits.instances import with_instances_carried
 from pgmstudio.model.edits.relinking import relinked
-from pgmstudio.model.edits.ties import share
+from pgmstudio.model.edits.ties import share, untie
 from pgmstudio.model.errors import InvalidModel, MissingNumbers
 from pgmstudio.model.findings import Finding, Intervention, Measured, Observed
 from pgmstudio.model.references import mentioned_links, with_references
@@ -57,15 +57,19 @@ def set_distribution(model: Model, name: str, spec: Spec, step: int | None = Non
         and any(name in scope for scope in model.variables.potentials)
     ):
         raise InvalidModel(f"{name} has undirected links. Remove those before giving it another kind of distribution.")
+    new = old.with_form(step, distribution)
+    is_alike = (new.is_parameter, new.is_in_field) == (old.is_parameter, old.is_in_field)
     if domain != old.domain:
-        changed = _with_domain(bare, name, domain, distribution)
+        changed = with_instances_carried(model, _with_domain(bare, name, domain, distribution))
     elif linked.links == old.links:
-        changed = share(model, name, distribution, step)
+        changed = share(model if is_alike else untie(model, name), name, distribution, step)
     else:
         changed = share(_with_placeholders(bare, name) if old.distribution else bare, name, distribution, step)
+        changed = with_instances_carried(model, changed)
     check_variable(changed.variables, name)
-    is_other_role = isinstance(distribution, Constant) != old.is_parameter
-    return with_each_finding(changed, name, lambda _: None) if is_other_role else changed
+    if new.is_parameter != old.is_parameter:
+        changed = with_each_finding(changed, name, lambda _: None)
+    return _with_lengths_followed(changed) if new.is_parameter else changed
 
 
 def _with_placeholders(model: Model, name: str) -> Model:
@@ -98,7 +102,8 @@ def set_role(model: Model, name: str, role: Role) -> Model:
         raise InvalidModel(f"{name} can be random, a decision or a utility, unless it is in a random field.")
     model = with_each_finding(model.with_variables(replace(old, role="random")), name, lambda _: None)
     if role == "decision":
-        model = model.with_variables(replace(model.variables[name].with_each_form(lambda *_: None), tie=None))
+        bare = replace(model.variables[name].with_each_form(lambda *_: None), tie=None)
+        model = with_instances_carried(model, model.with_variables(bare))
     elif role == "utility" and not (old.domain.length == 1 and isinstance(old.distribution, Formula | Amounts)):
         model = set_distribution(model, name, specs.amounts())
     return model.with_variables(replace(model.variables[name], role=role))
@@ -121,10 +126,14 @@ def set_parameter(model: Model, name: str, value: float) -> Model:
     changed = share(
         model, name, Constant(float(value), min(present.low, float(value)), max(present.high, float(value)))
     )
-    for vector in [variable for variable in changed.variables.values() if variable.length_formula]:
-        if count_from(vector.length_formula, changed.variables) is not None:
-            changed = set_length(changed, vector.name, vector.length_formula)
-    return with_instances_carried(model, changed)
+    return _with_lengths_followed(changed)
+
+
+def _with_lengths_followed(model: Model) -> Model:
+    for vector in [variable for variable in model.variables.values() if variable.length_formula]:
+        if count_from(vector.length_formula, model.variables) is not None:
+            model = set_length(model, vector.name, vector.length_formula)
+    return model
 
 
 def set_length(model: Model, name: str, length: int | str) -> Model:
@@ -137,6 +146,7 @@ def set_length(model: Model, name: str, length: int | str) -> Model:
     if count != old.domain.length and isinstance(old.distribution, Gaussian):
         model = set_distribution(model, name, specs.gaussian(length=count))
     model = _with_domain(model, name, Continuous(count), model.variables[name].distribution)
+    check_variable(model.variables, name)
     return model.with_variables(replace(model.variables[name], length_formula=text))
 
 
@@ -194,7 +204,7 @@ def cut_into_states(
 ) -> Model:
     """Make a number discrete. Its distribution stays, and falls on the intervals; children see the `values`."""
     variables, old = model.variables, model.variables[name]
-    if old.domain != Continuous() or old.is_parameter:
+    if old.domain != Continuous() or old.is_parameter or old.role == "utility":
         raise InvalidModel(f"Only a random number can be discretised, and {name} is not one.")
     intervals = tuple(pairwise(map(float, edges)))
     domain = Discrete(tuple(states or map(interval_name, intervals)), tuple(map(float, values)), intervals)

@@ -15,9 +15,10 @@ from pgmstudio.model.edits.arrows import remove_arrow, remove_two_headed
 from pgmstudio.model.edits.evidence import with_each_evidence
 from pgmstudio.model.edits.fields import remove_potentials
 from pgmstudio.model.edits.groups import rename_group, ungroup, whole_groups, without_emptied_groups
+from pgmstudio.model.edits.instances import with_instances_carried
 from pgmstudio.model.edits.looks import move, next_note, with_looks
 from pgmstudio.model.edits.nodes import rename_nodes, unused_name
-from pgmstudio.model.edits.regions import regions_of, remove_region, rename_plate, with_instances_carried
+from pgmstudio.model.edits.regions import regions_of, remove_region, rename_plate
 from pgmstudio.model.errors import MissingNumbers
 from pgmstudio.model.grouping import hiding_of, with_contents
 from pgmstudio.model.looks import Point, Selection, TwoHeaded, Undirected, lag_of
@@ -97,7 +98,7 @@ def extract(model: Model, selection: Selection, priors: Priors | None = None) ->
     part = remove(model, everything(model) - selection - Selection(outsiders, regions=regions))
     bends = part.looks.bends.without(arrow for arrow in part.looks.bends if arrow[1] not in chosen)
     boxes = part.looks.regions.without(set(regions) - set(selection.regions))
-    looks = replace(part.looks, bends=bends, regions=boxes)
+    looks = replace(part.looks, bends=bends, regions=boxes, pinned_case="")
     return Clipping(replace(part.question, looks=looks, marks=part.marks), outsiders)
 
 
@@ -144,17 +145,19 @@ def paste(model: Model, clipping: Clipping, offset: Point = (0, 0)) -> tuple[Mod
     group_of = part.looks.group_of.renamed(dict(zip(part.looks.notes, notes, strict=True)))
     plates = model.plates.updated(part.plates.without(model.plates))  # one of the same name is joined
     cells = model.cells + tuple(each for each in part.cells if model.plates.keys().isdisjoint(each.plates))
+    part = _with_own_ties(part, model)
+    variables = model.with_variables(*part.variables.values()).variables
     misplaced = [
         name
         for name in part.variables.in_plates
         if isinstance(part.evidence.get(name), Series)
-        and not _same_instances(part, replace(model, plates=plates, cells=cells), part.variables[name].plates)
+        and not _same_instances(part, Model(variables, plates=plates, cells=cells), part.variables[name].plates)
     ]
     part = replace(part, evidence=part.evidence.without(misplaced))
     new_regions = part.looks.regions.without(model.regions)
     looks, model = model.looks, replace(model, marks=model.marks.updated(part.marks), plates=plates, cells=cells)
     joined = with_looks(
-        replace(model.with_variables(*part.variables.values()), evidence=model.evidence.updated(part.evidence)),
+        replace(model, variables=variables, evidence=model.evidence.updated(part.evidence)),
         positions=looks.positions.updated(part.looks.positions),
         colors=looks.colors.updated(part.looks.colors),
         bends=looks.bends.updated(part.looks.bends),
@@ -164,6 +167,16 @@ def paste(model: Model, clipping: Clipping, offset: Point = (0, 0)) -> tuple[Mod
         group_of=looks.group_of.updated(group_of),
     )
     return joined, Selection(tuple(part.variables), (), tuple(notes), tuple(new_regions))
+
+
+def _with_own_ties(part: Model, model: Model) -> Model:
+    """A tie whose name the model uses for another distribution gets a new one."""
+    for tie, names in part.variables.ties.items():
+        members, namesakes = [part.variables[name] for name in names], model.variables.ties.get(tie)
+        if namesakes and len(members) > 1 and model.variables[namesakes[0]].shared_form != members[0].shared_form:
+            free = unused_name(tie, {*model.variables.ties, *part.variables.ties})
+            part = part.with_variables(*(replace(member, tie=free) for member in members))
+    return part
 
 
 def _same_instances(a: Model, b: Model, plates: frozenset[str]) -> bool:

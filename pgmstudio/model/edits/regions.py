@@ -3,20 +3,20 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.evidence import with_each_evidence
+from pgmstudio.model.edits.instances import nodes_with_data, pickers_of, with_instances_carried
 from pgmstudio.model.edits.looks import tidy_bounds, with_looks
 from pgmstudio.model.edits.relinking import relinked
-from pgmstudio.model.errors import InvalidModel, MissingNumbers, listed
+from pgmstudio.model.errors import InvalidModel, listed
 from pgmstudio.model.findings import Finding, Shaded, is_certain, is_forced
 from pgmstudio.model.links import Link
 from pgmstudio.model.looks import TIME, Bounds
 from pgmstudio.model.plates import Cells, Plate
-from pgmstudio.model.repetition import find_instance, instances_of, plate_size
+from pgmstudio.model.repetition import find_instance, plate_size
 from pgmstudio.model.series import Series
 from pgmstudio.model.timeline import Findings
 from pgmstudio.model.variable import Variable
@@ -55,7 +55,8 @@ def set_regions(model: Model, regions: Mapping[str, Collection[str]]) -> Model:
         return Findings({name: finding for name, finding in pairs if finding is not None})
 
     marks = model.marks.without(n for n in model.marks if (found := find_instance(before, n)) and found.node in moved)
-    model = with_each_evidence(replace(model.with_variables(*changed.values()), marks=marks), carried)
+    regrouped = with_each_evidence(replace(model.with_variables(*changed.values()), marks=marks), carried)
+    model = with_instances_carried(model, regrouped)  # a parameter that repeats can size no plate
     return with_looks(
         model, bends=model.looks.bends.without(a for a in model.looks.bends if not model.variables.has_arrow(a))
     )
@@ -127,8 +128,7 @@ def describe_plate(
     names = names if instances is None else tuple(instances)
     new = Plate(old.index if index is None else index, size, old.label if label is None else label, names)
     changed = replace(model, plates=model.plates.updated({name: new}))
-    bound = [node for node in model.members(name) if isinstance(model.evidence.get(node), Series)]
-    if bound and plate_size(changed, name) is None:
+    if plate_size(changed, name) is None and (bound := nodes_with_data(model, name)):
         raise InvalidModel(
             f"{listed(bound)} have data, so the size of {name} must be a number. Its label can be a symbol."
         )
@@ -143,31 +143,6 @@ def set_combinations(model: Model, plates: Sequence[str], coordinates: ArrayLike
     if ((cells := Cells(plates, coordinates)).coordinates < 0).any():
         raise InvalidModel("Instances are counted from 0.")
     return with_instances_carried(model, replace(model, cells=(*others, cells)))
-
-
-def with_instances_carried(before: Model, after: Model) -> Model:
-    """After a change that may have resized plates: each finding at its old instance, if that is still there."""
-    resized = {name for name in after.plates if plate_size(after, name) != plate_size(before, name)}
-    if not resized and after.cells == before.cells:
-        return after
-
-    def carried(name: str, series: Series) -> Series | None:
-        try:
-            old, new = (instances_of(each, after.variables[name].plates) for each in (before, after))
-        except MissingNumbers:
-            return None
-        sources = old.find(new.coordinates)
-        steps = np.arange(-(-len(series) // max(1, len(old))))[:, None]
-        return series.taken(np.where(sources < 0, -1, steps * len(old) + sources).ravel())
-
-    def change(evidence: Findings) -> Findings:
-        pairs = (
-            (name, carried(name, each) if isinstance(each, Series) and after.variables[name].plates else each)
-            for name, each in evidence.items()
-        )
-        return Findings({name: each for name, each in pairs if each is not None})
-
-    return with_each_evidence(after, change)
 
 
 def rename_plate(model: Model, name: str, new_name: str) -> Model:
@@ -203,15 +178,7 @@ def remove_region(model: Model, region: str) -> Model:
 
 def with_first_instances(model: Model, most: int) -> Model:
     """With each plate cut down to a size that can be drawn. One that picks by an index needs all its instances."""
-    variables = model.variables
-    picked = {
-        plate: len(variables[picker.parent].states)
-        for variable in variables.values()
-        for link in variable.links
-        for plate, picker in zip(
-            model.plates.in_order(variables[link.parent].plates - variable.plates), link.index, strict=False
-        )
-    }
+    picked = {plate: len(model.variables[pickers[-1]].states) for plate, pickers in pickers_of(model).items()}
     plates = {}
     for name, plate in model.plates.items():
         size = plate_size(model, name)

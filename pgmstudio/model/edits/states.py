@@ -15,6 +15,7 @@ from pgmstudio.model.distributions.formula import Written
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Discrete, Interval, Site
 from pgmstudio.model.edits.evidence import with_each_finding
+from pgmstudio.model.edits.instances import with_picked_reordered
 from pgmstudio.model.edits.workbench import with_each_recipe
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.findings import (
@@ -68,7 +69,9 @@ def reorder_states(model: Model, name: str, states: Sequence[str]) -> Model:
     variable = model.variables[name]
     if sorted(states) != sorted(variable.states):
         raise InvalidModel(f"The new order must name each state of {name} once.")
-    return _restate(model, name, [(state, [variable.position(state)]) for state in states])
+    order = list(map(variable.position, states))
+    model = model if order == sorted(order) else with_picked_reordered(model, name, order)
+    return _restate(model, name, [(state, [position]) for state, position in zip(states, order, strict=True)])
 
 
 def remove_state(model: Model, name: str, state: str) -> Model:
@@ -101,13 +104,18 @@ def _restate(model: Model, name: str, groups: Groups, weights: ArrayLike | None 
     new_names = {old.states[at]: state for state, group in groups for at in group if old.states[at] != state}
     is_reshaped = members != [[position] for position in range(len(old.states))]
     domain = old.discrete.regrouped(states, members)
+    aggregates = {
+        link.aggregate for child in variables.children[name] for link in variables[child].links if link.parent == name
+    } - {None}
+    if aggregates & {"count", "any"} and old.discrete.numbers is None and any(0 in group for group in members[1:]):
+        domain = replace(domain, values=tuple(float(0 in group) for group in members))  # it was first, and so counted
     if new_names and not is_reshaped and old.discrete.numbers is not None and domain.numbers is None:
         has_formulas = any(
             isinstance(variables[n].distribution_at(step), Written)
             for n in (name, *variables.children[name])
             for step in variables[n].forms
         )
-        domain = replace(domain, values=tuple(old.discrete.numbers.tolist())) if has_formulas else domain
+        domain = replace(domain, values=tuple(old.discrete.numbers.tolist())) if has_formulas or aggregates else domain
 
     def carried(distribution: D, site: Site, keys: Sequence[str]) -> D:
         """`keys` are the parents that are this node."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
+from pgmstudio.model.edits.instances import with_instances_carried
 from pgmstudio.model.edits.nodes import unused_name
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.variable import Variable
@@ -21,7 +22,12 @@ def share(model: Model, name: str, distribution: Distribution | None, step: int 
     if step is not None:
         return model.with_variables(variables[name].with_form(step, distribution))
     source = replace(variables[name], distribution=distribution)
-    return model.with_variables(source, *(_adopting(variables[other], source) for other in variables.tied_with(name)))
+    return _adopted(model, source, variables.tied_with(name))
+
+
+def _adopted(model: Model, source: Variable, others: Iterable[str]) -> Model:
+    changed = model.with_variables(source, *(_adopting(model.variables[other], source) for other in others))
+    return with_instances_carried(model, changed) if model.variables[source.name].is_parameter else changed
 
 
 def tie(model: Model, names: Iterable[str]) -> Model:
@@ -46,7 +52,7 @@ def tie(model: Model, names: Iterable[str]) -> Model:
                 f"{other} cannot share the distribution of {first}: their states or their parents' differ in number."
             )
     source = replace(variables[first], tie=variables[first].tie or unused_name("tie 1", variables.ties))
-    return model.with_variables(source, *(_adopting(variables[other], source) for other in others))
+    return _adopted(model, source, others)
 
 
 def untie(model: Model, name: str) -> Model:
