@@ -224,7 +224,7 @@ class Monkey(User):
         """In one go, since a popup may be gone by the release."""
         handle, at = self._spot(point, widget)
         QTest.mouseMove(handle, at)
-        QTest.mouseClick(handle, button, keys, at)
+        isValid(handle) and QTest.mouseClick(handle, button, keys, at)
         self.wait()
 
     def press_key(self):

@@ -68,5 +68,6 @@ def compare(
 
 
 def check(model: Model, data: Attached, alpha: float) -> Check:
-    missing = {name: choice.missing for name, choice in data.choices if choice.missing}
-    return check_independences(model, table_of(data), alpha, missing=missing, progress=report)
+    table = table_of(data)
+    missing = {name: choice.missing for name, choice in data.choices if choice.missing and name in table.columns}
+    return check_independences(model, table, alpha, missing=missing, progress=report)
