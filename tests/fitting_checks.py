@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import pgmstudio as pgm
-from pgmstudio.model.distributions.linear import Gaussian, Softmax
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.distributions.table import ProbabilityRows
 from pgmstudio.model.edits.ties import share
 from pgmstudio.model.learning import Fitting

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from pgmstudio.formats.exchange.expressions import GENIE, HUGIN, NETICA, Untranslatable, distribution_of, expression_of
-from pgmstudio.model.distributions.formula import Family, Formula
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.domains import Continuous, Discrete, Site
 
 PARENTS = {"x": Continuous(), "y": Continuous(), "S": Discrete(("yes", "no")), "N": Discrete(("a", "b"), (2.0, 5.0))}

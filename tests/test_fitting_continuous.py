@@ -9,7 +9,8 @@ from scipy import optimize, special, stats
 
 import pgmstudio as pgm
 from pgmstudio.learning.dataset import Dataset
-from pgmstudio.model.distributions.linear import Gaussian, Softmax
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.domains import Continuous
 from pgmstudio.model.intervals import row_interval
 from pgmstudio.model.variable import Link, Variable

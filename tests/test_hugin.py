@@ -10,7 +10,8 @@ from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.layout import with_positions
 from pgmstudio.formats import hugin
 from pgmstudio.formats.files import read_file
-from pgmstudio.model.distributions.formula import Family, Formula
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.tabulation import tabulate
 from tests.support import SHARED, needs_corpus

@@ -6,7 +6,7 @@ from pgmstudio.cli import common
 from pgmstudio.figure.factorisation import as_latex, as_text
 from pgmstudio.figure.parameter_counts import count_summary, parameter_counts
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Family
+from pgmstudio.model.distributions.family import Family
 from pgmstudio.model.errors import counted
 from pgmstudio.model.findings import describe
 from pgmstudio.model.repetition import faults_of, plate_size, steps_of

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pgmstudio.figure.text import text_width, wrap
 from pgmstudio.figure.typeset import Formula, implied_latex, typeset
-from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.domains import Discrete
 from pgmstudio.model.findings import Finding, Intervention, Measured, Observed, Shaded
 from pgmstudio.model.looks import Bounds as Bounds

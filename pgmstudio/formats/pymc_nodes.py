@@ -10,9 +10,13 @@ from pgmstudio.formats import pymc_formulas as codes
 from pgmstudio.formats.pymc_formulas import Code, constant, tensor
 from pgmstudio.formats.pymc_page import Page
 from pgmstudio.model import limits
-from pgmstudio.model.distributions.formula import Constant, Family, Formula, success_order
-from pgmstudio.model.distributions.linear import Gaussian, Linear, Softmax
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.family import Family, success_order
+from pgmstudio.model.distributions.formula import Formula
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Linear
 from pgmstudio.model.distributions.potential import Potential
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.domains import combinations
 from pgmstudio.model.errors import FileError
 from pgmstudio.model.findings import state_weights

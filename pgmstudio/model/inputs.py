@@ -4,7 +4,7 @@ import numpy as np
 
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model, topological_order
-from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.errors import InvalidQuery, counted
 from pgmstudio.model.focus import instance_title
 from pgmstudio.model.numbers import format_number

@@ -3,7 +3,7 @@
 import math
 
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Interval, Site

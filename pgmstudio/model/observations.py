@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Family
+from pgmstudio.model.distributions.family import Family
 from pgmstudio.model.errors import InvalidQuery, PGMError, listed
 from pgmstudio.model.families import COUNTS
 from pgmstudio.model.findings import (

@@ -9,10 +9,14 @@ from numpy.typing import ArrayLike
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant, Family, Formula
-from pgmstudio.model.distributions.linear import Amounts, Gaussian, Softmax
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.potential import Weights
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Continuous, Discrete, Domain, Site
 from pgmstudio.model.errors import InvalidModel, listed

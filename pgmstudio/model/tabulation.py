@@ -7,8 +7,10 @@ import numpy as np
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats, Values
 from pgmstudio.model.distributions.base import Law
-from pgmstudio.model.distributions.formula import Constant, Formula, located
-from pgmstudio.model.distributions.linear import Amounts, Gaussian
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.formula import Formula, located
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import combinations
 from pgmstudio.model.errors import InvalidModel, MissingNumbers

@@ -10,7 +10,7 @@ from typing import Literal
 from pgmstudio.model import limits
 from pgmstudio.model.caching import cached_property
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.distributions.potential import Potential, Weights
 from pgmstudio.model.domains import Discrete, Domain
 from pgmstudio.model.errors import InvalidModel, UnknownName, listed, suggestion

@@ -7,7 +7,7 @@ import numpy as np
 
 from pgmstudio.engine.mcmc.nodes import Array, Network, Node
 from pgmstudio.engine.mcmc.state import Given, Inputs, State, computed, flat
-from pgmstudio.model.distributions.formula import Family, success_order
+from pgmstudio.model.distributions.family import Family, success_order
 from pgmstudio.model.distributions.potential import Potential
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import InvalidQuery

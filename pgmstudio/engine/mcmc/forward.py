@@ -7,7 +7,7 @@ from pgmstudio.engine.mcmc.factors import Factor, log_density
 from pgmstudio.engine.mcmc.nodes import Array, Network, Node
 from pgmstudio.engine.mcmc.scales import ALMOST_ONE, TINY, Scale
 from pgmstudio.engine.mcmc.state import Inputs, State
-from pgmstudio.model.distributions.formula import Family
+from pgmstudio.model.distributions.family import Family
 from pgmstudio.model.errors import MissingNumbers
 from pgmstudio.model.families import SIGNATURES
 from pgmstudio.model.laws import Categorical

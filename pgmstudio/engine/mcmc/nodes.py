@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from pgmstudio.model.arrays import Values
 from pgmstudio.model.core import Model, topological_order
 from pgmstudio.model.distributions.base import Law
-from pgmstudio.model.distributions.formula import Constant, Family
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.findings import state_weights
 from pgmstudio.model.observations import series_on

@@ -9,7 +9,7 @@ from pgmstudio.engine.plates.data import Block, Data
 from pgmstudio.engine.plates.passes import Contradiction
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats, Indices
-from pgmstudio.model.distributions.formula import Family
+from pgmstudio.model.distributions.family import Family
 from pgmstudio.model.errors import TooLarge
 from pgmstudio.model.families import Scalar
 from pgmstudio.model.formulas import syntax

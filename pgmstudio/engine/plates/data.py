@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from pgmstudio.model.arrays import Flags, Indices, Values
 from pgmstudio.model.core import Model, topological_order
 from pgmstudio.model.distributions.base import Law
-from pgmstudio.model.distributions.formula import Constant, Formula
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.formula import Formula
 from pgmstudio.model.errors import MissingNumbers
 from pgmstudio.model.findings import Shaded
 from pgmstudio.model.laws import Categorical

@@ -19,8 +19,9 @@ from pgmstudio.engine.rows.terms import Chunk, LawTerm, TableTerm
 from pgmstudio.graph.dag import closure, unnameable
 from pgmstudio.model.arrays import Flags, Floats, Indices, Values
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.linear import Gaussian, Softmax
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.distributions.noisy_max import NoisyMax
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.errors import NoExactAnswer, counted
 from pgmstudio.model.progress import Progress
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pgmstudio.engine.kernel import Logs
 from pgmstudio.engine.network import Node
 from pgmstudio.model.arrays import Floats, Indices, Values
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.domains import combinations
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.laws import ATOM, Categorical

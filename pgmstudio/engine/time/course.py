@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from pgmstudio.graph.dag import closure
 from pgmstudio.model.arrays import Flags, Floats, Indices, Values
 from pgmstudio.model.core import Model, topological_order
-from pgmstudio.model.distributions.formula import Constant, Formula
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.formula import Formula
 from pgmstudio.model.findings import Finding, state_weights, with_force
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.links import Link

@@ -7,7 +7,9 @@ import numpy as np
 from pgmstudio.figure.report.blocks import Block, Cell, Heading, Number, Paragraph, Room, Table, cut, number
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant, Family, Written
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Written
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import ProbabilityRows

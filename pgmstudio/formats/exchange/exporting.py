@@ -14,7 +14,8 @@ from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant, Written
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.formula import Written
 from pgmstudio.model.distributions.linear import Amounts, Linear
 from pgmstudio.model.distributions.potential import Weights
 from pgmstudio.model.distributions.rows import Rows

@@ -12,8 +12,10 @@ from pgmstudio.formats.exchange.expressions.linear import as_gaussian
 from pgmstudio.formats.exchange.expressions.terms import number
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Family, Formula
-from pgmstudio.model.distributions.linear import Amounts, Gaussian
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.domains import Discrete, Site
 from pgmstudio.model.formulas.syntax import parse
 

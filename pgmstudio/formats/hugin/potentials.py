@@ -17,8 +17,9 @@ from pgmstudio.formats.hugin.models import distribution_of_model, model_text, ro
 from pgmstudio.formats.hugin.syntax import Potential
 from pgmstudio.model import limits
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant
-from pgmstudio.model.distributions.linear import Amounts, Gaussian
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Continuous, Site

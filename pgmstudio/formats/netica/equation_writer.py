@@ -6,7 +6,9 @@ from dataclasses import replace
 from pgmstudio.formats.exchange.expressions import NETICA, Untranslatable, expression_of
 from pgmstudio.formats.exchange.expressions.terms import spelt
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant, Family, Formula, Written, success_order
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.family import Family, success_order
+from pgmstudio.model.distributions.formula import Formula, Written
 from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.domains import Continuous, Discrete, Site
 from pgmstudio.model.formulas import syntax

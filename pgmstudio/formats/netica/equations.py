@@ -15,8 +15,10 @@ from pgmstudio.formats.exchange.tokens import without_comments
 from pgmstudio.formats.netica.syntax import Block
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant, Family, success_order
-from pgmstudio.model.distributions.linear import Amounts, Gaussian
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.family import Family, success_order
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Continuous, Discrete, Domain, Site, combinations

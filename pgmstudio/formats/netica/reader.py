@@ -16,7 +16,7 @@ from pgmstudio.formats.netica.states import position_of, read_states
 from pgmstudio.formats.netica.syntax import Block, Parser
 from pgmstudio.formats.netica.tables import has_entries, table_of
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Discrete
 from pgmstudio.model.errors import listed

@@ -19,7 +19,8 @@ from pgmstudio.formats.netica.syntax import quoted
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Constant, Formula
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.formula import Formula
 from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Continuous, Discrete

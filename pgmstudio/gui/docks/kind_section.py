@@ -10,8 +10,8 @@ from pgmstudio.gui.kinds import KINDS, kind_of, with_kind
 from pgmstudio.gui.widgets import ElidedLabel, boxed, column, configure, label, row, tool_button
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
-from pgmstudio.model.distributions.formula import Family
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.errors import listed
 from pgmstudio.model.findings import Measured, describe
 from pgmstudio.model.numbers import format_numbers

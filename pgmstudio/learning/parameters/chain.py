@@ -20,7 +20,8 @@ from pgmstudio.learning.parameters.repeated import Repeated
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.linear import Gaussian, Softmax
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Discrete, Domain, Site, combinations
 from pgmstudio.model.edits.relinking import with_parents

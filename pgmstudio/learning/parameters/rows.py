@@ -14,7 +14,7 @@ from pgmstudio.learning.parameters.observations import Expected, Observations, S
 from pgmstudio.model.arrays import Flags, Floats, Values
 from pgmstudio.model.core import Model, topological_order
 from pgmstudio.model.distributions.formula import Formula
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Site

@@ -15,9 +15,10 @@ from pgmstudio.learning.parameters.observations import Observations
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Family
-from pgmstudio.model.distributions.linear import Gaussian, Softmax
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.distributions.noisy_max import NoisyMax
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Site
 from pgmstudio.model.errors import InvalidModel

@@ -11,8 +11,11 @@ import numpy as np
 from pgmstudio.model import specs
 from pgmstudio.model.core import Model, check_variable
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant, Family, Formula, Written
-from pgmstudio.model.distributions.linear import Amounts, Gaussian
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula, Written
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.distributions.potential import Weights
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Continuous, Discrete, Domain, Interval, Site

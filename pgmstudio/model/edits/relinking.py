@@ -6,8 +6,8 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Constant
-from pgmstudio.model.distributions.linear import Softmax
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.domains import Domain, Site
 from pgmstudio.model.errors import InvalidModel

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.findings import Finding, Measured
 from pgmstudio.model.frozen import FrozenMap

@@ -10,7 +10,8 @@ from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Family, Formula, Written
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula, Written
 from pgmstudio.model.distributions.potential import Potential
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import InvalidModel

@@ -5,7 +5,7 @@ import numpy as np
 from pgmstudio.formats.exchange.expressions.terms import spelt
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.domains import Site, combinations
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.formulas import evaluation

@@ -9,7 +9,8 @@ from pgmstudio.formats.exchange.expressions.linear import as_gaussian
 from pgmstudio.formats.exchange.expressions.parsing import parse
 from pgmstudio.formats.exchange.expressions.terms import Untranslatable, by_state, call, filled, leaf, number, spelt
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Family, Formula, Written
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula, Written
 from pgmstudio.model.domains import Discrete, Site
 from pgmstudio.model.formulas import syntax
 from pgmstudio.model.formulas.syntax import Term

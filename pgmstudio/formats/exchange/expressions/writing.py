@@ -9,8 +9,10 @@ from pgmstudio.formats.exchange.expressions.dialects import Dialect
 from pgmstudio.formats.exchange.expressions.parsing import SHARED_OPERATORS, parse
 from pgmstudio.formats.exchange.expressions.terms import BINDING, Untranslatable, call, filled, leaf, number
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Family, Formula
-from pgmstudio.model.distributions.linear import Amounts, Gaussian
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.domains import Discrete, Site
 from pgmstudio.model.formulas import syntax
 from pgmstudio.model.formulas.evaluation import CONSTANTS

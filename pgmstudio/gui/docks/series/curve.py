@@ -15,7 +15,7 @@ from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.widgets import column, configure, label
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.domains import Continuous
 from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.focus import focused, instance_title, outer_first

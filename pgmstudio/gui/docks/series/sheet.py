@@ -10,7 +10,7 @@ import numpy as np
 
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Family
+from pgmstudio.model.distributions.family import Family
 from pgmstudio.model.errors import InvalidQuery, listed
 from pgmstudio.model.findings import Excluded, Finding, Intervention, Likelihood, Measured, Observed
 from pgmstudio.model.numbers import format_numbers, parse_number

@@ -32,8 +32,10 @@ from pgmstudio.gui.widgets import (
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits, specs
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Constant, Written
-from pgmstudio.model.distributions.linear import Gaussian, Linear
+from pgmstudio.model.distributions.constant import Constant
+from pgmstudio.model.distributions.formula import Written
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Linear
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import PGMError

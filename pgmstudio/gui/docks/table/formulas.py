@@ -15,7 +15,8 @@ from pgmstudio.gui.widgets import column, configure, label, set_role
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits, specs
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Family, Formula, Written
+from pgmstudio.model.distributions.family import Family
+from pgmstudio.model.distributions.formula import Formula, Written
 from pgmstudio.model.domains import Continuous, Discrete
 from pgmstudio.model.edits.kinds import set_formula_domain
 from pgmstudio.model.errors import PGMError

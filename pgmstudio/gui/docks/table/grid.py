@@ -10,7 +10,8 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QOb
 
 from pgmstudio.gui.docks.panel import ROOT, Index, Role
 from pgmstudio.model.arrays import Flags, Floats, Indices
-from pgmstudio.model.distributions.linear import Gaussian, Linear
+from pgmstudio.model.distributions.gaussian import Gaussian
+from pgmstudio.model.distributions.linear import Linear
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import ProbabilityRows, Table

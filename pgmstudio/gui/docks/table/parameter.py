@@ -10,7 +10,7 @@ from pgmstudio.gui.widgets import column, configure, label, row
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits, specs
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.numbers import format_number, parse_real
 
 INPUT_HELP = "It repeats, so it is an input: the Timeline or Instances dock has its data. This value is for any gaps."

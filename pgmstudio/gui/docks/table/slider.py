@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSlider
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
-from pgmstudio.model.distributions.formula import Constant
+from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.formulas.syntax import names_in
 
 STEPS, WIDE_RATIO = 200, 100

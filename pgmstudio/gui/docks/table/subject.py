@@ -13,7 +13,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.edits.transitions import is_chain
 from pgmstudio.model.errors import PGMError, listed

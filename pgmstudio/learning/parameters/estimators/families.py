@@ -14,8 +14,8 @@ from pgmstudio.learning.parameters.estimators.gaussians import GaussianEstimator
 from pgmstudio.learning.parameters.estimators.tables import TableEstimator
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.distributions.base import Distribution
-from pgmstudio.model.distributions.formula import Family, success_order
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.family import Family, success_order
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
 from pgmstudio.model.errors import InvalidQuery

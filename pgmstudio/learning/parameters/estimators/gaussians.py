@@ -8,7 +8,7 @@ from numpy.random import Generator
 from pgmstudio.learning.parameters.cases import Cases, centred, is_known, moments
 from pgmstudio.learning.parameters.estimators.base import Estimator, Task, shares
 from pgmstudio.model.arrays import Flags, Floats
-from pgmstudio.model.distributions.linear import Gaussian
+from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.support import Support
 from pgmstudio.model.errors import InvalidQuery, counted

@@ -7,8 +7,8 @@ from pgmstudio.learning.parameters.cases import Cases, moments
 from pgmstudio.learning.parameters.estimators.base import Estimator, Task, meant_zeros
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Flags, Floats, Indices
-from pgmstudio.model.distributions.linear import Softmax
 from pgmstudio.model.distributions.rows import Rows
+from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.distributions.support import Support
 from pgmstudio.model.distributions.table import Table
 
