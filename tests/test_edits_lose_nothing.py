@@ -14,6 +14,7 @@ from pgmstudio.model.edits.regions import place_region
 from pgmstudio.model.edits.ties import share
 from pgmstudio.model.looks import Selection
 from pgmstudio.model.observations import finding_on
+from pgmstudio.model.tabulation import tabulate
 
 
 def reopened(model):
@@ -153,3 +154,20 @@ def test_a_utility_stays_one_number():
 def test_a_vector_s_finding_is_not_taken_for_its_first_element():
     model = edits.set_finding(pgm.Model().add("v", distribution=pgm.gaussian(length=2)), "v", [1, 0])
     assert not with_domain(model, "v", Discrete(("0", "1"))).evidence
+
+
+def test_a_plate_named_after_its_parameter_keeps_that_size_when_renamed():
+    model = edits.rename_plate(edits.rename_plate(sized_by_parameter(), "Inner", "K"), "K", "Topics")
+    assert data_of(reopened(model)) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("text", ["v[0] * [1, 2, 7]", "[v, 0.7]", "([0.1 if true else 1, max(v), sum(0, 0.7)])"])
+def test_a_formula_of_probabilities_follows_many_edits_to_the_states(text):
+    model, known = pgm.Model().add("v", distribution=pgm.gaussian(length=2)), {"v": np.array([[0.1, 0.2]])}
+    model = model.add("z", ["a", "b", "c"], distribution=pgm.family("categorical", p=text))
+    for _ in range(10):
+        first, *others = model.variables["z"].states
+        model = edits.reorder_states(model, "z", [*others, first])
+    np.testing.assert_allclose(tabulate(model.variables, "z", known), [[0.2, 0.7, 0.1]])
+    merged = edits.merge_states(model, "z", ["a", "b"], "ab")
+    np.testing.assert_allclose(tabulate(merged.variables, "z", known), [[0.3, 0.7]])

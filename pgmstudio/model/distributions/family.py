@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pgmstudio.model import limits
 from pgmstudio.model.arrays import Values
 from pgmstudio.model.distributions.base import Distribution, Law
 from pgmstudio.model.distributions.formula import Written, checked_numbers
@@ -123,10 +124,14 @@ class Family(Written):
             return self
         text, domain = self.texts[0], site.domain
         if self.family == "categorical":
-            parts = syntax.elements(text) or [f"({text})[{position}]" for position in range(len(domain.states))]
+            parts = syntax.elements(text)
+            if len(parts) < len(domain.states) and (self.mentions or not parts):  # it is, or holds, a vector
+                parts = [f"({text})[{position}]" for position in range(len(domain.states))]
         else:
             parts = [f"({text})", f"1 - ({text})"][:: success_order(domain)]
         if len(parts) != len(domain.states):
             return self
         sums = (" + ".join(parts[position] for position in group) or "0" for group in groups)
-        return replace(self, family="categorical", texts=(f"[{', '.join(sums)}]",))
+        text = f"[{', '.join(sums)}]"
+        limits.require(len(text), limits.FORMULA_CHARACTERS, f"The formula of {site.name}", "characters")
+        return replace(self, family="categorical", texts=(text,))

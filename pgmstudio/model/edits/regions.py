@@ -155,9 +155,8 @@ def rename_plate(model: Model, name: str, new_name: str) -> Model:
     model = model.with_variables(*(replace(v, plates=v.plates - {name} | {new_name}) for v in members))
     others = replace(model, plates=model.plates.without([name]))
     index = _free_letter(others, new_name) if plate.index == _free_letter(others, name) else plate.index
-    plates = model.plates.updated(
-        {name: replace(plate, size=new_name if plate.size == name else plate.size, index=index)}
-    )
+    size = new_name if plate.size == name and plate_size(model, name) is None else plate.size  # a mere symbol
+    plates = model.plates.updated({name: replace(plate, size=size, index=index)})
     cells = tuple(Cells([new_name if p == name else p for p in each.plates], each.coordinates) for each in model.cells)
     model = replace(model, plates=plates.renamed({name: new_name}), cells=cells)
     return with_looks(model, regions=model.looks.regions.renamed({name: new_name}))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pgmstudio.model import limits
@@ -40,6 +41,7 @@ QUOTED_NAME: /`([^`]|``)+`/
 %ignore /\s+/
 """
 KEYWORDS = ("and", "or", "not", "if", "else")
+_LOOSER_THAN_SUMS = (*KEYWORDS, "==", "!=", "<", "<=", ">", ">=")
 
 
 class FormulaError(InvalidModel):
@@ -174,8 +176,19 @@ def with_states(text: str, node: str | None, states: dict[str, str]) -> str:
 
 
 def elements(text: str) -> list[str]:
-    """The texts of a vector's elements, if the formula is a plain list of sums and products; else nothing."""
-    inner = re.fullmatch(r"\s*\[([\w\s.,+\-*/^]*)\]\s*", text)
-    return (
-        [part.strip() for part in inner[1].split(",")] if inner and not re.search(r"\b(if|or|and|not)\b", text) else []
-    )
+    """The texts of a list's elements, each fit to be a term of a sum; nothing if the formula is no list."""
+    tree = parse(text)
+    if tree[:2] != ("call", "[,]"):
+        return []
+    depth, cuts = 0, [tree.span[0]]
+    for token in _parser().lex(text[tree.span[0] :]):
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if (token == "," and depth == 1) or depth == 0:
+            cuts.append(tree.span[0] + token.start_pos)
+        if depth == 0:
+            break
+    texts = (text[start + 1 : end].strip() for start, end in pairwise(cuts))
+    return [
+        f"({each})" if part.word in _LOOSER_THAN_SUMS and part.parts else each
+        for each, part in zip(texts, tree.parts, strict=True)
+    ]
