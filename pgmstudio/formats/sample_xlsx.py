@@ -61,8 +61,8 @@ def _fill(sheet: Any, titles: Headings, batches: Iterable[list[NDArray[Any]]]) -
                         sheet.write_string(row, column, str(value))
 
 
-def write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str, *style: object) -> None:
     if text.startswith("<r>"):  # xlsxwriter would take it for its own markup, and not escape it
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
     else:
-        sheet.write_string(row, column, text)
+        sheet.write_string(row, column, text, *style)

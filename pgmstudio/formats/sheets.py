@@ -9,7 +9,7 @@ from pgmstudio.formats import disk, sample_xlsx
 from pgmstudio.formats.result_files import DELIMITERS, require_extension
 from pgmstudio.formats.spreadsheet import Cell, to_delimited
 
-_NARROWEST, _WIDEST, _MEASURED_ROWS = 10, 44, 2000
+_NARROWEST, _WIDEST, _MEASURED_ROWS = 10, 110, 2000
 
 
 class Bold(list[Cell]):
@@ -21,17 +21,19 @@ def workbook_of(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> bytes:
 
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True})
+        bold, over_numbers = book.add_format({"bold": True}), book.add_format({"bold": True, "align": "right"})
         for name, rows in sheets.items():
             sheet, widths = book.add_worksheet(name), dict[int, int]()
             for down, row in enumerate(rows):
                 if isinstance(row, Bold):
                     sheet.set_row(down, None, bold)
+                below = rows[down + 1] if isinstance(row, Bold) and down + 1 < len(rows) else ()
+                styles = {at: [over_numbers] for at, cell in enumerate(below) if not isinstance(cell, str)}
                 for across, cell in enumerate(row):
                     if not isinstance(cell, str) and math.isfinite(cell):
                         sheet.write_number(down, across, cell)
                     elif text := str(cell):
-                        sample_xlsx.write_text(sheet, down, across, text)
+                        sample_xlsx.write_text(sheet, down, across, text, *styles.get(across, ()))
                         if len(row) > 1 and down < _MEASURED_ROWS:
                             widths[across] = max(widths.get(across, _NARROWEST), len(text) + 2)
             for across, width in widths.items():

@@ -8,6 +8,7 @@ from pgmstudio.gui.dialogs.picker import Picker
 from pgmstudio.gui.docks.data.columns import Columns
 from pgmstudio.gui.docks.data.dock import Data
 from pgmstudio.gui.docks.independence.separation import Separation
+from pgmstudio.gui.docks.palette import Palette
 from pgmstudio.gui.docks.series.grid import SeriesGrid
 from tests.gui.test_data_dock import drop_on_window
 from tests.gui.user import CTRL, SHIFT
@@ -122,3 +123,11 @@ def test_the_command_finder_prefers_the_start_of_a_word(user):
     user.keys("Ctrl+N", "Ctrl+K")
     user.type("bif", enter=False)
     assert "XML" not in user.window.findChild(Picker).list.topLevelItem(0).text(0)
+
+
+def test_a_double_click_on_the_palette_adds_one_node(user):
+    user.keys("Ctrl+N")
+    tile = user.window.docks[Palette].tiles["Node"]
+    user.double_click(tile.rect().center(), tile)
+    user.type("Only")
+    assert list(user.model.variables) == ["Only"]

@@ -118,6 +118,7 @@ def compose(
             made.append(Section(SECTIONS[key], blocks))
     if not made:
         raise InvalidQuery("A workbook has no diagram. Choose another section too.")
+    made[0] = made[0]._replace(blocks=[*nodes.placeholders(model), *made[0].blocks])
     links = len(model.variables.undirected)
     counts = {"node": len(model.variables), "arrow": len(model.all_arrows) - links, "link": links}
     size = ", ".join(counted(count, noun) for noun, count in counts.items() if count)

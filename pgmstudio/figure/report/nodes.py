@@ -30,13 +30,16 @@ def notes(model: Model) -> Iterator[Block]:
         yield from map(Paragraph, texts)
 
 
-def tables(model: Model, room: Room) -> Iterator[Block]:
+def placeholders(model: Model) -> Iterator[Block]:
     if invented := [name for name, variable in model.variables.items() if variable.invented_count]:
         yield Paragraph(
-            f"Some numbers of {listed(invented)} are marked “placeholder”: the program filled them in, and nobody has"
+            f"Some numbers of {listed(invented)} are placeholders: the program filled them in, and nobody has"
             " yet edited or accepted them.",
             "warning",
         )
+
+
+def tables(model: Model, room: Room) -> Iterator[Block]:
     for plate, each in model.plates.items():
         yield Paragraph(f"The plate {plate} has size {each.size}.", "muted")
     for name, variable in model.variables.items():

@@ -63,14 +63,23 @@ def _parents_first(model: Model) -> list[str]:
 def _add_cases(root: Element, model: Model, names: Identifiers) -> list[str]:
     losses, cases = [], root.add("cases") if model.cases else Element("")
     for title, findings in model.cases.items():
-        case, lost = cases.add("case", name=title), []
+        kept, lost = [], []
         for name, finding in findings.items():
             is_plain = name in model.variables and is_forced(finding) == (model.variables[name].role == "decision")
             if is_plain and isinstance(finding, Observed | Intervention):
-                case.add("evidence", node=names.nodes[name], state=names.states[name][finding.state])
+                kept.append({"node": names.nodes[name], "state": names.states[name][finding.state]})
             elif is_plain and isinstance(finding, Measured):
-                case.add("evidence", node=names.nodes[name], value=repr(finding.value[0]))
+                kept.append({"node": names.nodes[name], "value": repr(finding.value[0])})
             else:
                 lost.append(name)
-        losses += [f"The case “{title}” is written without its findings on {listed(lost)}."] * bool(lost)
+        case = cases.add(
+            "case", name=f"{title} (without {listed(lost, 4)})" if lost else title
+        )  # or the name would lie
+        for attributes in kept:
+            case.add("evidence", **attributes)
+        if lost:
+            losses.append(
+                f"The case “{title}” is written without its findings on {listed(lost)}, and renamed to say so. "
+                "XDSL holds only observed values of static nodes."
+            )
     return losses

@@ -42,12 +42,15 @@ class NodeButton(QPushButton):
         self.shown = list(names)
         self.setToolTip(tooltip(", ".join(names[:50])))
         self.setAccessibleDescription(", ".join(names[:50]))
+        self.updateGeometry()
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(70, self.fontMetrics().height() + 10)
+        width = self.fontMetrics().horizontalAdvance(", ".join(self.shown[:50])) + 18
+        return self.minimumSizeHint().expandedTo(QSize(width, 0))
 
-    minimumSizeHint = sizeHint
+    def minimumSizeHint(self) -> QSize:
+        return QSize(70, self.fontMetrics().height() + 10)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option, area = QStyleOptionButton(), self.rect().adjusted(8, 0, -6, 0)

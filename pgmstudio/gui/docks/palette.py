@@ -41,6 +41,9 @@ class Tile(QToolButton):
         self._pressed_at = event.position().toPoint()
         super().mousePressEvent(event)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Its first click has added one already."""
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         distance = (event.position().toPoint() - self._pressed_at).manhattanLength()
         if self.isDown() and distance >= QApplication.startDragDistance():

@@ -161,9 +161,8 @@ class Structure(Task[Learnt]):
         doubts = sum(not each.is_settled for each in found)
         if model.learning.search is not None:
             self.say(f"{counted(len(found), 'arrow')} learnt" + f"; {doubts:,} could point either way" * bool(doubts))
-        self.list.placeholder = (
-            "The data calls for no arrow." if result and not found else "Press Learn to find the arrows."
-        )
+        idle = "The data calls for no arrow." if result and not found else "Press Learn to find the arrows."
+        self.list.placeholder = "Searching…" if self.is_running else idle
 
     def _go(self, index: QModelIndex) -> None:
         each = self._found[index.row()]
