@@ -171,3 +171,19 @@ def test_a_formula_of_probabilities_follows_many_edits_to_the_states(text):
     np.testing.assert_allclose(tabulate(model.variables, "z", known), [[0.2, 0.7, 0.1]])
     merged = edits.merge_states(model, "z", ["a", "b"], "ab")
     np.testing.assert_allclose(tabulate(merged.variables, "z", known), [[0.3, 0.7]])
+
+
+def tied_formulas():
+    model = pgm.Model().add("a", ["0", "1"], table=[0.5, 0.5]).add("b", ["1", "2"], table=[0.5, 0.5])
+    model = model.add("A", distribution=pgm.family("bernoulli", p="a / 4")).add("B", parents=["b"])
+    return edits.tie(model, ["A", "B"])
+
+
+@pytest.mark.parametrize("change", [lambda m: edits.add_state(m, "b", "3"), lambda m: edits.add_arrow(m, "a", "B")])
+def test_a_table_is_not_shared_with_a_tied_node_that_has_outgrown_it(change):
+    model = edits.set_table(change(tied_formulas()), "A")
+    assert reopened(model) == model
+
+
+def test_a_formula_that_becomes_a_table_leaves_tied_nodes_their_numbers():
+    assert pgm.infer(edits.convert_to_table(tied_formulas(), "A"))["B"].probabilities[0] == pytest.approx(1.5 / 4)

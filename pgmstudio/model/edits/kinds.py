@@ -169,6 +169,9 @@ def convert_to_table(model: Model, name: str) -> Model:
         raise InvalidModel(f"{name} cannot become a table, because {reason}.")
     if type(old.distribution) is Table and not any(variables[parent].is_parameter for parent in old.parents):
         return model
+    domains = {(variables[n].domain, *variables.site(n).parents.values()) for n in (name, *variables.tied_with(name))}
+    if len(domains) > 1 and isinstance(old.distribution, Written):  # one formula then gives each another table
+        model = untie(model, name)
     tables = [_as_table(variables.family(name, step), name) for step in old.forms]
     links = tuple(link for link in old.links if not variables[link.parent].is_parameter)
     if links != old.links:

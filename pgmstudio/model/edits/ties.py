@@ -9,6 +9,16 @@ from pgmstudio.model.edits.instances import with_instances_carried
 from pgmstudio.model.edits.nodes import unused_name
 from pgmstudio.model.errors import InvalidModel
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.variables import Variables
+
+
+def _shape(variables: Variables, name: str) -> object:
+    variable = variables[name]
+    domains = variable.domain, *variables.site(name).parents.values()
+    sizes = [
+        (len(domain.states), domain.length) for domain in (variable.domain, *variables.site(name).parents.values())
+    ]
+    return variable.is_in_field, variable.is_parameter, sizes
 
 
 def _adopting(variable: Variable, source: Variable) -> Variable:
@@ -21,8 +31,10 @@ def share(model: Model, name: str, distribution: Distribution | None, step: int 
     variables = model.variables
     if step is not None:
         return model.with_variables(variables[name].with_form(step, distribution))
-    source = replace(variables[name], distribution=distribution)
-    return _adopted(model, source, variables.tied_with(name))
+    for other in variables.tied_with(name):
+        if _shape(variables, other) != _shape(variables, name):  # a formula stays tied as states and parents change
+            model = untie(model, other)
+    return _adopted(model, replace(variables[name], distribution=distribution), model.variables.tied_with(name))
 
 
 def _adopted(model: Model, source: Variable, others: Iterable[str]) -> Model:
@@ -37,17 +49,8 @@ def tie(model: Model, names: Iterable[str]) -> Model:
     if not others or variables[first].distribution is None:
         raise InvalidModel("Tying needs two or more nodes, the first with a distribution.")
 
-    def shape(name: str) -> object:
-        domains = variables[name].domain, *variables.site(name).parents.values()
-        return (
-            variables[name].role,
-            variables[name].is_in_field,
-            variables[name].is_parameter,
-            [(len(domain.states), domain.length) for domain in domains],
-        )
-
     for other in others:
-        if shape(other) != shape(first):
+        if variables[other].role != variables[first].role or _shape(variables, other) != _shape(variables, first):
             raise InvalidModel(
                 f"{other} cannot share the distribution of {first}: their states or their parents' differ in number."
             )
