@@ -15,9 +15,7 @@ from pgmstudio.model.variables import Variables
 def _shape(variables: Variables, name: str) -> object:
     variable = variables[name]
     domains = variable.domain, *variables.site(name).parents.values()
-    sizes = [
-        (len(domain.states), domain.length) for domain in (variable.domain, *variables.site(name).parents.values())
-    ]
+    sizes = [(len(domain.states), domain.length) for domain in domains]
     return variable.is_in_field, variable.is_parameter, sizes
 
 
