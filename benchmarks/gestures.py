@@ -125,6 +125,8 @@ class Campaign:
     def check_history(self, recorded):
         user, workspace = self.user, self.window.workspace
         for document in list(workspace.documents):
+            if document not in workspace.documents:  # reopening a file closes an outdated tab on it
+                continue
             self.stop_work()
             workspace.switch_to(document)
             workspace.settling.emit()

@@ -1,5 +1,6 @@
 """Gaps that must not turn into numbers that nobody gave."""
 
+import pickle
 from dataclasses import replace
 from itertools import product
 
@@ -63,3 +64,21 @@ def test_a_frame_without_its_plate_never_keeps_a_project_from_opening(tmp_path):
     assert not pgm.load(tmp_path / "a.pgms").looks.regions
     with pytest.raises(pgm.PGMError, match="no plate"):
         place_region(stray, "N", (0, 0, 9, 9))
+
+
+@pytest.mark.parametrize("certain", [0, 0.1, -7])
+def test_a_quantile_that_falls_on_a_certain_value_is_that_value(certain):
+    model = pgm.Model().add("Build", table=[0.4, 0.6])
+    model = model.add("Gain", parents=["Build"], distribution=pgm.gaussian([30, certain], sd=[20, 0]))
+    assert [pgm.infer(model)["Gain"].quantile(share) for share in (0.25, 0.5)] == [certain, certain]
+
+
+def test_a_node_may_work_out_a_value_while_it_is_pickled():
+    class Meddler:
+        def __reduce__(self):
+            return int, (len(variable.arrows),)
+
+    variable = pgm.Model().add("A").variables["A"]
+    variable.__dict__.pop("arrows", None)
+    variable.__dict__.update(first=Meddler(), second=1)
+    assert pickle.loads(pickle.dumps(variable)) == variable

@@ -74,6 +74,10 @@ class Mixture:
                 grid[at],
                 rounds - (grid[at] - grid[at - 1] <= abs(grid[at]) or grid[at] < 1e-300),
             )
+        means, covariances = self.law.moments()
+        atoms = np.extract(*np.broadcast_arrays(covariances[:, element, element] == 0, means[:, element]))
+        if len(jumps := atoms[(low <= atoms) & (atoms <= high)]):  # the search can only close in on a certain value
+            return float(jumps.min())
         return float(round(high) if self.law.is_whole else high)
 
     def histogram(self, bins: int, element: int = 0, span: tuple[float, float] | None = None) -> tuple[Floats, Floats]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from pgmstudio.graph.influence import Given
 from pgmstudio.graph.lazy import Search
 from pgmstudio.graph.separators import Nodes, Separators
 from pgmstudio.graph.trails import Trail
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.errors import InvalidQuery, braced
 
 Effect = Literal["total", "direct"]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from pgmstudio.graph.dag import Dag, closure
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.findings import Evidence, is_certain, is_forced
 from pgmstudio.model.variables import Variables
 

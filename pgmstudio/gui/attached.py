@@ -1,11 +1,11 @@
 """The table that goes with a project. The window holds only its address; the rows live in the workers."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pgmstudio.formats.data import DataTable, read_table
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.learning import Bins
 
 Kind = Literal["states", "number"] | Bins

@@ -56,6 +56,13 @@ class Inquiry(QObject):
         self._send()
         self._receive(result)
 
+    def close(self) -> None:
+        """Before its parent is deleted, so that no answer comes afterwards."""
+        self._wanted = None
+        self._slow.stop()
+        if self._sent is not None:
+            self._worker.withdraw(self._sent)
+
     def _send(self) -> None:
         if self._sent is None and self._wanted is not None:
             self._sent = self._wanted

@@ -36,7 +36,7 @@ class ExportFigure(Dialog):
         self._workspace, self._document, self._trails = workspace, document, picture.trails_of(workspace.emphasis)
         self.drawing: Drawing | None = None
         self._pixels: QImage | None = None
-        self._inquiry = Inquiry(workspace, workspace.analyses, self._receive)
+        self._inquiry = Inquiry(self, workspace.analyses, self._receive)
         self._build(document)
         for box in (self.view, self.unfolding):
             box.currentIndexChanged.connect(self._ask)
@@ -197,7 +197,7 @@ class ExportFigure(Dialog):
         self.accept()
 
     def _finish(self) -> None:
-        self._inquiry.settle(Working())
+        self._inquiry.close()
         flags = {key: check.isChecked() for key, check in self._flags.items()}
         for key, value in {"kind": self.kind.currentData(), "dpi": str(self.dpi.value()), **flags}.items():
             self._workspace.settings.set(f"figure/{key}", value)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from pgmstudio.model.arrays import Floats, Values
+from pgmstudio.model.caching import cached_property
 from pgmstudio.model.distributions.base import Distribution, Law
 from pgmstudio.model.domains import Discrete, Domain, Site
 from pgmstudio.model.errors import InvalidModel, listed
