@@ -162,6 +162,8 @@ class _Problem:
             for sign in (1, -1):
                 at_most(free, (at[a], sign), (at[b], -sign), (len(costs), -1))
             costs.append(weight)
+        if not entries:
+            return [0.0] * len(order)
         lines, unknowns, signs = np.transpose(entries)
         matrix = coo_array((signs.astype(float), (lines, unknowns)), shape=(len(limits), len(costs)))
         bounds = [(None if len(order) <= each < first else 0, None) for each in range(len(costs))]

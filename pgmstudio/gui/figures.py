@@ -25,7 +25,7 @@ from pgmstudio.model import limits
 from pgmstudio.model.core import Model, require_model
 from pgmstudio.model.edits.parts import everything
 from pgmstudio.model.errors import FileError, InvalidQuery, LossWarning, MissingNumbers, listed
-from pgmstudio.model.focus import Focus
+from pgmstudio.model.focus import Focus, instances_in_focus
 from pgmstudio.model.looks import TIME, Selection, Unfolding, View
 from pgmstudio.model.repetition import node_of, steps_of
 from pgmstudio.model.unrolling.excerpt import Excerpt
@@ -72,7 +72,9 @@ def figure_of(project: Model, contents: Contents, beliefs: Beliefs | None = None
     if not selection:
         raise InvalidQuery("There is nothing to draw: no part of the selection is in this view.")
     selection = selection if contents.notes else replace(selection, notes=())
-    return draw(model, selection, contents.trails, readings, contents.legend, step)
+    shown = instances_in_focus(model, contents.focus) if readings and model.variables.in_plates else []
+    footnote = f"The bars are for {', '.join(shown)}" if shown else ""
+    return draw(model, selection, contents.trails, readings, contents.legend, step, footnote)
 
 
 def _unfolded(project: Model, contents: Contents) -> Model:

@@ -12,9 +12,9 @@ from pgmstudio.gui.workers import Job
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError, counted
-from pgmstudio.model.focus import outer_first
+from pgmstudio.model.focus import instances_in_focus
 from pgmstudio.model.looks import TIME, Unfolding
-from pgmstudio.model.repetition import plate_size, steps_of
+from pgmstudio.model.repetition import steps_of
 from pgmstudio.model.unrolling.cases import unrolling_losses
 from pgmstudio.model.unrolling.excerpt import Excerpt
 
@@ -128,12 +128,7 @@ class ViewBar(Panel):
 
 def _in_focus(document: Document) -> str:
     """Which instances the bars are for."""
-    model, parts = document.project, []
-    for name in outer_first(model, model.plates) if model.looks.view == "bars" else ():
-        if size := plate_size(model, name):
-            plate = model.plates[name]
-            position = min(document.focus.get(name, 0), size - 1)
-            parts.append(f"{name}: {plate.instances[position] if plate.instances else position}")
+    parts = instances_in_focus(document.project, document.focus) if document.project.looks.view == "bars" else []
     return f"  Showing  {',  '.join(parts)}" if parts else ""
 
 

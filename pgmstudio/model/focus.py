@@ -10,7 +10,7 @@ from pgmstudio.model.errors import MissingNumbers
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.looks import TIME
 from pgmstudio.model.plates import Instances
-from pgmstudio.model.repetition import Instance, instances_of, steps_of
+from pgmstudio.model.repetition import Instance, instances_of, plate_size, steps_of
 
 Focus = FrozenMap[str, int]
 """By region; 0 for those left out."""
@@ -65,3 +65,10 @@ def instance_title(model: Model, instances: Instances, position: int) -> str:
     at = np.unravel_index(position if instances.is_dense else instances.keys[position], instances.shape)
     numbers = dict(zip(instances.plates, map(int, at), strict=True))
     return ", ".join(title_in_plate(model, plate, numbers[plate]) for plate in outer_first(model, numbers))
+
+
+def instances_in_focus(model: Model, focus: Focus) -> list[str]:
+    """For each plate that has a size, which instance the bars are for."""
+    sizes = {plate: plate_size(model, plate) for plate in outer_first(model, model.plates)}
+    places = {plate: min(focus.get(plate, 0), size - 1) for plate, size in sizes.items() if size}
+    return [f"{plate}: {title_in_plate(model, plate, place)}" for plate, place in places.items()]

@@ -8,7 +8,8 @@ from pgmstudio.figure.drawing.backdrop import frames, notes
 from pgmstudio.figure.drawing.nodes import boxes, node_marks, node_tags, node_title, rings
 from pgmstudio.figure.drawing.subject import Subject, Trails, names_in
 from pgmstudio.figure.legend import legend
-from pgmstudio.figure.marks import Drawing, Mark
+from pgmstudio.figure.lettering import plain
+from pgmstudio.figure.marks import Drawing, Label, Mark
 from pgmstudio.figure.opening import with_collapsed
 from pgmstudio.figure.placing import Room, beside
 from pgmstudio.model.core import Model
@@ -17,6 +18,7 @@ from pgmstudio.model.grouping import collapsed_groups, with_contents
 from pgmstudio.model.looks import Selection
 
 __all__ = ["Trails", "draw"]
+FOOTNOTE_SIZE = 12
 
 
 def draw(
@@ -26,6 +28,7 @@ def draw(
     readings: Mapping[tuple[str, int], Reading] | None = None,
     with_legend: bool = False,
     step: int | None = None,
+    footnote: str = "",
 ) -> Drawing:
     """`readings` fill the cards, by node and lag, and are of the slice `step`. A box that is partly selected opens."""
     selection = everything(model) if selection is None else with_contents(model.looks, selection)
@@ -36,6 +39,9 @@ def draw(
         if {n in chosen for n in held if n in model.variables} == {True, False}
     ]
     marks = _marks(Subject(with_collapsed(model, cut, False), selection, trails or Trails(), readings or {}), step)
+    if footnote:
+        left, _, _, bottom = Drawing.cropped(marks).bounds
+        marks.append(Label(plain(footnote, FOOTNOTE_SIZE), (left + FOOTNOTE_SIZE, bottom + FOOTNOTE_SIZE / 2), 0))
     return Drawing.cropped([*marks, *legend(marks)] if with_legend else marks, model.title)
 
 

@@ -30,7 +30,7 @@ class LazyList(RowList):
         self.text = text
         self.icon: Callable[[Any], QIcon | None] = lambda _: None
         self.as_page: Callable[[Any], Page[Any]] = lambda result: result
-        self._when_empty = when_empty
+        self.when_empty = when_empty
         self._question: tuple[Any, ...] = ()
         self._count = FIRST_PAGE
         self.inquiry = Inquiry(self, workspace.analyses, self._receive)
@@ -57,7 +57,7 @@ class LazyList(RowList):
         items, is_continued = page.items, page.items[: len(self.items)] == self.items and self._count > FIRST_PAGE
         if isinstance(result, Working) and self._count > FIRST_PAGE:
             return  # what is listed still holds
-        self.placeholder = str(result) if isinstance(result, PGMError) else self._when_empty
+        self.placeholder = str(result) if isinstance(result, PGMError) else self.when_empty
         position, self.items = self.verticalScrollBar().value(), items
 
         def cell(number: int, _: int, role: int) -> object:

@@ -18,7 +18,7 @@ from pgmstudio.gui.emphasis import Emphasis, Tone, passage_tags, trail_arrows
 from pgmstudio.gui.inquiry import Inquiry
 from pgmstudio.gui.widgets import column, configure
 from pgmstudio.gui.workspace import Workspace
-from pgmstudio.model.errors import PGMError, braced
+from pgmstudio.model.errors import PGMError, braced, listed
 
 
 def _tone(trail: Trail) -> Tone:
@@ -68,6 +68,8 @@ class Adjustment(Panel):
             return
         self.inquiry.ask(analyses.adjustment_verdict, study, effect)
         self.paths.ask(analyses.study_paths, study)
+        adjusted = sorted(document.model.marked("adjusted"))
+        self.sets.when_empty = f"None exists that has {listed(adjusted, 3)}." if adjusted else "None exists."
         self.sets.ask(analyses.adjustment_page, study, effect)
         self._explain()
 

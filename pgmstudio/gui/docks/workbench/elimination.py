@@ -12,7 +12,7 @@ from pgmstudio.gui.docks.panel import Panel
 from pgmstudio.gui.docks.workbench.tables import Derivation
 from pgmstudio.gui.document import Document
 from pgmstudio.gui.emphasis import Emphasis, Line, Tone
-from pgmstudio.gui.inquiry import Inquiry
+from pgmstudio.gui.inquiry import Inquiry, Working
 from pgmstudio.gui.widgets import ElidedLabel, column, label, tool_button, tooltip
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.errors import PGMError
@@ -74,6 +74,8 @@ class EliminationSteps(Panel):
         self._result = None if isinstance(result, PGMError) else result
         if isinstance(result, PGMError):
             self.derivation.say(str(result))
+            if not isinstance(result, Working):
+                self.order.show_names([])
             for part in (self.position, self.cost, self.formula):
                 part.setText("")
             self.emphasise(None)
