@@ -17,6 +17,7 @@ from pgmstudio.model import limits
 from pgmstudio.model.domains import element_names
 from pgmstudio.model.edits import unused_name
 from pgmstudio.model.errors import InvalidQuery
+from pgmstudio.model.plates import Plate, Plates
 
 
 class Figures(NamedTuple):
@@ -53,14 +54,24 @@ def path_figures(marginal: Marginal, positions: Any) -> Figures:
     return Figures("most likely", flat[flat >= 0], marginal.states)
 
 
-def write_timeline(posterior: Posterior, path: str | os.PathLike[str], most_likely: Explanation | None = None) -> None:
-    """As .csv or .xlsx. Each heading says whether its numbers are filtered or smoothed, and if they were sampled."""
-    write_timelines({"": (posterior, most_likely)}, Path(path))
+def write_timeline(
+    posterior: Posterior,
+    path: str | os.PathLike[str],
+    most_likely: Explanation | None = None,
+    plates: Plates | None = None,
+) -> None:
+    """As .csv or .xlsx. Each heading says whether its numbers are filtered or smoothed, and if they were sampled.
+
+    With the model's `plates`, instances that have names go by them.
+    """
+    write_timelines({"": (posterior, most_likely)}, Path(path), plates)
 
 
-def write_timelines(answers: Mapping[str, tuple[Posterior, Explanation | None]], path: Path) -> None:
+def write_timelines(
+    answers: Mapping[str, tuple[Posterior, Explanation | None]], path: Path, plates: Plates | None = None
+) -> None:
     """Several sequences, one below the other, after a column with their names."""
-    tables = [_columns(*answer) for answer in answers.values()]
+    tables = [_columns(*answer, plates or Plates()) for answer in answers.values()]
     titles: Headings = {"sequence": tuple(answers)} if len(answers) > 1 else {}
     keyed = len(titles)
     titles |= {title: each.states for table in tables for title, each in table.items()}
@@ -74,7 +85,11 @@ def write_timelines(answers: Mapping[str, tuple[Posterior, Explanation | None]],
     write_columns(path, "Results", titles, rows, (batch(*each) for each in enumerate(tables)))
 
 
-def _columns(posterior: Posterior, most_likely: Explanation | None) -> dict[str, Figures]:
+def _title(plate: Plate | None, position: int) -> str:
+    return plate.instances[position] if plate and plate.instances else str(position)
+
+
+def _columns(posterior: Posterior, most_likely: Explanation | None, plates: Plates) -> dict[str, Figures]:
     """What is not in time has one value, for all rows; unless it is in a plate, and has no place here."""
     steps = next((each.steps for each in posterior.values() if isinstance(each, Marginals) and each.steps), None)
     if steps is None:
@@ -87,8 +102,9 @@ def _columns(posterior: Posterior, most_likely: Explanation | None) -> dict[str,
                 continue
             width = len(table) + len(marginal.instances) * (len(marginal.states) or 2)
             limits.require(width, limits.DATA_COLUMNS, "The table", "columns")
-            inner = zip(*(each.tolist() for each in marginal.instances.coordinates.values()), strict=True)
-            names = [f"{name}[t,{','.join(map(str, each))}]" for each in inner] or names
+            coordinates = marginal.instances.coordinates
+            words = ([_title(plates.get(plate), at) for at in coordinates[plate].tolist()] for plate in coordinates)
+            names = [f"{name}[t,{','.join(each)}]" for each in zip(*words, strict=True)] or names
         elif name == marginal._variable.name:
             how = "static"
         remark = f" ({how}{'' if marginal.exact else ', sampled'})"

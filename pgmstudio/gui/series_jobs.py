@@ -46,7 +46,7 @@ class ColumnsWanted(PGMError):
 def _bound_or_asked(model: Model, table: DataTable, choice: Choice | None) -> Bound:
     """Without a choice, the headings must account for every column."""
     try:
-        found = bound_sequences(model, table, *(choice or ()))
+        found = bound_sequences(model, table, *(choice or ()), keeps_earlier=True)
         if choice or not found.ignored:
             return found
         reason = f"No node is called {listed(found.ignored).replace(' and ', ' or ')}."
@@ -54,6 +54,8 @@ def _bound_or_asked(model: Model, table: DataTable, choice: Choice | None) -> Bo
         reason = error.cause
     except NoNodeColumns:
         reason = "No column goes to a node in time yet."
+        if any(model.variables[name].plates for name in model.variables.in_time):
+            reason += " A node in a plate also needs a Key column, which names the instances."
     except FileError as error:
         if not choice:
             raise
@@ -64,8 +66,8 @@ def _bound_or_asked(model: Model, table: DataTable, choice: Choice | None) -> Bo
 
 def loaded_sequences(model: Model, path: Path, choice: Choice | None) -> tuple[Model, list[str]]:
     """They join those that have findings already."""
-    kept = {name: each for name, each in all_sequences(model).items() if each}
-    loaded, notes, _ = _bound_or_asked(model, read_table(path), choice)
+    loaded, notes, _, earlier = _bound_or_asked(model, read_table(path), choice)
+    kept = {name: each for name, each in earlier.items() if each}
     new = all_sequences(loaded)
     for name, findings in new.items():
         kept[edits.unused_name(name if len(new) > 1 else path.stem, kept)] = findings
@@ -90,7 +92,7 @@ def simulated(model: Model, seed: int) -> tuple[Model, list[str]]:
 
 def export_timeline(model: Model, path: Path, memory: int | None, filtered: bool, with_likeliest: bool) -> None:
     best = likeliest_path(model, memory) if with_likeliest else None
-    write_timeline(infer(model, filtered=filtered, memory=memory), path, best)
+    write_timeline(infer(model, filtered=filtered, memory=memory), path, best, model.plates)
 
 
 def export_instances(model: Model, path: Path, memory: int | None, filtered: bool) -> None:

@@ -43,6 +43,13 @@ def named(table: DataTable, name: str | None) -> Column | None:
     return column
 
 
+def filled_rows(table: DataTable) -> Indices:
+    rows = np.delete(np.arange(len(table)), table.blank_rows)
+    if not len(rows):
+        raise table.origin.error("It has headings, but no values.")
+    return rows
+
+
 def advised(fault: FileError, advice: str) -> UnclearColumns:
     error = UnclearColumns(f"{fault} {advice}".strip())
     error.cause = str(fault)

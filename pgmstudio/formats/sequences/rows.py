@@ -9,6 +9,7 @@ from pgmstudio.formats.data import Column, DataTable
 from pgmstudio.formats.data.words import quoted
 from pgmstudio.formats.sequences import keys
 from pgmstudio.formats.sequences.clock import Clock, read_clock
+from pgmstudio.formats.sequences.instances import RowInstances, is_alias
 from pgmstudio.model.arrays import Indices
 from pgmstudio.model.errors import FileError, counted, listed
 from pgmstudio.model.timeline import FIRST_SEQUENCE
@@ -27,7 +28,7 @@ class Layout(NamedTuple):
 def wide_layout(table: DataTable, spare: list[Column], by: str | None, time: str | None) -> Layout:
     if time:
         raise table.origin.error("Its headings name the slices, so it has no column of times.")
-    rows = _filled_rows(table)
+    rows = keys.filled_rows(table)
     column = keys.sequence_column(table, spare, rows, is_wide=True) if by is None else keys.named(table, by)
     owners, names = np.arange(len(rows)), [f"Sequence {number + 1}" for number in range(len(rows))]
     notes = ["Each row is a sequence" + (f", named by {quoted(column.name)}." if column else ".")]
@@ -39,22 +40,29 @@ def wide_layout(table: DataTable, spare: list[Column], by: str | None, time: str
     return Layout(rows, owners, np.zeros_like(rows), names, [column] if column else [], notes)
 
 
-def long_layout(table: DataTable, spare: list[Column], by: str | None, time: str | None) -> Layout:
-    rows = _filled_rows(table)
+def long_layout(
+    table: DataTable, spare: list[Column], by: str | None, time: str | None, instances: RowInstances | None
+) -> Layout:
+    rows = keys.filled_rows(table)
     column = keys.sequence_column(table, spare, rows, is_wide=False) if by is None else keys.named(table, by)
+    if by is None and column and instances and is_alias(column, instances.columns):
+        cause = f"{quoted(column.name)} may tell sequences apart, or only instances."
+        raise keys.unclear(table, cause, "Name it as “by”, or give an empty “by” if all is one sequence.")
     spare = [each for each in spare if each is not column]
     timers = keys.time_columns(spare) if time is None else list(filter(None, [keys.named(table, time)]))
     if not timers:
         for role in ["by"] * (by is None and column is None) + ["time"] * (time is None):
             keys.require_no_lookalike(table, spare, rows, role)
-        rows = rows if column else np.arange(len(table))  # with nothing to go by, a blank row is a slice
+        rows = rows if column or instances else np.arange(len(table))  # with nothing to go by, a blank row is a slice
     owners, names = _grouped(column, rows) if column else (np.zeros_like(rows), [FIRST_SEQUENCE])
     notes = [f"{quoted(column.name)} tells the sequences apart."] if column else []
     if not timers:
-        notes.append("Each row is a slice, in the order of the rows.")
-        return Layout(rows, owners, occurrences(owners), names, [column] if column else [], notes)
+        notes.append(f"Each row is a slice{' of its instance' * bool(instances)}, in the order of the rows.")
+        return Layout(rows, owners, _steps_in_order(table, owners, instances), names, [column] if column else [], notes)
     timer, clock = _chosen_clock(table, timers, rows, owners, is_guess=time is None)
-    _require_no_repeats(table, timer, rows, owners * (clock.steps.max() + 1) + clock.steps, has_by=column is not None)
+    places = _paired(owners, clock.steps)
+    places = _paired(places, instances.codes) if instances else places
+    _require_no_repeats(table, timer, rows, places, has_by=column is not None, has_keys=bool(instances))
     if by is None and column is None:
         keys.require_no_lookalike(table, [each for each in spare if each not in timers], rows, "by")
     apart = f", {clock.interval} apart" if clock.interval else ""
@@ -62,11 +70,21 @@ def long_layout(table: DataTable, spare: list[Column], by: str | None, time: str
     return Layout(rows, owners, clock.steps, names, [column, timer] if column else [timer], notes)
 
 
-def _filled_rows(table: DataTable) -> Indices:
-    rows = np.delete(np.arange(len(table)), table.blank_rows)
-    if not len(rows):
-        raise table.origin.error("It has headings, but no values.")
-    return rows
+def _steps_in_order(table: DataTable, owners: Indices, instances: RowInstances | None) -> Indices:
+    """If one instance had fewer rows than another, nothing would say which slices it lacks."""
+    if instances is None:
+        return occurrences(owners)
+    _, first, groups, counts = np.unique(
+        _paired(owners, instances.codes), return_index=True, return_inverse=True, return_counts=True
+    )
+    if ((np.diff(counts) != 0) & (np.diff(owners[first]) == 0)).any():
+        cause = "Some instances have more rows than others, so a column must give the time."
+        raise keys.unclear(table, cause, "Name it as “time”.")
+    return occurrences(groups)
+
+
+def _paired(outer: Indices, inner: Indices) -> Indices:
+    return np.asarray(outer * (inner.max() + 1) + inner)
 
 
 def _grouped(column: Column, rows: Indices) -> tuple[Indices, list[str]]:
@@ -94,10 +112,13 @@ def _chosen_clock(
     return timers[0], clocks[0]
 
 
-def _require_no_repeats(table: DataTable, timer: Column, rows: Indices, places: Indices, has_by: bool) -> None:
+def _require_no_repeats(
+    table: DataTable, timer: Column, rows: Indices, places: Indices, has_by: bool, has_keys: bool
+) -> None:
     if repeat := _first_repeat(places):
         first, second = rows[list(repeat)]
         cause = f"The time {quoted(timer.texts(second, second + 1)[0])} is also in {table.place(first)}"
+        cause += ", for the same instance" * has_keys
         advice = "" if has_by else "If a column tells sequences apart, name it as “by”."
         raise keys.unclear(table, cause + (", in the same sequence." if has_by else "."), advice, table.place(second))
 

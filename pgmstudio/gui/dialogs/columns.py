@@ -18,7 +18,7 @@ from pgmstudio.model.variable import Variable
 MOST_COLUMNS = 200
 Use = tuple[bool, str]
 """Whether the column is a key, and of what; or else the node that it feeds."""
-_SEQUENCE, _TIME = (True, "by"), (True, "time")
+_SEQUENCE, _TIME = (True, "[by]"), (True, "[time]")
 
 
 def _ask_for_uses(
@@ -72,15 +72,20 @@ def ask_for_sequence_columns(
     parent: QWidget, model: Model, file: str, reason: str, guess: Choice, cells: Mapping[str, Sequence[str]]
 ) -> Choice | None:
     uses = {"Sequence": _SEQUENCE, "Time": _TIME} | _node_uses(targets_of(model))
+    uses |= {f"Key: {plate}": (True, plate) for plate in model.plates}
     used = {name: (False, target) for target, name in guess.columns.items()}
     used |= {name: use for name, use in ((guess.by, _SEQUENCE), (guess.time, _TIME)) if name}
+    used |= {name: (True, plate) for plate, name in guess.plates.items()}
     listed = {*used, *list(cells)[:MOST_COLUMNS]}
     remark = (
         f"{reason}\nChoose what each column is for. Without a Sequence column it is all one sequence, "
         "and without a Time column each row is the next slice."
     )
     chosen = _ask_for_uses(parent, f"Load {file}", remark, {n: c for n, c in cells.items() if n in listed}, uses, used)
-    return None if chosen is None else Choice(chosen.get(_SEQUENCE, ""), chosen.get(_TIME, ""), _side(chosen, False))
+    if chosen is None:
+        return None
+    by, time = chosen.pop(_SEQUENCE, ""), chosen.pop(_TIME, "")
+    return Choice(by, time, _side(chosen, False), _side(chosen, True))
 
 
 def ask_for_binding(

@@ -17,6 +17,7 @@ from pgmstudio.learning.structure.preparation import with_reading
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.sequences import all_sequences
 from pgmstudio.model.errors import InvalidQuery, counted
+from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.tabulation import is_computed
 
 
@@ -43,7 +44,7 @@ def read(model: Model, data: "Source | Dataset | None", by: str | None = None, t
     if data is not None:
         table = read_table(data)
         if model.variables.in_time:
-            bound, notes, _ = bound_sequences(model, table, by, time)
+            bound, notes, *_ = bound_sequences(replace(model, cases=FrozenMap()), table, by, time)
         else:
             bound, notes = plate_data.bound(model, table, plate_data.suggested_binding(model, table))
         unused = [name for name in table.columns if name not in model.variables]

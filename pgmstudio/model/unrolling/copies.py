@@ -39,9 +39,19 @@ def require_room(model: Model, steps: int) -> None:
     limits.require(entries, limits.MODEL_ENTRIES, "The unrolled network", "table entries")
 
 
+def has_named_instances(model: Model, variable: Variable) -> bool:
+    """Whether the labels of its copies show them; those are plain text, whatever signs the names have."""
+    return not variable.latex and any(model.plates[plate].instances for plate in variable.plates)
+
+
 def copy_label(model: Model, instance: Instance) -> str:
-    """A subscript of index letters, as in z_{dn}, gets their numbers."""
+    """A subscript of index letters, as in z_{dn}, gets their numbers. Plain text gets the instances' names."""
     variable, numbers = model.variables[instance.node], ",".join(map(str, instance.coordinates))
+    if has_named_instances(model, variable):
+        names = [()] * (len(instance.coordinates) - len(variable.plates))
+        named = [*names, *(model.plates[plate].instances for plate in model.plates.in_order(variable.plates))]
+        words = (own[at] if own else str(at) for own, at in zip(named, instance.coordinates, strict=True))
+        return f"{variable.label or variable.name}[{', '.join(words)}]"
     if not variable.latex or not numbers:
         return variable.label and instance_name(variable.label, instance.coordinates)
     plates = model.plates.in_order(variable.plates)

@@ -22,7 +22,14 @@ from pgmstudio.model.misfits import spare_plates, widest
 from pgmstudio.model.observations import finding_at
 from pgmstudio.model.repetition import Instance, faults_of, instance_name, instances_of
 from pgmstudio.model.series import Series
-from pgmstudio.model.unrolling.copies import Unrolled, assembled, copy_label, require_room, with_input
+from pgmstudio.model.unrolling.copies import (
+    Unrolled,
+    assembled,
+    copy_label,
+    has_named_instances,
+    require_room,
+    with_input,
+)
 from pgmstudio.model.variable import Variable
 
 
@@ -79,6 +86,7 @@ class _Unrolling:
                 self._linked(variable, place, gathered, helpers),
                 name=own,
                 label=copy_label(self.model, self.origins[own]),
+                label_is_latex=variable.label_is_latex and not has_named_instances(self.model, variable),
                 confounded_with=frozenset(
                     o for each in variable.confounded_with for o in self.matches(name, each)[place]
                 ),
