@@ -123,7 +123,7 @@ def test_earlier_sequences_keep_their_instances(tmp_path):
 
 
 def test_a_key_with_another_heading_is_asked_for(tmp_path):
-    (path := tmp_path / "new.csv").write_text("t,Place,Umbrella\n0,west,yes\n1,west,no\n0,east,no\n1,east,no\n")
+    (path := tmp_path / "new.csv").write_text("t,Place,Umbrella\n0,west,yes\n0,east,no\n1,east,no\n1,west,no\n")
     with pytest.raises(series_jobs.ColumnsWanted) as asked:
         series_jobs.loaded_sequences(sensors(), path, None)
     guess = asked.value.args[1]

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.formats.data import DataTable
+from pgmstudio.formats.data import Column, DataTable
 from pgmstudio.formats.sequences import keys
 from pgmstudio.formats.sequences.feeds import find_feeds, plain_nodes, spare_columns
 from pgmstudio.formats.sequences.headings import with_heading_names
 from pgmstudio.formats.sequences.instances import is_alias, suggested_keys
+from pgmstudio.model.arrays import Indices
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import element_names
 from pgmstudio.model.frozen import FrozenMap
+from pgmstudio.model.plates import Plate
 from pgmstudio.model.variable import Variable
 
 
@@ -36,6 +38,11 @@ def targets_of(model: Model) -> dict[str, Variable]:
     return {target: variable for variable in plain_nodes(model, model.plates) for target in _targets(variable)}
 
 
+def _likely_key(plate: Plate, spare: list[Column], rows: Indices) -> Column | None:
+    naming = (column for column in spare if not set(plate.instances).isdisjoint(column.levels()[1]))
+    return next(naming, None) or keys.lookalike(spare, rows, "by")
+
+
 def suggested_choice(model: Model, table: DataTable) -> tuple[Choice, list[str]]:
     """Also the columns that can be chosen: all but those whose heading names a slice or an instance."""
     plates = suggested_keys(model, table)
@@ -54,7 +61,7 @@ def suggested_choice(model: Model, table: DataTable) -> tuple[Choice, list[str]]
         time = next(iter(keys.time_columns(others)), None) or keys.lookalike(others, rows, "time")
         others = [column for column in others if column is not time]
         lacking = {plate for feed in plain for plate in feed.variable.plates} - plates.keys()
-        if len(lacking) == 1 and (key := keys.lookalike(others, rows, "by")):
+        if len(lacking) == 1 and (key := _likely_key(model.plates[min(lacking)], others, rows)):
             plates[lacking.pop()] = key.name
         elif time or not plates:  # among rows of instances, times come in blocks as sequences do
             by = by or keys.lookalike(others, rows, "by")
