@@ -26,6 +26,9 @@ Change = Callable[[Model, str, int | None], Model]
 """The last argument is the initial slice that it is for, if any."""
 
 SOFTMAX = specs.blank(Softmax)
+CHANCE = "Chance node"
+UTILITIES = {"Amounts": "Utility by amounts", "Formula": "Utility by formula"}
+"""The kinds that a utility can have and stay one."""
 
 
 def placeholder_formula(text: str) -> Spec:
@@ -55,6 +58,16 @@ def _to_field(model: Model, name: str, step: int | None) -> Model:
     return edits.set_distribution(model, name, specs.field(own.rows if isinstance(own, Table) else None))
 
 
+def _to_chance(model: Model, name: str, step: int | None) -> Model:
+    """A utility keeps its numbers. A decision had none."""
+    return _to_table(model, name, step) if model.variables[name].distribution is None else model
+
+
+def _to_utility(kind: str, model: Model, name: str, step: int | None) -> Model:
+    model = edits.set_role(model, name, "utility")
+    return model if kind_of_numbers(model.variables[name]) == kind else KINDS[kind](model, name, step)
+
+
 def _to(spec: Callable[[], Spec]) -> Change:
     """The spec is made only when it is chosen, since building the parser of formulas would slow the start."""
     return lambda model, name, step: edits.set_distribution(model, name, spec(), step)
@@ -73,22 +86,33 @@ def _choices(*kinds: type[Distribution]) -> Iterator[tuple[str, Change]]:
 # The kinds that are named here only take their places early. All others follow as they are registered.
 KINDS: dict[str, Change] = {
     **dict(_choices(Table, NoisyMax, Formula, Gaussian, Softmax, Amounts)),
+    CHANCE: _to_chance,
     "Decision": lambda model, name, _: edits.set_role(model, name, "decision"),
-    "Utility": lambda model, name, _: edits.set_role(model, name, "utility"),
+    **{title: partial(_to_utility, kind) for kind, title in UTILITIES.items()},
     **dict(_choices(Constant, *registry.KINDS)),
 }
 
 
 def kind_of(variable: Variable) -> str:
-    """Its key in KINDS; empty if it has no distribution."""
+    """Its key in KINDS; empty for a chance node with no distribution."""
+    kind = kind_of_numbers(variable)
+    if variable.role == "utility":
+        return UTILITIES.get(kind, UTILITIES["Amounts"])
+    return "Decision" if variable.role == "decision" else kind
+
+
+def kind_of_numbers(variable: Variable) -> str:
+    """That of its distribution, whatever its role."""
     own = variable.distribution
-    if variable.role != "random":
-        return variable.role.capitalize()
     return "" if own is None else own.family.capitalize() if isinstance(own, Family) else own.long_title or own.title
 
 
 def with_kind(model: Model, name: str, kind: str, step: int | None = None) -> Model:
-    if kind_of(model.variables.family(name, step)[name]) == kind:
+    variable = model.variables.family(name, step)[name]
+    if variable.role == "utility" and step is None:
+        kind = UTILITIES.get(kind, kind)
+    present = kind_of(variable) if step is None else kind_of_numbers(variable)
+    if kind == present or (kind == CHANCE and variable.role == "random"):
         return model
     return KINDS[kind](model if step is not None else edits.set_role(model, name, "random"), name, step)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from pgmstudio.gui import theme
 from pgmstudio.gui.answers import Answers
@@ -109,6 +109,8 @@ class MainWindow(QMainWindow):
         self.tabs.canvas_added.connect(self._connect_canvas)
         self.docks[Palette].chosen.connect(partial(add_stock, self))
         self.status.problems_clicked.connect(lambda: self.docks.bring_up(Problems))
+        if isinstance(app := QApplication.instance(), QApplication):
+            app.focusChanged.connect(self._catch_focus)
         QApplication.styleHints().colorSchemeChanged.connect(self.apply_theme)
 
     def _nodes(self) -> object:
@@ -182,6 +184,18 @@ class MainWindow(QMainWindow):
     def _follow_zoom(self) -> None:
         if self.tabs.canvas is not None:
             self.toolbar.show_zoom(self.canvas.camera.zoom)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Qt also comes here when the control with the focus is hidden or disabled, and would pick any other."""
+        if (old := self.focusWidget()) is None or (old.isVisible() and old.isEnabled()) or not self.isVisible():
+            return super().focusNextPrevChild(next)
+        self.tabs.take_focus()
+        return True
+
+    def _catch_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        """Qt drops it if a whole strip of controls is disabled."""
+        if new is None and old is not None and not old.isEnabled() and self.isAncestorOf(old):
+            self.tabs.take_focus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_local_files(event.mimeData())))

@@ -46,6 +46,9 @@ class Tabs(QWidget):
         self._column.addWidget(widget)
         self._column.setStretchFactor(self.stack, 1)
 
+    def take_focus(self) -> None:
+        (self.stack.currentWidget() or self.gallery).setFocus()
+
     def step(self, by: int) -> None:
         if self.bar.count():
             self._choose((self.bar.currentIndex() + by) % self.bar.count())
@@ -83,7 +86,7 @@ class Tabs(QWidget):
         self._home.setChecked(canvas is None)
         set_role(self.bar, "projects" if canvas else "idle")
         self.stack.setCurrentWidget(canvas or self.gallery)
-        (canvas or self.gallery).setFocus()
+        self.take_focus()
         if canvas is not None:
             self.bar.setCurrentIndex(self._index(canvas.document))
         self._retitle()

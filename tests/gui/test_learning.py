@@ -119,6 +119,7 @@ def test_from_a_csv_to_predictions(user, tmp_path, choose_path, monkeypatch, loo
 
     choose_path(project := tmp_path / "decline.pgms")
     check_undo_redo_and_reopen(user, project)
+    assert user.bring_up(Learn, Predict).list.horizontalScrollBar().maximum() == 0
     command = [sys.executable, "-m", "pgmstudio", "predict", project, second, "-t", DECLINE, "-o", tmp_path / "b.csv"]
     subprocess.run(command, capture_output=True, check=False)
     assert (tmp_path / "b.csv").read_bytes() == output.read_bytes()

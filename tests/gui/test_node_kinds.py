@@ -21,7 +21,7 @@ from pgmstudio.gui.docks.results import Results
 from pgmstudio.gui.docks.samples.dock import Samples
 from pgmstudio.gui.docks.samples.steps import Steps
 from pgmstudio.gui.docks.samples.views import Estimates, Histograms, Pairs, Rows
-from pgmstudio.gui.kinds import KINDS, kind_of, with_kind
+from pgmstudio.gui.kinds import CHANCE, KINDS, UTILITIES, kind_of, with_kind
 from pgmstudio.model.looks import Selection, Undirected
 from tests.gui.user import ALT, SHIFT, column_texts
 
@@ -314,7 +314,8 @@ def test_any_node_can_become_any_kind_with_every_dock_open(user):
         user.document.select(Selection((name,)))
         dock = user.window.docks.bring_up(DOCKS[step % len(DOCKS)].panel)
         if user.document.edit("Kind", lambda m, name=name, kind=kind: with_kind(m, name, kind)):
-            assert kind_of(user.model.variables[name]) == kind
+            changed = user.model.variables[name]
+            assert changed.role == "random" if kind == CHANCE else kind_of(changed) in (kind, UTILITIES.get(kind))
         for each in range(len(getattr(dock, "pages", ()))):
             dock.contents.setCurrentRow(each)
         user.wait_for_answer()

@@ -1,10 +1,13 @@
 """What the canvas draws over the diagram: the selection, what is under the pointer, and first steps."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen
 
 from pgmstudio.figure.diagram import Diagram
 from pgmstudio.figure.layers import as_array
+from pgmstudio.figure.links import link_tags
 from pgmstudio.figure.regions import corners
 from pgmstudio.figure.shapes import Outline, state_bounds
 from pgmstudio.figure.shown import Shown
@@ -14,9 +17,9 @@ from pgmstudio.gui.canvas.diagram_painter import paint_arrow, paint_rings
 from pgmstudio.gui.canvas.group_painter import paint_button, paint_lit_groups
 from pgmstudio.gui.canvas.hits import Hit
 from pgmstudio.gui.canvas.pens import CENTRE, NO_BRUSH, draw_text, pen, translucent
-from pgmstudio.gui.canvas.region_painter import paint_lit
+from pgmstudio.gui.canvas.region_painter import paint_link_tags, paint_lit
 from pgmstudio.model.arrays import Floats
-from pgmstudio.model.looks import Point, Selection, head_count
+from pgmstudio.model.looks import Arrow, Point, Selection, head_count
 
 MANY_RINGS = 60
 
@@ -53,13 +56,23 @@ def paint_selection(painter: QPainter, diagram: Diagram, selection: Selection, n
             _paint_handle(painter, corner, zoom)
     for arrow in selection.arrows:
         paint_arrow(painter, diagram.arrows[arrow], accent, 2.4 / min(1, zoom), heads=head_count(arrow))
-        _paint_handle(painter, diagram.arrows[arrow].at(0.5), zoom)
+    for middle in _repaint_tags(painter, diagram, selection.arrows):
+        _paint_handle(painter, middle, zoom)
+
+
+def _repaint_tags(painter: QPainter, diagram: Diagram, arrows: Iterable[Arrow]) -> set[Point]:
+    """Over the highlights of these arrows. Returns the middles of those that have no tag."""
+    middles, theme = {diagram.arrows[arrow].at(0.5) for arrow in arrows}, themes.current()
+    tags = [tag for tag in link_tags(diagram) if tag.centre in middles] if middles else []
+    paint_link_tags(painter, diagram, theme, theme.canvas, tags)
+    return middles - {tag.centre for tag in tags}
 
 
 def paint_hover(painter: QPainter, diagram: Shown, hit: Hit, pointer: Point, zoom: float) -> None:
     accent = themes.current().accent
     if hit.arrow is not None:
         paint_arrow(painter, diagram.arrows[hit.arrow], accent, 1.6 / min(1, zoom), heads=head_count(hit.arrow))
+        _repaint_tags(painter, diagram, [hit.arrow])
     if hit.region is not None and not hit.is_inside:
         paint_lit(painter, diagram, [hit.region], themes.current(), zoom * 1.5, 0)
     if hit.bundle is not None:

@@ -1,6 +1,6 @@
 """Drawing plates, the time region, the ghosts of earlier slices, and the tags on arrows."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from pgmstudio.figure import regions
 from pgmstudio.figure.diagram import Diagram
-from pgmstudio.figure.links import link_tags
+from pgmstudio.figure.links import Tag, link_tags
 from pgmstudio.figure.shapes import Bounds, curve_between
 from pgmstudio.figure.slices import Ghost, ghost_variable
 from pgmstudio.gui.canvas.camera import rect
@@ -80,8 +80,10 @@ def paint_ghosts(
     painter.setOpacity(1)
 
 
-def paint_link_tags(painter: QPainter, diagram: Diagram, theme: Theme, background: QColor) -> None:
-    for (x, y), text, is_fault in link_tags(diagram):
+def paint_link_tags(
+    painter: QPainter, diagram: Diagram, theme: Theme, background: QColor, only: Iterable[Tag] | None = None
+) -> None:
+    for (x, y), text, is_fault in link_tags(diagram) if only is None else only:
         width, color = (
             max(16, font(TAG_SIZE, True)[1].horizontalAdvance(text) + 10),
             theme.warning if is_fault else theme.muted,

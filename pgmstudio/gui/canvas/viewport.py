@@ -71,11 +71,12 @@ class Viewport(QWidget):
     def reveal(self, selection: Selection) -> None:
         """Move the camera only if the selection cannot be read where it is."""
         if bounds := self.diagram.bounds(selection):
+            view, area = QRectF(self.rect()), self.camera.screen_rect(bounds)
             if self.camera.zoom < LEGIBLE_ZOOM * 0.6:
                 self.fit(selection)
-            elif selection.groups and self._keeps_fitting:
+            elif self._keeps_fitting and (selection.groups or not view.contains(area)):
                 self.fit()
-            elif not (view := QRectF(self.rect())).contains(area := self.camera.screen_rect(bounds)):
+            elif not view.contains(area):
                 is_small = 2 * area.width() < view.width() and 2 * area.height() < view.height()
                 if is_small and view.contains(area.center()):  # a nudge keeps the rest where the user expects it
                     x = max(0, -area.left()) - max(0, area.right() - view.right())

@@ -13,6 +13,7 @@ from pgmstudio.gui.docks.distribution import Distribution
 from pgmstudio.gui.docks.explanation import Explanation
 from pgmstudio.gui.docks.factorisation.dock import Factorisation
 from pgmstudio.gui.docks.independence.dock import Independence
+from pgmstudio.gui.docks.independence.graphs import GRAPHS, RelatedGraphs
 from pgmstudio.gui.docks.matters.dock import Matters
 from pgmstudio.gui.docks.outline import Outline
 from pgmstudio.gui.docks.pages import Paged
@@ -36,6 +37,13 @@ def pages_of(dock: type[Paged], prefix: str = "") -> list[Command | Menu | None]
     return [command(title, page) for title, page in dock.pages.items()]
 
 
+def _related_graph(title: str) -> Command:
+    def run(window: MainWindow) -> None:
+        window.docks.bring_up(Independence).turn_to(RelatedGraphs).kind.setCurrentText(title)
+
+    return Command(title.lower().replace(" ", "-"), title, run)
+
+
 def _mark(mark: Mark, key: str) -> Command:
     def is_marked(window: MainWindow) -> bool:
         return all(window.document.model.marks.get(name) == mark for name in window.document.selection.nodes)
@@ -47,7 +55,7 @@ def _mark(mark: Mark, key: str) -> Command:
 
     return Command(
         f"mark-{mark}",
-        mark.title(),
+        f"Mark as {mark}",
         run,
         (key,),
         "",
@@ -66,7 +74,7 @@ ANALYSE = Menu(
         Menu("Samples", pages_of(Samples)),
         Command("cases", "Compare cases", lambda w: w.docks.bring_up(CaseTable)),
         None,
-        Menu("Independence", pages_of(Independence)),
+        Menu("Independence", [*pages_of(Independence), None, *map(_related_graph, GRAPHS)]),
         Menu("Causal", [*pages_of(Causal), None, Menu("Mark", [_mark(*each) for each in MARKS.items()])]),
         Command("factorisation", "Factorisation", lambda w: w.docks.bring_up(Factorisation)),
         Menu("Workbench", pages_of(Workbench)),

@@ -34,16 +34,17 @@ class Registry:
         for menu in menus:
             window.menuBar().addMenu(self._menu(menu))
 
-    def _menu(self, record: Menu) -> QMenu:
+    def _menu(self, record: Menu, above: str = "") -> QMenu:
         title = record.title.replace("&", "")
+        place = f"{above} › {title}" if above else title
         menu = self.menus[title] = QMenu(record.title, self._window)
         for item in record.items:
             if item is None:
                 menu.addSeparator()
             elif isinstance(item, Menu):
-                menu.addMenu(self._menu(item))
+                menu.addMenu(self._menu(item, place))
             else:
-                self._places[item.id] = title
+                self._places[item.id] = place
                 menu.addAction(self._action(item))
         return menu
 

@@ -63,7 +63,8 @@ def ask_to_discretise(parent: QWidget, workspace: Workspace, name: str) -> None:
 
     def done(result: Model | PGMError) -> None:
         if isinstance(result, Model) and document.committed is before and not document.is_undone_since(undos):
-            document.edit("Discretise", lambda _: result)
+            if document.edit("Discretise", lambda _: result) and workspace.current is document:
+                workspace.reveal_requested.emit(document.selection)  # its card has grown
         elif not isinstance(result, Cancelled):
             workspace.failed.emit(
                 str(result)

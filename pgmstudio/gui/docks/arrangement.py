@@ -29,6 +29,7 @@ from pgmstudio.gui.docks.samples.dock import Samples
 from pgmstudio.gui.docks.sensitivity.dock import Sensitivity
 from pgmstudio.gui.docks.series.instances import Instances
 from pgmstudio.gui.docks.series.timeline import Timeline
+from pgmstudio.gui.docks.shared_height import SharedHeight
 from pgmstudio.gui.docks.table.editor import TableEditor
 from pgmstudio.gui.docks.workbench.dock import Workbench
 from pgmstudio.gui.widgets import boxed, configure, label, on_trigger, passing_menu, row, tool_button
@@ -48,7 +49,7 @@ class Spec(NamedTuple):
     at_first: bool = True
     icon: str = ""
     height: int = 0
-    """What it grows to when first opened."""
+    """What it grows to when it comes to the front."""
     aim: str = ""
     question: str = ""
     """The toolbar lists it under its aim, with the question that it answers."""
@@ -126,7 +127,8 @@ class Docks(QObject):
         self._state = workspace.settings.blob("docks")
         self._are_shown = False
         self._offered: set[type[Panel]] = set()
-        self._grown: set[type[Panel]] = set()
+        self._passing: set[type[Panel]] = set()
+        """In front only for the moment in which they are offered."""
         self._used: dict[type[Panel], None] = {}
         """In the order in which they were last in front."""
         self._retitle = QTimer(self, singleShot=True, interval=0)
@@ -142,6 +144,8 @@ class Docks(QObject):
             frame.visibilityChanged.connect(partial(self._follow_frame, spec.panel))
             frame.dockLocationChanged.connect(lambda _: self._retitle.start())
             frame.hide()
+        self._height = SharedHeight(window, self.frames[TableEditor])
+        self._height.growing.connect(self.growing)
 
     def __getitem__(self, kind: type[P]) -> P:
         """A panel is made when it is first needed, which keeps the start quick."""
@@ -166,11 +170,8 @@ class Docks(QObject):
         if is_in_front and self[kind]:
             frame.widget().show()
             self._used[kind] = self._used.pop(kind, None)
-            if kind not in self._grown and SPECS[kind].height and not frame.isFloating():
-                self._grown.add(kind)
-                height = max(SPECS[kind].height, self.frames[TableEditor].height())
-                self.growing.emit(height - self.frames[TableEditor].height())
-                self._window.resizeDocks([frame], [height], Qt.Orientation.Vertical)
+            if SPECS[kind].area == BOTTOM and not frame.isFloating() and kind not in self._passing:
+                self._height.suit(frame, SPECS[kind].height)
         if frame.property("behind") == is_in_front or frame.property("behind") is None:
             frame.setProperty("behind", not is_in_front)
             frame.setUpdatesEnabled(is_in_front)  # Qt may paint a dock that is behind, whose rows are out of date
@@ -188,7 +189,7 @@ class Docks(QObject):
         self._follow_frame(kind, True)
         if focus:
             self.frames[kind].activateWindow()
-            self.panels[kind].setFocus()
+            self.panels[kind].setFocus(Qt.FocusReason.ShortcutFocusReason)  # a field then selects its text
         return self[kind]
 
     def offer(self, kind: type[Panel], in_front: bool) -> None:
@@ -199,11 +200,11 @@ class Docks(QObject):
                 self.bring_up(kind, focus=False)
             elif self.frames[kind].isHidden():
                 front = [frame for frame in self.frames.values() if frame.isVisible() and not frame.property("behind")]
-                self._grown.add(kind)
+                self._passing.add(kind)
                 self.frames[kind].show()
                 for frame in front:
                     frame.raise_()
-                QTimer.singleShot(0, self, lambda: self._grown.discard(kind))
+                QTimer.singleShot(0, self, lambda: self._passing.discard(kind))
 
     def set_shown(self, shown: bool) -> None:
         """The gallery has the window to itself."""

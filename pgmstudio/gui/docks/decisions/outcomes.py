@@ -4,7 +4,7 @@ import numpy as np
 
 from pgmstudio.engine.decisions.advice import Advice, Risk, format_utility, risk_of
 from pgmstudio.gui.charts import Charts, Plot, Series
-from pgmstudio.gui.docks.decisions.page import Page
+from pgmstudio.gui.docks.decisions.page import Page, estimate_text
 from pgmstudio.gui.docks.pages import controls, side_by_side
 from pgmstudio.gui.widgets import column
 from pgmstudio.gui.workspace import Workspace
@@ -28,8 +28,10 @@ class Outcomes(Page):
         self.chart.setVisible(result is not None)
         if result is None:
             return
-        self.list.show_sheet(result.sheet)
-        figures = f"mean {format_utility(result.mean)}, sd {format_utility(result.sd)}"
+        has_quantiles = "Probability" not in result.sheet.headings
+        self.list.show_sheet(result.sheet, sampled=() if result.is_exact else (0,) if has_quantiles else (1, 2))
+        sd = format_utility(result.sd) if result.is_exact else estimate_text(result.sd)
+        figures = f"mean {format_utility(result.mean)}, sd {sd}"
         self.say(f"Under the best policies: {figures}.{'' if result.is_exact else ' The distribution is sampled.'}")
         mean = Series("dashes", np.full(2, result.mean), np.array([0, result.masses.max()]), "muted")
         self.chart.show_plots([Plot("Probability of each total; the mean is dashed", [mean, *_shape(result)])])

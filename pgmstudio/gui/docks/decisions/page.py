@@ -22,20 +22,30 @@ EMPTY = "Add a Decision and a Utility from the palette. Draw an arrow into the d
 ALL_CHOSEN = "Every decision is made. Click a chosen option again to open that decision."
 
 
+def estimate_text(value: float) -> str:
+    """Further digits of a sampled number are noise."""
+    return f"≈ {cell_text(float(f'{value:.3g}'))}"
+
+
 class SheetList(RowList):
     def __init__(self, name: str) -> None:
         super().__init__(name, (name,))
         self.sheet: Sheet | None = None
         self.free_columns()
 
-    def show_sheet(self, sheet: Sheet, bold: int | None = None, faint: Collection[int] = ()) -> None:
-        """With one column in bold, and some rows faint."""
+    def show_sheet(
+        self, sheet: Sheet, bold: int | None = None, faint: Collection[int] = (), sampled: Collection[int] = ()
+    ) -> None:
+        """With one column in bold, some rows faint, and some columns marked as estimates."""
         self.sheet, strong = sheet, QFont(self.font())
         strong.setWeight(QFont.Weight.DemiBold)
 
+        def text(row: list[str | float], part: int) -> str:
+            return estimate_text(float(row[part])) if part in sampled else cell_text(row[part])
+
         def cell(position: int, part: int, role: int) -> object:
             if role in (Role.DisplayRole, Role.ToolTipRole):
-                return text_data(cell_text(sheet.rows[position][part]), role)
+                return text_data(text(sheet.rows[position], part), role)
             if role == Role.ForegroundRole and position in faint:
                 return theme.current().muted
             return strong if role == Role.FontRole and part == bold else None
@@ -44,7 +54,7 @@ class SheetList(RowList):
         self.horizontalHeader().show()
         self.show_rows(len(sheet.rows), cell, sheet.headings)
         for part, heading in enumerate(sheet.headings):
-            texts = {heading, *(cell_text(row[part]) for row in sheet.rows[:MEASURED_ROWS])}
+            texts = {heading, *(text(row, part) for row in sheet.rows[:MEASURED_ROWS])}
             measure = QFontMetrics(strong if part == bold else self.font()).horizontalAdvance
             self.setColumnWidth(part, min(240, max(map(measure, texts)) + CELL_PADDING))
 

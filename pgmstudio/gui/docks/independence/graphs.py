@@ -17,6 +17,7 @@ from pgmstudio.model.core import Model
 from pgmstudio.model.errors import PGMError, counted
 from pgmstudio.model.looks import Arrow, Selection
 
+GRAPHS = ("Equivalence class", "Moral graph")
 MORAL = 1
 
 
@@ -27,7 +28,7 @@ class RelatedGraphs(Panel):
         super().__init__(workspace)
         self._links: list[Arrow] = []
         self.kind = configure(QComboBox(), accessibleName="Which graph")
-        self.kind.addItems(["Equivalence class", "Moral graph"])
+        self.kind.addItems(GRAPHS)
         self.reverse = QPushButton("Reverse the selected arrow")
         self.list = RowList("Links", placeholder="There are none.")
         self.meaning = Prose("What is shown")

@@ -80,7 +80,7 @@ class Predict(Task[Scoring]):
         self.notes.setVisible(result is not None)
         self.list.horizontalHeader().setVisible(result is not None)
         if result is None:
-            self.list.show_texts([])
+            self.list.show_rows(0, lambda *_: None, ("",))  # the old columns would leave a scroll bar
             return
         is_faults, unscored = self.only_faults.isChecked() and bool(result.faults), result.rows - result.scored
         if is_faults:

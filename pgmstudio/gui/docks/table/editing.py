@@ -48,8 +48,8 @@ class TableEditing(Panel):
         return mask
 
     def _rows(self) -> Indices:
-        selected = self._selected()
-        return self.grid.frame.rows[selected.any(axis=1)] if selected.sum() > 1 else self.grid.frame.rows
+        selected, frame = self._selected(), self.grid.frame
+        return np.unique((frame.rows[selected.any(axis=1)] if selected.sum() > 1 else frame.rows) // frame.elements)
 
     def _with_cells(self, model: Model, rows: ArrayLike, columns: ArrayLike, values: ArrayLike) -> Model:
         frame = self.grid.frame
@@ -58,7 +58,7 @@ class TableEditing(Panel):
             if (is_sd & (typed < 0)).any():
                 raise InvalidModel("A standard deviation cannot be negative.")
             values = np.where(is_sd, np.minimum(abs(typed), 1e100) ** 2, typed)
-        return edits.set_cells(model, self._owner, rows, columns, values)
+        return edits.set_cells(model, self._owner, *frame.stored(rows, columns), values)
 
     def _with_cell(self, model: Model, row: int, state: int, text: str) -> Model:
         return self._with_cells(model, [row], [state], self.grid.frame.parse(text)) if text.strip() else model
@@ -128,6 +128,8 @@ class TableEditing(Panel):
         parents = [parent for parent, _ in self.grid.frame.parents]
         parents.insert(end, parents.pop(start))
         name = self.grid.frame.name
+        if self.grid.frame.elements > 1:
+            parents.remove(name)  # the heading of its elements
         parents += [parent for parent in self.document.model.variables[name].keys if parent not in parents]
         if self.grid.frame.kind is not NoisyMax and not self.grid.frame.scope:
             self._edit("Reorder parents", lambda model, _: edits.reorder_parents(model, name, parents))

@@ -34,7 +34,6 @@ from pgmstudio.model import edits, specs
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.distributions.formula import Written
-from pgmstudio.model.distributions.gaussian import Gaussian
 from pgmstudio.model.distributions.linear import Linear
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import Table
@@ -101,13 +100,11 @@ class TableEditor(TableEditing):
             frame = Frame.of(variables, subject.owner, False, self._filters, self.bar.takes_sd)
             has_room = len(frame.parents) * THINNEST_BAND <= HEADINGS_SHARE * (self.height() - 30)
             self.buttons["transpose"].setEnabled(has_room)
-            is_vector = isinstance(table, Gaussian) and table.outputs > 1  # its one line is far wider than a screen
-            is_turned = has_room and self.workspace.settings.flag("transposed", False) != is_vector
+            is_turned = has_room and self.workspace.settings.flag("transposed", False)
             frame = replace(frame, transposed=is_turned, is_derived=subject.is_derived)
             self.buttons["filter"].setEnabled(bool(frame.parents))
-        shown = (
-            f"   {len(frame.rows):,} of {len(table.rows):,} rows" if frame.filters and isinstance(table, Rows) else ""
-        )
+        count = len(table.rows) * frame.elements if isinstance(table, Rows) else 0
+        shown = f"   {len(frame.rows):,} of {count:,} rows" if frame.filters else ""
         self.title.setText(subject.title + shown)
         self._offer_buttons(frame, table is not None and table.invented_count > 0)
         parts = (
@@ -139,10 +136,8 @@ class TableEditor(TableEditing):
         self.view.viewport().update()
 
     def _make_room_for_sums(self) -> None:
-        top, side = self.view.headings
         whole = self._tables.width()
-        wanted = side.thickness + top.length() + self.view.verticalScrollBar().sizeHint().width()
-        if (wanted := min(wanted, round(WIDEST_SHARE * whole))) > self.view.width():
+        if (wanted := min(self.view.least_width, round(WIDEST_SHARE * whole))) > self.view.width():
             self._tables.setSizes([wanted, whole - wanted])
 
     def _offer_buttons(self, frame: Frame, has_placeholders: bool) -> None:
@@ -176,7 +171,7 @@ class TableEditor(TableEditing):
         self.catch_up()
         if self.grid.frame.states:
             self._filter({})
-            self.view.setCurrentIndex(self.grid.cell(number, 0))
+            self.view.setCurrentIndex(self.grid.cell(number * self.grid.frame.elements, 0))
 
     def check_monotone(self) -> None:
         """And go to the worst exception."""

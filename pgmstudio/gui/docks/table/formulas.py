@@ -138,7 +138,8 @@ class FormulaEditor(Panel):
                 field.words.setStringList(words)
                 if field.text() != (text := as_typed(written.texts[position], variables[name].links)):
                     field.setText(text)
-        self._form.setRowVisible(self.gives, isinstance(written, Formula) and self._step is None)
+        is_utility = variables[name].role == "utility"
+        self._form.setRowVisible(self.gives, isinstance(written, Formula) and self._step is None and not is_utility)
         self.gives.setCurrentIndex(bool(variables[name].states))
         self._judge(document.model, document.answer.waiting.reasons.get(name, "") if document.is_answered else "")
 
@@ -167,6 +168,7 @@ class FormulaEditor(Panel):
             self._step is not None
             or not isinstance(old, Formula)
             or not old.is_invented
+            or variables[name].role == "utility"
             or variables[name].domain not in (Discrete(), Continuous())
         ):
             return model

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QModelIndex, QObject, Qt
 
 from pgmstudio.gui.docks.panel import ROOT, Index, Role
@@ -15,6 +16,7 @@ from pgmstudio.model.distributions.linear import Linear
 from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.rows import Rows
 from pgmstudio.model.distributions.table import ProbabilityRows, Table
+from pgmstudio.model.domains import element_names
 from pgmstudio.model.edits.tables import rows_of
 from pgmstudio.model.intervals import row_interval
 from pgmstudio.model.numbers import parse_limit, parse_number
@@ -40,6 +42,9 @@ class Frame:
     is_derived: bool = False
     """A table worked out from another kind, only to be read."""
     is_fitted: bool = False
+    elements: int = 1
+    """A vector Gaussian's row is folded into a line for each element, as if that were one more parent.
+    Rows and states then count as they are shown, and `stored` says where their numbers are."""
 
     @classmethod
     def of(
@@ -50,12 +55,18 @@ class Frame:
         parents = {parent: domain.states for parent, domain in site.parents.items() if domain.states}
         if isinstance(table, NoisyMax):
             parents = {"Acting alone": tuple(table.describe_row(site, row) for row in range(len(table.rows)))}
+        elements, columns = table.outputs if isinstance(table, Gaussian) else 1, tuple[str, ...]()
+        if elements > 1:
+            own = parents[site.name] = tuple(element_names(site.name, elements))
+            weights = (f"× {name}" for name in site.inputs)
+            columns = ("Bias" if site.inputs else "Mean", *weights, *(f"Cov with {each}" for each in own))
         valid = {parent: state for parent, state in filters.items() if state in parents.get(parent, ())}
-        columns, takes_sd = tuple(table.columns(site)), takes_sd and isinstance(table, Gaussian) and table.outputs == 1
+        columns = columns or tuple(table.columns(site))
+        takes_sd = takes_sd and isinstance(table, Gaussian) and elements == 1
         columns = (*columns[:-1], "Standard deviation") if takes_sd else columns
         columns = tuple(f"{site.name} = {state}" for state in columns) if scope else columns
         frame = cls(site.name, columns, tuple(parents.items()), transposed, valid, scope, type(table), takes_sd)
-        return replace(frame, is_fitted=table.support is not None)
+        return replace(frame, is_fitted=table.support is not None, elements=elements)
 
     @property
     def owner(self) -> str | Scope:
@@ -89,6 +100,17 @@ class Frame:
             rows = (rows[:, None] * len(states) + shown).ravel()
         return rows
 
+    def stored(self, rows: ArrayLike, states: ArrayLike) -> tuple[Indices, Indices]:
+        """The rows and columns in the table of these cells."""
+        count, states = self.elements, np.asarray(states, dtype=np.intp)
+        rows, element = np.divmod(np.asarray(rows, dtype=np.intp), count)
+        weights = len(self.states) - count
+        return rows, states + np.where(states < weights, element * weights, (count - 1) * weights + element * count)
+
+    def is_mirror(self, rows: int | Indices, states: int | Indices) -> Flags:
+        """Whether these are covariances above the diagonal, which repeat those below and are left blank."""
+        return np.greater(states, len(self.states) - self.elements + rows % self.elements)
+
     def oriented(self, a: int, b: int) -> tuple[int, int]:
         """From (line, state) to the screen's (row, column), and back."""
         return (b, a) if self.transposed else (a, b)
@@ -117,6 +139,8 @@ class Grid(QAbstractTableModel):
 
     def numbers(self, rows: int | Indices) -> Floats:
         """Of one row or several, as they are shown."""
+        if self.frame.elements > 1:
+            return self.table.rows[self.frame.stored(np.asarray(rows)[..., None], range(len(self.frame.states)))]
         chosen: Floats = self.table.rows[rows]
         if self.frame.takes_sd:
             return np.concatenate([chosen[..., :-1], np.sqrt(chosen[..., -1:])], axis=-1)
@@ -126,7 +150,7 @@ class Grid(QAbstractTableModel):
         return self.frame.has_sums and state == len(self.frame.titles) - 1
 
     def count(self, row: int) -> str:
-        count = math.nan if self.table.counts is None else float(self.table.counts[row])
+        count = math.nan if self.table.counts is None else float(self.table.counts[row // self.frame.elements])
         if math.isnan(count) or not count:
             return "edited" if count else "no data"
         return f"{count:,.0f}" if count >= 100 or count.is_integer() else f"{count:.3g}"
@@ -135,7 +159,8 @@ class Grid(QAbstractTableModel):
         """The 95% interval of a fitted cell, to the second digit of its width."""
         if not self.frame.is_fitted or self.frame.scope:
             return ""
-        if (ends := row_interval(self.table, self.variables.site(self.frame.name), row, state)) is None:
+        row, column = map(int, self.frame.stored(row, state))
+        if (ends := row_interval(self.table, self.variables.site(self.frame.name), row, column)) is None:
             return ""
         low, high = map(math.sqrt, ends) if self.frame.takes_sd and state == len(self.frame.states) - 1 else ends
         places = max(0, 1 - math.floor(math.log10(high - low))) if high > low else 2
@@ -165,7 +190,15 @@ class Grid(QAbstractTableModel):
         mask = np.zeros(self._shape, dtype=np.bool_)
         for part in selection.toList():
             mask[part.top() : part.bottom() + 1, part.left() : part.right() + 1] = True
-        return (mask.T if self.frame.transposed else mask)[:, : len(self.frame.states)]
+        frame, count = self.frame, len(self.frame.states)
+        mask = (mask.T if frame.transposed else mask)[:, :count]
+        return mask & ~frame.is_mirror(frame.rows[:, None], np.arange(count)) if frame.elements > 1 else mask
+
+    def is_blank(self, index: Index) -> bool:
+        if self.frame.elements == 1 or not index.isValid():
+            return False
+        row, state = self.place(index)
+        return state < len(self.frame.states) and bool(self.frame.is_mirror(row, state))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._shape[0]
@@ -174,12 +207,12 @@ class Grid(QAbstractTableModel):
         return self._shape[1]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        if self.frame.oriented(index.row(), index.column())[1] >= len(self.frame.states):
+        if self.frame.oriented(index.row(), index.column())[1] >= len(self.frame.states) or self.is_blank(index):
             return Qt.ItemFlag.NoItemFlags
         return _EDITABLE & ~Qt.ItemFlag.ItemIsEditable if self.frame.is_derived else _EDITABLE
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
+        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole) or self.is_blank(index):
             return None
         row, state = self.place(index)
         if self.is_sum(state):
@@ -188,7 +221,7 @@ class Grid(QAbstractTableModel):
             return self.count(row) if role == Role.DisplayRole else "Rows with blanks count in part, as expected."
         if role == Role.ToolTipRole and (interval := self.interval(row, state)):
             return f"{exact_text(self.numbers(row)[state])}\n95% interval: {interval}"
-        if role == Role.ToolTipRole and self.table.invented[row]:
+        if role == Role.ToolTipRole and self.table.invented[row // self.frame.elements]:
             return "A placeholder that the program made up. Type a number, or accept it."
         return (cell_text if role == Role.DisplayRole else exact_text)(self.numbers(row)[state])
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from pgmstudio.gui.document import Document
-from pgmstudio.gui.kinds import KINDS, kind_of, with_kind
+from pgmstudio.gui.kinds import CHANCE, KINDS, UTILITIES, kind_of, kind_of_numbers, with_kind
 from pgmstudio.gui.widgets import configure, row
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
@@ -20,6 +20,7 @@ from pgmstudio.model.errors import PGMError, listed
 from pgmstudio.model.variables import Scope, Variables
 
 MOST_DERIVED_ROWS, MOST_CHOICES = 65_536, 200
+FOR_ALL_SLICES = ("Fixed parameter", "Random field", CHANCE, "Decision", *UTILITIES.values())
 
 
 class Subject(NamedTuple):
@@ -56,9 +57,7 @@ class SubjectBar(QWidget):
         self.forms = configure(QComboBox(), accessibleName="Slices")
         self.forms.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.kinds = configure(QComboBox(), accessibleName="Kind in this slice", maximumWidth=110)
-        self.kinds.addItems(
-            [kind for kind in KINDS if kind not in ("Fixed parameter", "Random field", "Decision", "Utility")]
-        )
+        self.kinds.addItems([kind for kind in KINDS if kind not in FOR_ALL_SLICES])
         self.as_diagram = configure(QCheckBox("State diagram"), checked=True)
         self.setLayout(row(self.forms, self.kinds, self.potentials, self.spread, self.as_table, self.as_diagram))
         self.kinds.textActivated.connect(lambda kind: self._set_kind(workspace, kind))
@@ -107,7 +106,7 @@ class SubjectBar(QWidget):
         self.as_diagram.setVisible(isinstance(owner, str) and step is None and is_chain(whole[owner]))
         if isinstance(owner, str):
             variables = whole.family(owner, step)
-            self.kinds.setCurrentIndex(self.kinds.findText(kind_of(variables[owner])))
+            self.kinds.setCurrentIndex(self.kinds.findText(kind_of_numbers(variables[owner])))
         own = variables[owner].distribution if isinstance(owner, str) else variables.potentials.get(owner)
         is_own = isinstance(owner, str) and not variables[owner].is_in_field
         self.potentials.setVisible(len(owners) > 1)

@@ -29,6 +29,7 @@ from pgmstudio.model.errors import PGMError
 Hint = QAbstractItemDelegate.EndEditHint
 HEADINGS_SHARE, THINNEST_BAND, MOST_MEASURED = 0.65, 14, 400
 _CTRL_OR_SHIFT = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+INTERVAL = " 0.012 to 0.34"
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -43,7 +44,11 @@ class _Cells(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors, table, area = theme.current(), self._grid.table, option.rect
-        row, state = self._grid.place(index)
+        if self._grid.is_blank(index):
+            painter.fillRect(area, colors.window)
+            return
+        shown, state = self._grid.place(index)
+        row = shown // self._grid.frame.elements
         font, color, has_sums = option.font, colors.text, isinstance(table, ProbabilityRows)
         total = table.sums[row] if isinstance(table, ProbabilityRows) else 1
         is_draft = abs(total - 1) > SUM_TOLERANCE if has_sums else row in table.draft_rows
@@ -51,17 +56,17 @@ class _Cells(QStyledItemDelegate):
             painter.fillRect(area, translucent(colors.danger, 0.08))
         if self._grid.is_sum(state):
             text, color = _sum_text(total), colors.danger if is_draft else colors.muted
-        elif state >= table.rows.shape[1]:
-            text = self._grid.count(row)
+        elif state >= len(self._grid.frame.states):
+            text = self._grid.count(shown)
             color = colors.warning if table.counts is not None and not table.counts[row] else colors.muted
         else:
-            value = self._grid.numbers(row)[state]
+            value = self._grid.numbers(shown)[state]
             text = cell_text(value)
             if option.state & QStyle.StateFlag.State_Selected:
                 painter.fillRect(area, translucent(colors.accent, 0.12))
             bar = QRectF(area.x(), area.y() + 4, (min(1, value) if has_sums else 0) * area.width(), area.height() - 8)
             painter.fillRect(bar, translucent(colors.line if table.invented[row] else colors.accent, 0.14))
-            if interval := self._grid.interval(row, state):
+            if self._view.shows_intervals and (interval := self._grid.interval(shown, state)):
                 inner = QRectF(area).adjusted(PADDING, 0, -painter.fontMetrics().horizontalAdvance(text) - PADDING, 0)
                 draw_text(painter, inner, interval, 10, colors.muted)
             if table.invented[row]:
@@ -93,7 +98,9 @@ class TableView(QTableView):
         super().__init__()
         configure(self, accessibleName="Probability table")
         self.grid = Grid(self)
-        self.is_narrowed, self._fitted_width = False, 0
+        self.is_narrowed, self.shows_intervals, self._fitted_width = False, True, 0
+        self.least_width = 0
+        """At which all its columns show."""
         self.headings = (
             Heading(Qt.Orientation.Horizontal, self, self.grid),
             Heading(Qt.Orientation.Vertical, self, self.grid),
@@ -129,7 +136,7 @@ class TableView(QTableView):
         else:
             top.thickness, side.thickness = theme.ROW_HEIGHT, bands.edges[-1] or width("Probability")
         titles = [state for _, states in frame.parents for state in states] if frame.transposed else frame.states
-        top.setDefaultSectionSize(width("0.000123456" + " 0.012 to 0.34" * frame.is_fitted, *titles))
+        top.setDefaultSectionSize(width("0.000123456" + INTERVAL * frame.is_fitted, *titles))
         for section in () if frame.transposed else range(len(frame.states), len(frame.titles)):
             top.resizeSection(section, width(COUNT if frame.is_fitted else "0.000123456"))
         self._narrow(self.width() - side.thickness - self.verticalScrollBar().sizeHint().width(), width)
@@ -140,18 +147,26 @@ class TableView(QTableView):
         self.corner.update()
 
     def _narrow(self, room: int, width: Callable[..., int]) -> None:
-        """Where a small table is too wide, its columns give up what their texts do not need, so that the sums show."""
+        """Where a small table is too wide, its columns give up what their texts do not need, so that the sums show.
+
+        A fitted table that fits only without its intervals leaves them to the tooltips.
+        """
         grid, frame, top = self.grid, self.grid.frame, self.headings[0]
         is_small = 0 < len(frame.rows) * len(frame.states) <= MOST_MEASURED
         self.is_narrowed = is_small and top.length() > room and not frame.transposed
+        self.least_width, self.shows_intervals = self.width() - room + top.length(), True
         if not self.is_narrowed:
             return
         numbers = grid.numbers(frame.rows)
-        interval = " 0.012 to 0.34" * frame.is_fitted
-        texts = [[cell_text(number) + interval for number in column] for column in numbers.T.tolist()]
+        texts = [list(map(cell_text, column)) for column in numbers.T.tolist()]
         texts += [list(map(grid.count, frame.rows.tolist()))] if frame.is_fitted else []
         texts += [[_sum_text(total) for total in numbers.sum(axis=1).tolist()]] * frame.has_sums
         needed = [width(title, *column) - PADDING // 2 for title, column in zip(frame.titles, texts, strict=True)]
+        self.least_width = self.width() - room + sum(needed)
+        interval = self.fontMetrics().horizontalAdvance(INTERVAL) * frame.is_fitted
+        self.shows_intervals = not sum(needed) <= room < sum(needed) + interval * len(frame.states)
+        if self.shows_intervals:
+            needed = [size + interval * (at < len(frame.states)) for at, size in enumerate(needed)]
         spare = max(0, room - sum(needed)) // len(needed)
         for section, size in enumerate(needed):
             top.resizeSection(section, size + spare)
@@ -193,7 +208,7 @@ class TableView(QTableView):
         if isinstance(table := self.grid.table, NoisyMax):  # one types the strengths and the leak
             line = next((each for each in later if not table.is_absence(int(frame.rows[each]))), line)
         else:
-            line = next(iter(later), line)
+            line = next((each for each in later if not self.grid.is_blank(self.grid.cell(each, state))), line)
         self.setCurrentIndex(self.grid.cell(line, state))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
