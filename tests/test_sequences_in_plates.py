@@ -150,3 +150,8 @@ def test_exports_and_unrolled_labels_have_the_names(tmp_path):
     assert table["Umbrella[t,a_1]: yes (smoothed)"][0] == table["Umbrella[t,b]: no (smoothed)"][0] == 1
     copy = pgm.unroll(model).variables["Umbrella[0,0]"]
     assert (copy.label, copy.latex) == ("Umbrella[0, a_1]", "")
+
+
+def test_a_key_column_beside_numbered_headings_is_refused():
+    with pytest.raises(pgm.PGMError, match="seem to name instances"):
+        bound("Sensor,Umbrella[0],Umbrella[1]|north,yes,no|east,no,no|west,no,yes")

@@ -53,7 +53,8 @@ def automatic_layout(model: Model) -> Model:
     if model.variables.repeats:
         grouped = [_grouped_layout(with_regions_fitted(model))] if model.looks.groups else []
         is_true = grouped and not intrusion_count(Shown(grouped[0]))
-        model = grouped[0] if is_true else with_groups_apart_in_regions(boxed_layout(model))
+        start = grouped[0] if grouped and len(model.looks.positions) < len(model.variables) else model
+        model = grouped[0] if is_true else with_groups_apart_in_regions(boxed_layout(start))
     else:
         outlines = node_outlines(model)
         model = _grouped_layout(model) if model.looks.groups else place(model, _centres(model, model.arrows, outlines))
