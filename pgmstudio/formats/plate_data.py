@@ -74,16 +74,16 @@ def suggested_binding(
     columns |= chosen
     keys = {}
     for region in frozenset().union(*(regions_of(variables[name]) for name in columns)):
-        words = ["t", "time", "slice", "step"] if region == TIME else _key_words(region, model.plates[region].index)
+        words = ["t", "time", "slice", "step"] if region == TIME else [*key_words(region), model.plates[region].index]
         named = (column.name for word in words if (column := table.find(word)) is not None)
         if key := next((name for name in named if name not in columns.values()), None):
             keys[region] = key
     return Binding(columns, keys)
 
 
-def _key_words(plate: str, index: str) -> list[str]:
+def key_words(plate: str) -> list[str]:
     singulars = [plate, plate.removesuffix("s"), plate.removesuffix("es"), f"{plate.removesuffix('ies')}y"]
-    return [*singulars, *(f"{word} id" for word in singulars), index]
+    return [*singulars, *(f"{word} id" for word in singulars)]
 
 
 def bound(model: Model, table: DataTable, binding: Binding) -> tuple[Model, list[str]]:

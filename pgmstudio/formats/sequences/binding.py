@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pgmstudio.formats.data import Column, DataTable, Source, read_table
 from pgmstudio.formats.data.table import values_in
 from pgmstudio.formats.data.words import quoted
-from pgmstudio.formats.plate_data import suggested_binding
+from pgmstudio.formats.plate_data import key_words
 from pgmstudio.formats.sequences import keys
 from pgmstudio.formats.sequences.feeds import Feed, find_feeds, require_one_each, spare_columns
 from pgmstudio.formats.sequences.headings import with_heading_names
@@ -84,7 +84,7 @@ def bound_sequences(
     require_one_each(table, feeds)
     _require_keys(table, feeds, plates, is_wide)
     spare = [column for column in spare_columns(table, feeds) if column.name not in plates.values()]
-    _refuse_unused_keys(model, table, feeds, spare)
+    _refuse_unused_keys(table, feeds, spare)
     layout = wide_layout(table, spare, by, time) if is_wide else long_layout(table, spare, by, time, instances)
     groups: dict[str, list[tuple[Feed, NDArray[Any]]]] = {}
     lengths = np.ones(len(layout.names), dtype=np.intp)
@@ -136,14 +136,13 @@ def _require_keys(table: DataTable, feeds: list[Feed], plates: Mapping[str, str]
         raise table.origin.error(f"It has keys for {listed(list(plates))}, but no column for a node that lies there.")
 
 
-def _refuse_unused_keys(model: Model, table: DataTable, feeds: list[Feed], spare: list[Column]) -> None:
+def _refuse_unused_keys(table: DataTable, feeds: list[Feed], spare: list[Column]) -> None:
     """Beside a key column, Alarm[1] would more likely be a slice than the instance that it is taken for."""
-    keyed = suggested_binding(model, table).keys
     for feed in (each for each in feeds if each.heading is not None):
-        for column in spare:
-            if any(keyed.get(plate) == column.name for plate in feed.variable.plates):
+        for key in (table.find(word) for plate in feed.variable.plates for word in key_words(plate)):
+            if key is not None and key in spare:
                 raise table.origin.error(
-                    f"Both {quoted(column.name)} and headings such as {quoted(feed.columns[0].name)} seem to name "
+                    f"Both {quoted(key.name)} and headings such as {quoted(feed.columns[0].name)} seem to name "
                     f"instances. Give {feed.variable.name} one column, with a row for each slice and instance."
                 )
 
