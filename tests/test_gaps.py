@@ -11,6 +11,7 @@ import pgmstudio as pgm
 from pgmstudio import edits
 from pgmstudio.engine.elimination import eliminate
 from pgmstudio.engine.likeliest import likeliest_path
+from pgmstudio.gui.data_edits import with_case
 from pgmstudio.model.edits.regions import place_region
 
 
@@ -82,3 +83,9 @@ def test_a_node_may_work_out_a_value_while_it_is_pickled():
     variable.__dict__.pop("arrows", None)
     variable.__dict__.update(first=Meddler(), second=1)
     assert pickle.loads(pickle.dumps(variable)) == variable
+
+
+def test_a_row_that_arrives_late_passes_over_a_node_that_now_repeats():
+    model = pgm.Model().add("A", in_time=True).add("B")
+    row = dict.fromkeys(("A", "B", "Gone"), pgm.Observed("yes"))
+    assert dict(with_case(model, row).evidence) == {"B": pgm.Observed("yes")}

@@ -17,7 +17,7 @@ from pgmstudio.learning.profiles import Profile, profile_of
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.learning import with_learning
 from pgmstudio.model.edits.looks import place
-from pgmstudio.model.findings import Finding, as_finding
+from pgmstudio.model.findings import Finding, as_evidence
 from pgmstudio.model.learning import Binding, Bins
 from pgmstudio.model.looks import Point
 from pgmstudio.model.variable import Variable
@@ -152,7 +152,8 @@ def with_meanings(model: Model, name: str, meanings: Mapping[str, str | None]) -
 def with_case(model: Model, findings: Mapping[str, Finding | None]) -> Model:
     """A row replaces all findings on single nodes, so that the answers are for that row alone."""
     stale = [name for name in model.evidence if is_single(model.variables[name])]
-    known = {name: as_finding(model.variables[name], each) for name, each in findings.items() if each is not None}
+    singles = (name for name in findings if name in model.variables and is_single(model.variables[name]))
+    known = as_evidence(model.variables, {name: findings[name] for name in singles})  # they may predate an edit
     return replace(model, evidence=model.evidence.without(stale).updated(known))
 
 
