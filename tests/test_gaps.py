@@ -89,3 +89,10 @@ def test_a_row_that_arrives_late_passes_over_a_node_that_now_repeats():
     model = pgm.Model().add("A", in_time=True).add("B")
     row = dict.fromkeys(("A", "B", "Gone"), pgm.Observed("yes"))
     assert dict(with_case(model, row).evidence) == {"B": pgm.Observed("yes")}
+
+
+def test_elimination_refuses_a_fixed_parameter_by_name():
+    model = pgm.Model().add("p", distribution=pgm.parameter(0.3)).add("A", distribution=pgm.family("bernoulli", p="p"))
+    for targets, order in ((["p"], ()), (["A"], ["p"])):
+        with pytest.raises(pgm.PGMError, match="p is a fixed parameter"):
+            eliminate(model, targets, order=order)

@@ -67,6 +67,8 @@ def eliminate(
     """
     potentials, families = _scopes(model, "Elimination")
     variables, kept = model.variables, model.variables.checked(targets)
+    if fixed := [name for name in (*kept, *variables.checked(order)) if variables[name].is_parameter]:
+        raise InvalidQuery(f"{fixed[0]} is a fixed parameter, which has no distribution to ask for or to sum over.")
     given = model.evidence if evidence is None else as_evidence(variables, evidence)
     findings = {name: finding for name, finding in given.items() if not isinstance(finding, Shaded)}
     weights = {name: state_weights(variables[name], finding) for name, finding in findings.items()}
