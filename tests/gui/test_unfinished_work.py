@@ -2,6 +2,7 @@
 
 import re
 
+from PySide6.QtCore import QPointF
 from PySide6.QtPrintSupport import QPrintDialog
 
 from pgmstudio import edits
@@ -94,3 +95,13 @@ def test_printing_to_a_file_gives_a_page_of_the_chosen_size(user, tmp_path, monk
     user.wait(lambda: path.exists() and not user.window.workspace.long_jobs.jobs)
     size = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", path.read_bytes()).groups()
     assert [tuple(round(float(side)) for side in size)] == pages and path.stat().st_size > 10_000
+
+
+def test_a_drag_ends_when_an_edit_lands_and_does_not_undo_it(user):
+    user.show(example("burglary"))
+    start, before = user.title("John"), user.model.looks.positions
+    user.hold_and_move(start, start + QPointF(40, 40))
+    user.document.edit("Rename", lambda model: edits.rename_node(model, "Mary", "May"))
+    user.move(start + QPointF(60, 60))
+    user.release(start + QPointF(60, 60))
+    assert "May" in user.model.variables and user.model.looks.positions["John"] == before["John"]

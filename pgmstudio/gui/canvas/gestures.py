@@ -44,7 +44,7 @@ class Gesture:
 
     def __init__(self, canvas: Canvas, position: QPointF) -> None:
         self.canvas, self.document, self.diagram = canvas, canvas.document, canvas.diagram
-        self.pressed_at = position
+        self.began_on, self.pressed_at = canvas.document.proposed, position
         self.start = self.point = canvas.camera.to_diagram(position)
         self.has_moved = False
 

@@ -72,6 +72,8 @@ class Canvas(Viewport):
         super().look(camera)
 
     def _follow_model(self) -> None:
+        if self.gesture is not None and self.gesture.began_on is not self.document.proposed:
+            self._end_gesture()  # an edit has come from a worker, which the drag would undo
         super()._follow_model()
         self._hover = Hit()
 
