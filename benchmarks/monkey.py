@@ -120,7 +120,8 @@ class Monkey(User):
         return self.rng.choice([NO_KEYS] * 6 + [SHIFT, CTRL, ALT])
 
     def _type(self):
-        self.trail.append(word := self.rng.choice([*WORDS, *[n for n in self._names() if n.isascii()][:4]]))
+        names = [name for name in self._names() if name.isascii() and name.isprintable()]  # QTest aborts on others
+        self.trail.append(word := self.rng.choice([*WORDS, *names[:4]]))
         self.type(word, enter=self.rng.random() < 0.8)
 
     def _names(self):
