@@ -15,7 +15,7 @@ from pgmstudio.graph.questions import require_no_hidden_causes
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, PGMError, listed
-from pgmstudio.model.findings import Shaded, as_evidence, is_forced, state_weights
+from pgmstudio.model.findings import as_evidence, is_forced, state_weights, without_shading
 from pgmstudio.model.variables import Scope
 
 
@@ -69,8 +69,7 @@ def eliminate(
     variables, kept = model.variables, model.variables.checked(targets)
     if fixed := [name for name in (*kept, *variables.checked(order)) if variables[name].is_parameter]:
         raise InvalidQuery(f"{fixed[0]} is a fixed parameter, which has no distribution to ask for or to sum over.")
-    given = model.evidence if evidence is None else as_evidence(variables, evidence)
-    findings = {name: finding for name, finding in given.items() if not isinstance(finding, Shaded)}
+    findings = without_shading(model.evidence if evidence is None else as_evidence(variables, evidence))
     weights = {name: state_weights(variables[name], finding) for name, finding in findings.items()}
     seen = {
         n: variables[n].states[int(np.argmax(w))]

@@ -16,11 +16,11 @@ from pgmstudio.engine.exact import Slices
 from pgmstudio.engine.kernel import Logs, Machine, Outcome, Plan, Problem
 from pgmstudio.engine.query import Findings, Query
 from pgmstudio.engine.unrolled import plain_question
-from pgmstudio.graph.dag import closure
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
+from pgmstudio.model.walks import closure
 
 
 @dataclass(frozen=True)

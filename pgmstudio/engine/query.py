@@ -26,12 +26,12 @@ from pgmstudio.model.findings import (
     Intervention,
     Measured,
     Observed,
-    Shaded,
     as_evidence,
     as_finding,
     is_forced,
     state_weights,
     with_force,
+    without_shading,
 )
 from pgmstudio.model.laws import ATOM
 from pgmstudio.model.repetition import require_plain
@@ -49,8 +49,7 @@ class Query:
             if given is not None and not hasattr(given, "items"):
                 raise InvalidQuery(f'The {title} must map names to states, as in {{"John": "yes"}}.')
         self.model, variables = model, model.variables
-        self.evidence = dict(model.evidence) if evidence is None else as_evidence(variables, evidence)
-        self.evidence = {name: each for name, each in self.evidence.items() if not isinstance(each, Shaded)}
+        self.evidence = without_shading(model.evidence if evidence is None else as_evidence(variables, evidence))
         for name, value in (do or {}).items():
             if evidence is not None and name in self.evidence:
                 raise InvalidQuery(f"{name} cannot be in both the evidence and do.")

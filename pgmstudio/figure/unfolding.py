@@ -63,7 +63,7 @@ def _crossing(model: Model) -> set[str]:
     main = next(iter(outer_first(model, deepest)), None)
     found: set[str] = set()
     for name in reversed(topological_order(variables)):
-        plates, children = variables[name].plates, [child for child, v in variables.items() if name in v.parents]
+        plates, children = variables[name].plates, variables.children[name]
         feeds_main = plates and any(child in found or main in variables[child].plates for child in children)
         if main not in plates and children and (feeds_main or found.issuperset(children)):
             found.add(name)

@@ -6,13 +6,14 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from pgmstudio.graph import trails
-from pgmstudio.graph.dag import Dag, closure
+from pgmstudio.graph.dag import Dag
 from pgmstudio.graph.influence import Given
 from pgmstudio.graph.lazy import Search
 from pgmstudio.graph.separators import Nodes, Separators
 from pgmstudio.graph.trails import Trail
 from pgmstudio.model.caching import cached_property
 from pgmstudio.model.errors import InvalidQuery, braced
+from pgmstudio.model.walks import closure
 
 Effect = Literal["total", "direct"]
 VERB = "adjusted for"

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import TypeVar
 
 from pgmstudio.model.caching import cached_property
 from pgmstudio.model.variables import Variables
+from pgmstudio.model.walks import closure
 
-T = TypeVar("T")
 _RECENT: list[tuple[Variables, Dag]] = []
 
 
@@ -104,18 +103,6 @@ class Dag:
 def unnameable(number: int) -> str:
     """A name that no node can have, since it is blank."""
     return f"{number:b}".translate({48: " ", 49: "\t"})
-
-
-def closure(neighbours: Mapping[T, Iterable[T]], nodes: Iterable[T], avoid: Collection[T] = ()) -> set[T]:
-    """The nodes and all that can be reached from them without entering `avoid`."""
-    found = set(nodes)
-    pending = list(found)
-    for node in pending:
-        for other in neighbours[node]:
-            if other not in found and other not in avoid:
-                found.add(other)
-                pending.append(other)
-    return found
 
 
 def components(nodes: Sequence[str], linked: Callable[[str], Iterable[str]]) -> Iterator[list[str]]:

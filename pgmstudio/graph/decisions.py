@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
-from pgmstudio.graph.dag import Dag, closure
+from pgmstudio.graph.dag import Dag
 from pgmstudio.model.caching import cached_property
 from pgmstudio.model.variables import Variables
+from pgmstudio.model.walks import closure
 
 
 def payoffs(variables: Variables) -> list[str]:

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from pgmstudio.graph.dag import Dag, closure
+from pgmstudio.graph.dag import Dag
 from pgmstudio.model.caching import cached_property
 from pgmstudio.model.findings import Evidence, is_certain, is_forced
 from pgmstudio.model.variables import Variables
+from pgmstudio.model.walks import closure
 
 Pattern = Literal["causal", "evidential", "intercausal", "mixed"]
 

@@ -8,8 +8,9 @@ import heapq
 from collections.abc import Collection
 from itertools import count
 
-from pgmstudio.graph.dag import Dag, closure
+from pgmstudio.graph.dag import Dag
 from pgmstudio.graph.lazy import Search
+from pgmstudio.model.walks import closure
 
 Nodes = frozenset[str]
 

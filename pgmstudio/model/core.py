@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from pgmstudio.model import limits, specs
 from pgmstudio.model.domains import Discrete
-from pgmstudio.model.errors import CycleError, InvalidModel, InvalidQuery, suggestion
+from pgmstudio.model.errors import CycleError, InvalidModel, InvalidQuery, counted, suggestion
 from pgmstudio.model.findings import Finding
 from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.learning import Learning
@@ -170,6 +170,12 @@ def _initial_specs(variable: Variable, given: Any) -> list[Spec]:
 def require_model(model: object) -> None:
     if not isinstance(model, Model):
         raise InvalidQuery(f"The first argument must be a model, not {type(model).__name__}. pgm.load reads one.")
+
+
+def size_text(model: Model) -> str:
+    links = len(model.variables.undirected)
+    counts = {"node": len(model.variables), "arrow": len(model.all_arrows) - links, "link": links}
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count or noun == "node")
 
 
 def topological_order(variables: Variables) -> list[str]:

@@ -233,3 +233,8 @@ def describe(name: str, finding: Finding) -> str:
 
 def describe_all(evidence: Evidence) -> str:
     return listed([describe(name, finding) for name, finding in evidence.items()], most=len(evidence))
+
+
+def without_shading(evidence: Mapping[str, Finding]) -> dict[str, Finding]:
+    """A shaded node has no value, and so moves no number."""
+    return {name: finding for name, finding in evidence.items() if not isinstance(finding, Shaded)}

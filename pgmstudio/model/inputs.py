@@ -3,7 +3,7 @@
 import numpy as np
 
 from pgmstudio.model.arrays import Indices
-from pgmstudio.model.core import Model, topological_order
+from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.constant import Constant
 from pgmstudio.model.errors import InvalidQuery, counted
 from pgmstudio.model.focus import instance_title
@@ -12,6 +12,7 @@ from pgmstudio.model.observations import series_on
 from pgmstudio.model.repetition import instances_of
 from pgmstudio.model.series import Series
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.walks import closure
 
 
 def own_value(variable: Variable) -> str:
@@ -19,19 +20,11 @@ def own_value(variable: Variable) -> str:
     return format_number(own.value, 6) if isinstance(own := variable.distribution, Constant) else ""
 
 
-def _descendants(model: Model, name: str) -> list[str]:
-    found = {name}
-    for each in topological_order(model.variables):
-        if not found.isdisjoint(model.variables[each].parents):
-            found.add(each)
-    return sorted(found - {name})
-
-
 def _needed_blanks(model: Model) -> dict[tuple[str, str], Indices]:
     """For an input and an observed descendant, the input's instances that are blank under a finding."""
     variables, found = model.variables, {}
     for name in (n for n in variables.in_plates if variables[n].is_parameter and not variables[n].in_time):
-        for child in _descendants(model, name):
+        for child in sorted(closure(variables.children, [name]) - {name}):
             seen = model.evidence.get(child)
             if isinstance(seen, Series) and variables[name].plates <= variables[child].plates:
                 own, theirs = (instances_of(model, variables[each].plates) for each in (name, child))

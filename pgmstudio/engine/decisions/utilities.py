@@ -11,13 +11,13 @@ from pgmstudio.engine.compiled import Compiled
 from pgmstudio.engine.gaussian import linear_weights, spans_of
 from pgmstudio.engine.hybrid import Hybrid
 from pgmstudio.engine.memory import require_bytes
-from pgmstudio.graph.dag import closure
 from pgmstudio.model.arrays import Floats, Values
 from pgmstudio.model.distributions.linear import Amounts
 from pgmstudio.model.domains import combinations
 from pgmstudio.model.errors import NoExactAnswer, TooLarge
 from pgmstudio.model.laws import Numeric
 from pgmstudio.model.tabulation import is_computed, law_of
+from pgmstudio.model.walks import closure
 
 Scope = tuple[str, ...]
 

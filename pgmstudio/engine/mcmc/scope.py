@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable
 
 from pgmstudio.engine.mcmc.nodes import Network
 from pgmstudio.engine.posterior import Waiting
-from pgmstudio.graph.dag import closure
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.findings import FixedProbability
 from pgmstudio.model.observations import series_on
 from pgmstudio.model.repetition import faults_of, instances_of, plate_size
+from pgmstudio.model.walks import closure
 
 
 class Scope:

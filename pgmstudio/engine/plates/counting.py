@@ -11,10 +11,10 @@ import numpy as np
 from pgmstudio.engine.mixtures import Part
 from pgmstudio.engine.plates.conjugate import Prior
 from pgmstudio.engine.plates.data import Block, Data
-from pgmstudio.graph.dag import closure
 from pgmstudio.model.arrays import Flags, Indices
 from pgmstudio.model.errors import NoExactAnswer, TooLarge
 from pgmstudio.model.links import Link
+from pgmstudio.model.walks import closure
 
 
 class Use(NamedTuple):

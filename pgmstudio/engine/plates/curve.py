@@ -11,7 +11,6 @@ from pgmstudio.engine.plates.linear import Linear
 from pgmstudio.engine.plates.solution import Draws
 from pgmstudio.engine.query import Findings
 from pgmstudio.engine.sampling.estimates import check_settings
-from pgmstudio.graph.dag import closure
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.core import Model, require_model
@@ -19,6 +18,7 @@ from pgmstudio.model.domains import Continuous
 from pgmstudio.model.errors import InvalidQuery
 from pgmstudio.model.posing import posed
 from pgmstudio.model.repetition import find_instance, node_of, place_of
+from pgmstudio.model.walks import closure
 
 DRAWS = 2000
 CHUNK_ROWS = 2**18

@@ -10,10 +10,10 @@ from pgmstudio.engine.plates.parts import Parts
 from pgmstudio.engine.plates.questions import needs_whole_network, solved, without_observations
 from pgmstudio.engine.plates.solution import Draws
 from pgmstudio.engine.sampling.estimates import check_settings
-from pgmstudio.graph.dag import closure
 from pgmstudio.model import limits
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, NoExactAnswer
+from pgmstudio.model.walks import closure
 
 
 def prepared(model: Model, targets: Collection[str], subject: str) -> Parts:

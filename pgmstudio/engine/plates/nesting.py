@@ -15,10 +15,10 @@ from pgmstudio.engine.kernel import Plan, Problem
 from pgmstudio.engine.kernel.batch import Batch
 from pgmstudio.engine.plates.cases import cases_of
 from pgmstudio.engine.plates.factors import MOST_AXES, Slot, Term, Unknown
-from pgmstudio.graph.dag import closure
 from pgmstudio.model import limits
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.errors import NoExactAnswer, TooLarge, listed
+from pgmstudio.model.walks import closure
 
 WORTH_A_SEARCH = 1e8
 """Nanoseconds, as in a plan's cost."""

@@ -9,8 +9,9 @@ from pgmstudio.engine.plates.discrete import Discrete
 from pgmstudio.engine.plates.linear import Linear
 from pgmstudio.engine.plates.solution import Solution
 from pgmstudio.engine.posterior import Waiting
-from pgmstudio.graph.dag import closure, components
+from pgmstudio.graph.dag import components
 from pgmstudio.model.errors import NoExactAnswer, TooLarge
+from pgmstudio.model.walks import closure
 
 
 class Parts:

@@ -9,7 +9,6 @@ from pgmstudio.engine.plates.parts import Parts
 from pgmstudio.engine.posterior import Posterior
 from pgmstudio.engine.repeated import infer_repeated
 from pgmstudio.engine.sampling.estimates import Settings
-from pgmstudio.graph.dag import closure
 from pgmstudio.model import limits, specs
 from pgmstudio.model.core import Model
 from pgmstudio.model.domains import Site
@@ -19,6 +18,7 @@ from pgmstudio.model.frozen import FrozenMap
 from pgmstudio.model.observations import finding_at
 from pgmstudio.model.series import Series
 from pgmstudio.model.variables import Variables
+from pgmstudio.model.walks import closure
 
 
 class Remainder:

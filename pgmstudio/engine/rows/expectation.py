@@ -16,7 +16,7 @@ from pgmstudio.engine.rows.groups import Group, Rows, require_plain
 from pgmstudio.engine.rows.statistics import Moments, effect_counts
 from pgmstudio.engine.rows.sweep import Sweep
 from pgmstudio.engine.rows.terms import Chunk, LawTerm, TableTerm
-from pgmstudio.graph.dag import closure, unnameable
+from pgmstudio.graph.dag import unnameable
 from pgmstudio.model.arrays import Flags, Floats, Indices, Values
 from pgmstudio.model.core import Model
 from pgmstudio.model.distributions.gaussian import Gaussian
@@ -24,6 +24,7 @@ from pgmstudio.model.distributions.noisy_max import NoisyMax
 from pgmstudio.model.distributions.softmax import Softmax
 from pgmstudio.model.errors import NoExactAnswer, counted
 from pgmstudio.model.progress import Progress
+from pgmstudio.model.walks import closure
 
 Weighted = list[tuple[Values, Floats]]
 

@@ -15,13 +15,13 @@ from pgmstudio.engine.rows.groups import Group, Rows, require_plain
 from pgmstudio.engine.rows.reasons import IMPOSSIBLE, reasons_for
 from pgmstudio.engine.rows.sweep import Sweep
 from pgmstudio.engine.rows.terms import Chunk, Factor, LawTerm, Term
-from pgmstudio.graph.dag import closure
 from pgmstudio.model.arrays import Floats, Indices, Values
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, MissingNumbers
 from pgmstudio.model.laws import Normal, Numeric
 from pgmstudio.model.progress import Progress
 from pgmstudio.model.tabulation import law_of
+from pgmstudio.model.walks import closure
 
 __all__ = ["IMPOSSIBLE", "Forecast", "forecast", "most_probable_states", "require_target"]
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmstudio.graph.dag import closure
 from pgmstudio.model.arrays import Flags, Floats, Indices, Values
 from pgmstudio.model.core import Model, topological_order
 from pgmstudio.model.distributions.constant import Constant
@@ -21,6 +20,7 @@ from pgmstudio.model.misfits import after_time
 from pgmstudio.model.observations import single
 from pgmstudio.model.series import Series
 from pgmstudio.model.tabulation import law_of
+from pgmstudio.model.walks import closure
 
 Slot = tuple[str, int]
 """A node, and how many slices back. A static node is always 0 back."""

@@ -13,10 +13,10 @@ from pgmstudio.engine.time import blockwise
 from pgmstudio.engine.time.course import Course, Slot
 from pgmstudio.engine.time.slices import Slices, Stepwise, normalised
 from pgmstudio.engine.time.terms import Term, Terms, logs_of
-from pgmstudio.graph.dag import closure
 from pgmstudio.model.arrays import Floats, Indices
 from pgmstudio.model.errors import NoExactAnswer
 from pgmstudio.model.laws import ATOM, Point
+from pgmstudio.model.walks import closure
 
 CHUNK = 2**20
 

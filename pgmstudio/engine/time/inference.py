@@ -18,13 +18,13 @@ from pgmstudio.engine.time.course import Course
 from pgmstudio.engine.time.discrete import Messages
 from pgmstudio.engine.time.linear import linear_part
 from pgmstudio.engine.time.methods import Group
-from pgmstudio.graph.dag import closure
 from pgmstudio.model.errors import ImpossibleEvidence, MissingNumbers, NoExactAnswer, PGMError, listed
 from pgmstudio.model.laws import Point
 from pgmstudio.model.plates import Instances
 from pgmstudio.model.repetition import faults_of
 from pgmstudio.model.tabulation import reason_of
 from pgmstudio.model.unrolling import Unrolled
+from pgmstudio.model.walks import closure
 
 METHODS = ("auto", "exact", "particle")
 

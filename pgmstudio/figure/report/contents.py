@@ -11,9 +11,9 @@ from pgmstudio.figure.marks import Drawing
 from pgmstudio.figure.report import analyses, nodes, results
 from pgmstudio.figure.report.blocks import Block, Heading, Paragraph, Picture, Report, Room, Section
 from pgmstudio.figure.svg import size_of, to_svg
-from pgmstudio.model.core import Model
+from pgmstudio.model.core import Model, size_text
 from pgmstudio.model.edits.evidence import clear_evidence
-from pgmstudio.model.errors import InvalidQuery, PGMError, counted, listed
+from pgmstudio.model.errors import InvalidQuery, PGMError, listed
 from pgmstudio.model.posing import posed
 from pgmstudio.model.progress import Progress, part_of
 from pgmstudio.model.repetition import node_of
@@ -119,11 +119,8 @@ def compose(
     if not made:
         raise InvalidQuery("A workbook has no diagram. Choose another section too.")
     made[0] = made[0]._replace(blocks=[*nodes.placeholders(model), *made[0].blocks])
-    links = len(model.variables.undirected)
-    counts = {"node": len(model.variables), "arrow": len(model.all_arrows) - links, "link": links}
-    size = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     reasons = [f"{'; '.join(dict.fromkeys(titles))}: {reason}" for reason, titles in gaps.items()]
-    return Report(title, f"{size} · {date.today()} · PGM Studio {__version__}", made, reasons)
+    return Report(title, f"{size_text(model)} · {date.today()} · PGM Studio {__version__}", made, reasons)
 
 
 def _single(model: Model, target: str) -> str:

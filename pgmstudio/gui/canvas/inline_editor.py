@@ -15,7 +15,7 @@ from pgmstudio.figure.spacing import free_position
 from pgmstudio.figure.typed_names import name_as_typed, name_for, with_typed_name
 from pgmstudio.gui import group_actions
 from pgmstudio.gui.canvas.membership import settled
-from pgmstudio.gui.widgets import configure
+from pgmstudio.gui.widgets import configure, text_of
 from pgmstudio.model import edits
 from pgmstudio.model.core import Model
 from pgmstudio.model.edits.looks import next_note
@@ -30,10 +30,6 @@ if TYPE_CHECKING:
     from pgmstudio.gui.canvas.view import Canvas
 
 Typed = Callable[[Model, str], Model]
-
-
-def _text_of(field: QLineEdit | QPlainTextEdit) -> str:
-    return field.text() if isinstance(field, QLineEdit) else field.toPlainText()
 
 
 class InlineEditor(QObject):
@@ -172,7 +168,7 @@ class InlineEditor(QObject):
         """For autosave, which would otherwise miss the text until it is entered."""
 
         def follow() -> None:
-            text = _text_of(field)
+            text = text_of(field)
             self._document.draft = (lambda model: change(model, text)) if text.strip() else None
 
         if not self._document.is_unrolled:
@@ -194,7 +190,7 @@ class InlineEditor(QObject):
         field, self.field, self._is_entered = self.field, None, insist
         if field is None:
             return
-        if keep and not self._commit(_text_of(field)) and insist:
+        if keep and not self._commit(text_of(field)) and insist:
             self.field = field
             return
         self._document.draft = None

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
+from pgmstudio.gui.widgets import text_of
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 
@@ -39,7 +40,7 @@ class LiveText(QObject):
         field.textChanged.connect(self._typed)
 
     def text(self) -> str:
-        return self.field.text() if isinstance(self.field, QLineEdit) else self.field.toPlainText()
+        return text_of(self.field)
 
     def show_text(self, text: str) -> None:
         if text != self.text():

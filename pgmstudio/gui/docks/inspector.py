@@ -20,6 +20,7 @@ from pgmstudio.gui.swatches import swatch_row
 from pgmstudio.gui.widgets import boxed, column, configure, label, row
 from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model import edits
+from pgmstudio.model.core import size_text
 from pgmstudio.model.errors import counted
 from pgmstudio.model.looks import TIME, Selection, arrow_text, head_count
 
@@ -115,9 +116,7 @@ class Inspector(Panel):
         else:
             self.title.show_text(model.title)
             self.about.show_text(model.notes)
-            links = sum(head_count(arrow) == 0 for arrow in model.all_arrows)
-            sizes = {"node": len(model.variables), "arrow": len(model.all_arrows) - links, "link": links}
-            self._summary.setText(", ".join(counted(n, noun) for noun, n in sizes.items() if n or noun == "node"))
+            self._summary.setText(size_text(model))
 
     def _show_node(self, document: Document, name: str) -> None:
         variable = document.model.variables[name]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmstudio.graph.dag import closure
 from pgmstudio.learning.parameters.cases import Cases, Place
 from pgmstudio.model.arrays import Floats
 from pgmstudio.model.core import Model
@@ -16,6 +15,7 @@ from pgmstudio.model.laws import Categorical
 from pgmstudio.model.progress import Progress
 from pgmstudio.model.tabulation import is_computed, law_of
 from pgmstudio.model.variables import Variables
+from pgmstudio.model.walks import closure
 
 CHUNK = 2**20
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from pgmstudio.graph.dag import closure
 from pgmstudio.learning.structure.classes import class_move
 from pgmstudio.learning.structure.climber import Climber
 from pgmstudio.learning.structure.rules import Rules, ancestors
 from pgmstudio.learning.structure.scores import Graph, Move, Parents, Scores
 from pgmstudio.model.learning import Search
 from pgmstudio.model.progress import Progress, part_of
+from pgmstudio.model.walks import closure
 
 _LEAST_GAIN = 1e-4
 _STEPS_PER_NODE = 50

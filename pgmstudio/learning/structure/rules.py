@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from pgmstudio.graph.dag import closure
 from pgmstudio.learning.structure.sample import Sample
 from pgmstudio.learning.structure.scores import Graph
 from pgmstudio.model.arrays import Flags
 from pgmstudio.model.core import Model, parents_first
 from pgmstudio.model.errors import CycleError, InvalidQuery, counted, listed
 from pgmstudio.model.learning import Search
+from pgmstudio.model.walks import closure
 
 CLASSIFIERS = ("naive-bayes", "tan")
 

@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QSizePolicy
 
-from pgmstudio.graph.dag import closure
 from pgmstudio.gui import plate_jobs
 from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.pages import side_by_side
@@ -21,6 +20,7 @@ from pgmstudio.model.errors import InvalidQuery, PGMError
 from pgmstudio.model.focus import focused, instance_title, outer_first
 from pgmstudio.model.numbers import format_number
 from pgmstudio.model.repetition import instances_of
+from pgmstudio.model.walks import closure
 
 MOST_SLIDERS, MOST_CURVES = 6, 100
 

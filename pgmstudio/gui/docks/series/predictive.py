@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtWidgets import QComboBox
 
-from pgmstudio.graph.dag import closure
 from pgmstudio.gui import plate_jobs
 from pgmstudio.gui.charts import Charts, Plot, Series
 from pgmstudio.gui.docks.pages import controls
@@ -16,6 +15,7 @@ from pgmstudio.gui.workspace import Workspace
 from pgmstudio.model.core import Model
 from pgmstudio.model.errors import InvalidQuery, PGMError, counted
 from pgmstudio.model.variable import Variable
+from pgmstudio.model.walks import closure
 
 
 def checked_node(model: Model, selected: str | None) -> str | None:
